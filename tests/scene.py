@@ -3,11 +3,10 @@
 from chatsieve.core import Core
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
-from chatsieve_model import imports
-from chatsieve_model.counts import SHARED
 from chatsieve_model.records import Example, Message
-from tests.api_spec import load_spec, violations
 from tests.examples import LABELLED
+from tests.simulator.conformance import check
+from tests.simulator.faults import LocalRequest, Telegram
 
 DAY = 86_400
 START = 1_800_000_000
@@ -15,8 +14,8 @@ START = 1_800_000_000
 
 def train(path):
     core = Core(path, starter=False)
-    imports.learn_all(core.db, SHARED, [Example(Message(t), label) for label, t in LABELLED], "")
-    core.model.calibrate()
+    core.engine.learn_all(None, [Example(Message(t), label) for label, t in LABELLED], "")
+    core.engine.calibrate()
     core.db.close()
     return path
 
@@ -42,8 +41,10 @@ def start_command(message, label=""):
 class Scene(Rig):
     """The admin has started the bot, so cards arrive in `private`."""
 
-    def __init__(self, db, **options):
-        super().__init__(db, Clock(START), starter=False, **options)
+    def __init__(self, db, telegram=None, *, starter=False, **options):
+        clock = telegram.clock if telegram else Clock(START)
+        request = LocalRequest(telegram or Telegram(clock))
+        super().__init__(db, clock, starter=starter, request=request, **options)
 
     async def __aenter__(self):
         await super().__aenter__()
@@ -57,8 +58,7 @@ class Scene(Rig):
         await super().__aexit__()
         if not failure:
             assert not self.core.events["set_aside"]
-            if spec := load_spec():
-                assert violations(spec, self.telegram.calls, updates=False) == []
+            check(self.telegram.calls)
 
     def user(self, name="Stranger", **fields):
         return self.telegram.user(name, **fields)

@@ -4,16 +4,18 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import httpx
 from telegram.error import InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.ext import Application
 
-from chatsieve.delivery.api import Busy
+from chatsieve.botapi.api import ApiBusy
 from chatsieve.logs import redact
-from chatsieve.plugin import AnyApplication
 from chatsieve.settings import Settings
 from chatsieve_model import Error
+
+AnyApplication = Application[Any, Any, Any, Any, Any, Any]
 
 WRONG_TOKEN = "Telegram refused the token. Check CHATSIEVE_TOKEN against what @BotFather gave you."
 RETRIES_AT_START = 4
@@ -32,8 +34,9 @@ async def connected(config: Settings) -> AsyncIterator[AnyApplication]:
         yield application
     except InvalidToken:  # Any 404 too
         own_server = config.api_url != Settings.model_fields["api_url"].default
-        raise Error(WRONG_TOKEN + own_server * " Check CHATSIEVE_API_URL too.") from None
-    except (TelegramError, Busy) as error:
+        advice = " Check CHATSIEVE_API_URL too." if own_server else ""
+        raise Error(WRONG_TOKEN + advice) from None
+    except (TelegramError, ApiBusy) as error:
         cause = redact(" ".join(str(error).split()), token)[:200]
         raise Error(f"cannot reach the Bot API at {config.api_url.host}: {cause}") from None
     finally:
@@ -50,5 +53,5 @@ async def _greet(application: AnyApplication) -> None:
             # No answer at all is more often a wrong address than a passing fault.
             if attempts == RETRIES_AT_START or isinstance(error.__cause__, httpx.HTTPError):
                 raise
-            await asyncio.sleep(Busy(error).pause(attempts))
+            await asyncio.sleep(ApiBusy(error).pause(attempts))
     return None

@@ -5,16 +5,23 @@ from collections import Counter
 from collections.abc import Callable
 from os import PathLike
 
+from chatsieve.botapi.post import Json
 from chatsieve.store import tasks
-from chatsieve.store.post import Json
-from chatsieve.store.schema import migrations
+from chatsieve.store.connection import Store
+from chatsieve.store.migrations import MIGRATIONS
+from chatsieve.wording.refusals import Why
 from chatsieve_model import Budget, Error
-from chatsieve_model.database import Database
-from chatsieve_model.model import Model
+from chatsieve_model.engine import Engine
 
 
 class Refusal(Error):
-    """An operation will not be done, and has changed nothing. The message is for the admin."""
+    """An operation will not be done, and has changed nothing. It is worded when it is shown."""
+
+    def __init__(self, kind: Why, **values: object) -> None:
+        self.kind, self.values = kind, values
+
+    def __str__(self) -> str:
+        return self.kind.value(**self.values)
 
 
 class Core:
@@ -30,9 +37,9 @@ class Core:
         thorough: bool = False,
         create: bool = True,
     ) -> None:
-        self.db = Database(path, create=create)
+        self.db = Store(path, create=create)
         try:
-            self.model = Model(self.db, migrations, use_starter=starter, thorough=thorough)
+            self.engine = Engine(self.db, MIGRATIONS, use_starter=starter, thorough=thorough)
         except BaseException:
             self.db.close()
             raise
@@ -42,10 +49,14 @@ class Core:
         self.events: Counter[str] = Counter()  # Since this process started
 
     def queue(
-        self, kind: tasks.Kind, chat: int, payload: Json, incident: int | None = None
+        self, kind: tasks.Kind, chat: int, incident: int | None = None, **payload: object
     ) -> None:
         tasks.add(self.db, self.now(), kind, chat, payload, incident)
 
+    def say(self, chat: int, params: Json, *, brief: bool = False) -> None:
+        """Queue a message. A brief one is deleted after a while."""
+        self.queue("say", chat, method="sendMessage", params=params, brief=brief)
+
     def call(self, chat: int, method: str, **params: object) -> None:
         """Queue a call that sends no message and whose result nobody needs."""
-        self.queue("call", chat, {"method": method, "params": params})
+        self.queue("call", chat, method=method, params=params)

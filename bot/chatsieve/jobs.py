@@ -5,11 +5,25 @@ import logging
 import sqlite3
 from collections.abc import Awaitable, Callable, Hashable
 
-from chatsieve_model.database import is_damage
+from chatsieve.store.connection import is_locked
+from chatsieve_model.engine import is_damage
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 2
+LOCK_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.5, 0.5, 1, 1)
+
+
+async def _outlasting_locks(work: Callable[[], Awaitable[None]]) -> None:
+    """Wait for another writer here, since SQLite's own waiting would stop the event loop."""
+    for pause in LOCK_PAUSES:
+        try:
+            return await work()
+        except sqlite3.OperationalError as error:
+            if not is_locked(error):
+                raise
+        await asyncio.sleep(pause)
+    return await work()
 
 
 class Jobs:
@@ -20,9 +34,6 @@ class Jobs:
         self._stopped = False
         self.damage: Exception | None = None
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._running
-
     def start(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
         """Start a job, unless one with this key is running. One that fails is started again."""
         if key not in self._running and key not in self._resting and not self._stopped:
@@ -30,7 +41,7 @@ class Jobs:
 
     async def _run(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
         try:
-            await work()
+            await _outlasting_locks(work)
         except sqlite3.OperationalError as error:
             log.error("The database failed, trying again in %d s: %s", RETRY_SECONDS, error)
             self._rest(key, RETRY_SECONDS, work)

@@ -3,28 +3,29 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from os import PathLike
-from typing import Any, Literal
+from typing import Literal
 
 from telegram import Update
-from telegram.ext import Application, ApplicationHandlerStop, TypeHandler
+from telegram.ext import ApplicationHandlerStop, TypeHandler
 
 from chatsieve.admin.commands import ALWAYS_ON, HANDLERS
+from chatsieve.botapi.post import Json
+from chatsieve.connection import AnyApplication
 from chatsieve.core import Core
+from chatsieve.runtime import Runtime
 from chatsieve.settings import default_database
-from chatsieve.sieve import Sieve
 from chatsieve.store import incidents
-from chatsieve.store.post import Json
 from chatsieve_model import Budget, InputError
 
 log = logging.getLogger(__name__)
 
-AnyApplication = Application[Any, Any, Any, Any, Any, Any]
 
 # Only one handler of a group runs, so ours has a group of its own, ahead of any likely other.
 HANDLER_GROUP = -1_000_000
+LOCK_WAIT_SECONDS = 0.005  # The event loop is the host's, so longer waits are left to `jobs`.
 PATIENCE_SECONDS = 5  # How long the host's handlers may be kept waiting for Telegram
 
 
@@ -45,20 +46,15 @@ def attach(
     wanted = set(HANDLERS if commands == "all" else commands)
     if unknown := wanted - HANDLERS.keys():
         raise InputError(f"commands must be 'all' or a list from {sorted(HANDLERS)}, not {unknown}")
-    install(application, Core(db or default_database(), starter=starter, budget=budget), wanted)
-
-
-def install(
-    application: AnyApplication, core: Core, commands: Collection[str], chats: Collection[int] = ()
-) -> Sieve:
-    """All that `attach` does. The standalone bot takes the Sieve, and feeds its inbox directly."""
-    sieve = Sieve(core, application.bot, ALWAYS_ON.union(commands), chats)
+    core = Core(db or default_database(), starter=starter, budget=budget)
+    core.db.wait_for_writers(LOCK_WAIT_SECONDS)
+    runtime = Runtime(core, application.bot, ALWAYS_ON.union(wanted))
 
     async def handle(update: object, _: object) -> None:
         if not isinstance(update, Update):
             return
         try:
-            deleted = await _filter(sieve, update.to_dict())
+            deleted = await _filter(runtime, update.to_dict())
         except sqlite3.Error as error:
             log.error(
                 "Update %d was not filtered: the database failed: %s", update.update_id, error
@@ -68,21 +64,21 @@ def install(
             raise ApplicationHandlerStop
 
     application.add_handler(TypeHandler(Update, handle, block=True), HANDLER_GROUP)
-    return sieve
 
 
-async def _filter(sieve: Sieve, update: Json) -> bool:
+async def _filter(runtime: Runtime, update: Json) -> bool:
     """Returns whether the update's message has been deleted as spam."""
-    sieve.inbox.accept([update])
-    if (chat := sieve.moderator.chat_of(update)) is None:
+    if (chat := runtime.router.chat_of(update)) is None:
+        return False
+    if not runtime.inbox.accept_when_possible(update):
         return False
     with suppress(TimeoutError):
         async with asyncio.timeout(PATIENCE_SECONDS):
-            await sieve.inbox.handled(chat)
-            await sieve.jobs.finish(("delete", chat), ("act", chat))
+            await runtime.inbox.handled(chat)
+            await runtime.jobs.finish(("delete", chat), ("act", chat))
     message = update.get("message") or update.get("edited_message")
     if not message or chat > 0:
         return False
     album = message.get("media_group_id", "")
-    incident = incidents.at(sieve.core.db, chat, message["message_id"], album)
+    incident = incidents.at(runtime.core.db, chat, message["message_id"], album)
     return bool(incident and incident.outcome.remove and "delete" not in incident.failures)

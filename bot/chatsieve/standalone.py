@@ -1,26 +1,30 @@
-"""The bot as a process of its own: `attach`, with an intake that loses nothing."""
+"""The bot as a process of its own: what `attach` runs, with an intake that loses nothing."""
 
 import asyncio
 import gc
 import logging
 import signal
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AsyncExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    closing,
+    contextmanager,
+    suppress,
+)
 
 from filelock import FileLock, Timeout
 
-from chatsieve import web
 from chatsieve.admin.commands import HANDLERS, publish_menus
 from chatsieve.connection import connected
 from chatsieve.core import Core
 from chatsieve.intake.polling import Poller
 from chatsieve.intake.webhook import Webhook
-from chatsieve.plugin import install
+from chatsieve.runtime import Runtime
 from chatsieve.settings import Settings
-from chatsieve.sieve import Sieve
 from chatsieve_model import DatabaseError, Error
-from chatsieve_model.database import OWNER_ONLY, is_damage
+from chatsieve_model.engine import OWNER_ONLY, is_damage
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +32,17 @@ GRACE_SECONDS = 2  # For calls that are on their way. A message cut off might be
 LOCK_WAIT_SECONDS = 1  # Waiting for another writer stops everything, signals included.
 
 
-def run(config: Settings) -> None:
+# Serves HTTP beside the bot, for as long as it is entered
+Serving = Callable[[Settings, Runtime, Poller | Webhook], AbstractAsyncContextManager[None]]
+
+
+def run(config: Settings, serving: Serving | None) -> None:
     """Work until SIGINT or SIGTERM. Raises Error, with no token in it, if that is impossible."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Opening may mean a long rebuild.
     with suppress(KeyboardInterrupt, asyncio.CancelledError), _opened(config) as core:
         gc.freeze()  # Or each full collection would walk every imported module.
         try:
-            asyncio.run(_work(config, core))
+            asyncio.run(_work(config, core, serving))
         except Error:
             raise
         except Exception as error:
@@ -51,7 +59,7 @@ def run(config: Settings) -> None:
 def _opened(config: Settings) -> Iterator[Core]:
     core = Core(config.db, starter=config.starter, budget=config.budget, thorough=True)
     with closing(core.db):
-        core.db.conn.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+        core.db.wait_for_writers(LOCK_WAIT_SECONDS)
         if not core.db.path:
             yield core
             return
@@ -73,32 +81,27 @@ def cancel_on_signals() -> None:
             asyncio.get_running_loop().add_signal_handler(stop, this.cancel)
 
 
-async def _work(config: Settings, core: Core) -> None:
+async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
     cancel_on_signals()
     async with connected(config) as application, AsyncExitStack() as stack:
-        sieve = install(application, core, HANDLERS, config.chats)
-        stack.push_async_callback(_wind_down, sieve)
+        runtime = Runtime(core, application.bot, HANDLERS, config.chats, exclusive=True)
+        stack.push_async_callback(_wind_down, runtime)
         token, url = config.token.get_secret_value(), config.webhook_url
-        intake = Webhook(sieve, str(url), token) if url else Poller(sieve)
+        api, inbox = runtime.api, runtime.inbox
+        intake = Webhook(api, inbox, str(url), token) if url else Poller(api, inbox)
         core.dashboard = config.dashboard_address if config.dashboard_url else None
-        if config.listening_port:
-            web.require()
-            from chatsieve.web import app, server
-
-            site = app.for_bot(config, sieve, intake)
-            await stack.enter_async_context(
-                server.serving(site, config.host, config.listening_port)
-            )
+        if serving:
+            await stack.enter_async_context(serving(config, runtime, intake))
         log.info("Running as @%s with the database %s", application.bot.username, config.db)
         publish_menus(core)
-        sieve.inbox.wake()
-        tasks = [asyncio.create_task(work) for work in (intake.run(), sieve.tick())]
+        runtime.inbox.wake()
+        tasks = [asyncio.create_task(work) for work in (intake.run(), runtime.tick())]
         for task in tasks:
             stack.callback(task.cancel)
         await asyncio.gather(*tasks)
 
 
-async def _wind_down(sieve: Sieve) -> None:
+async def _wind_down(runtime: Runtime) -> None:
     with suppress(TimeoutError):
-        await asyncio.wait_for(sieve.jobs.finish(), GRACE_SECONDS)
-    await sieve.jobs.stop()
+        await asyncio.wait_for(runtime.jobs.finish(), GRACE_SECONDS)
+    await runtime.jobs.stop()

@@ -5,13 +5,13 @@ from math import exp, log, pow
 
 Pair = tuple[float, float]
 # A token's weight (real) and how much it counts (imaginary). As one number, `sum` adds both.
-Evidence = complex
+Term = complex
 
-HEFT_UNIT = 100  # Whole hundredths, so that unlearning subtracts exactly
+WEIGHT_UNIT = 100  # Whole hundredths, so that unlearning subtracts exactly
 TIE = 1e-9  # Logarithms of equal odds can differ by rounding.
 
 # The tuned method's parameters, chosen by cross-validation: see docs/model.md.
-HEFT_POWER = 0.69
+WEIGHT_POWER = 0.69
 SMOOTHING = 0.12
 SMOOTHING_TILT = 0.08  # The rarer label gets less, or every rare word would point to it.
 SCEPTICISM = 0.1
@@ -50,14 +50,14 @@ def probability(log_odds: float) -> float:
     return exp(log_odds) / (1 + exp(log_odds))
 
 
-def heft(words: int) -> int:
+def message_weight(words: int) -> int:
     """How much a message counts: a word says less of a long one. Ten words make one unit."""
-    return max(1, round(HEFT_UNIT * pow((words + 2) / 12, -HEFT_POWER)))
+    return max(1, round(WEIGHT_UNIT * pow((words + 2) / 12, -WEIGHT_POWER)))
 
 
-def evidence(holding: Pair, messages: Pair) -> Evidence:
+def term(holding: Pair, messages: Pair) -> Term:
     """The tuned method's smoothed and damped log ratio for one token."""
-    spam, ham = holding[0] / HEFT_UNIT, max(0.0, holding[1] / HEFT_UNIT)
+    spam, ham = holding[0] / WEIGHT_UNIT, max(0.0, holding[1] / WEIGHT_UNIT)
     odds = messages[0] / messages[1]
     tilt = odds**SMOOTHING_TILT
     weight = log((spam + SMOOTHING * tilt) / ((ham + SMOOTHING / tilt) * odds)) - SCEPTICISM
@@ -65,12 +65,12 @@ def evidence(holding: Pair, messages: Pair) -> Evidence:
     return min(spam + ham, 1.0) * complex(weight, 1)
 
 
-def tuned_score(total: Evidence) -> float:
+def tuned_score(total: Term) -> float:
     """Tokens are not independent, so the sum is divided by a power of their number."""
     return total.real / pow(total.imag + LENGTH_OFFSET, LENGTH_POWER)
 
 
-def spammiest_stretch(steps: Sequence[Evidence]) -> tuple[int, int]:
+def spammiest_stretch(steps: Sequence[Term]) -> tuple[int, int]:
     """The slice with the greatest sum after the toll, in one pass. (0, 0) if none pays it."""
     best, found = 0.0, (0, 0)
     running, start = 0.0, 0
@@ -83,7 +83,7 @@ def spammiest_stretch(steps: Sequence[Evidence]) -> tuple[int, int]:
     return found
 
 
-def stretch_score(total: Evidence) -> float:
+def stretch_score(total: Term) -> float:
     return STRETCH_DISCOUNT * total.real / pow(total.imag + STRETCH_OFFSET, LENGTH_POWER)
 
 

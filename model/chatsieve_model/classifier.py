@@ -5,13 +5,19 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import Self
 
-from chatsieve_model import labels
-from chatsieve_model.counts import SHARED, scope_name
-from chatsieve_model.database import Database
+from chatsieve_model.engine import Engine
 from chatsieve_model.errors import InputError
-from chatsieve_model.model import Model
-from chatsieve_model.records import METHODS, Example, Label, Message, Method, Origin, Result
-from chatsieve_model.textbook import require_usable
+from chatsieve_model.records import (
+    METHODS,
+    Example,
+    Label,
+    Message,
+    Method,
+    Origin,
+    Result,
+    check_alpha,
+)
+from chatsieve_model.store.database import Database
 from chatsieve_model.thresholds import Budget
 
 
@@ -31,14 +37,14 @@ class Classifier:
         alpha: float = 1.0,
         budget: Budget | None = None,
     ) -> None:
-        require_usable(alpha)
+        check_alpha(alpha)
         self._alpha = alpha
         self._budget = budget or Budget()
         self._lock = threading.Lock()
         self._db = Database(path)
         try:
-            self._model = Model(self._db, use_starter=starter)
-            self._model.calibrate(SHARED)
+            self._engine = Engine(self._db, use_starter=starter)
+            self._engine.calibrate(None)
         except BaseException:
             self._db.close()
             raise
@@ -48,18 +54,16 @@ class Classifier:
     ) -> None:
         """Label a message, in place of any earlier label. Takes effect at once, on copies too."""
         example = Example(Message.of(text, extra), label, Origin("admin"))
-        name = scope_name(group)
         with self._lock:
-            labels.teach(self._db, name, example)
-            self._model.calibrate(name)
+            self._engine.teach(group, example)
+            self._engine.calibrate(group)
 
     def unlearn(self, text: str, group: int | None = None, extra: Iterable[str] = ()) -> bool:
         """Take away exactly what learning a message added. Returns whether it was known."""
-        name = scope_name(group)
         with self._lock:
-            removed = labels.remove_message(self._db, name, Message.of(text, extra))
-            self._model.calibrate(name)
-        return removed > 0
+            removed = self._engine.unlearn_message(group, Message.of(text, extra))
+            self._engine.calibrate(group)
+        return removed
 
     def classify(
         self,
@@ -74,7 +78,9 @@ class Classifier:
         if method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method!r}")
         with self._lock:
-            return self._model.classify_by(method, message, group, self._budget, self._alpha)
+            if method == "tuned":
+                return self._engine.classify(message, group, self._budget)
+            return self._engine.by_textbook(method, message.text, group, self._alpha)
 
     def close(self) -> None:
         self._db.close()

@@ -5,13 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from chatsieve_model import imports
-from chatsieve_model.counts import SHARED
-from chatsieve_model.database import IN_MEMORY, Database
 from chatsieve_model.errors import InputError
-from chatsieve_model.model import Model
 from chatsieve_model.records import LABELS, Example, Label, Result, Verdict
-from chatsieve_model.thresholds import Budget
 
 FOLDS = 5
 LISTED = 10
@@ -38,27 +33,13 @@ def caught(spam: Sequence[float], ham: Sequence[float], ham_flagged: float) -> f
     return sum(score > line for score in spam) / len(spam)
 
 
-def held_out(
-    train: Sequence[Example], test: Sequence[Example], *, starter: bool, budget: Budget
-) -> Iterator[Scored]:
-    """Score `test` with a model, in memory, that has learnt `train` as `chatsieve train` would."""
-    with Database(IN_MEMORY) as db:
-        model = Model(db, use_starter=starter)
-        imports.learn_all(db, SHARED, [Example(each.message, each.label) for each in train], "")
-        model.calibrate()
-        for example in test:
-            yield Scored(example, model.classify(example.message, None, budget))
-
-
 def distinct(examples: Sequence[Example]) -> list[Example]:
     """Without repeats, which would be tested on a model that has learnt them."""
     return list({example.message.digest: example for example in examples}.values())
 
 
-def cross_validated(
-    examples: Sequence[Example], *, starter: bool, budget: Budget
-) -> Iterator[Scored]:
-    """Score each example with a model that has learnt the other folds."""
+def rounds(examples: Sequence[Example]) -> Iterator[tuple[list[Example], list[Example]]]:
+    """What to learn and what to test, for each round of cross-validation."""
     # Runs of neighbours, not a shuffle: spam comes in waves, and the next wave is the real test.
     folds: list[list[Example]] = [[] for _ in range(FOLDS)]
     for label in LABELS:
@@ -68,8 +49,7 @@ def cross_validated(
         for index, example in enumerate(alike):
             folds[index * FOLDS // len(alike)].append(example)
     for test in folds:
-        train = [example for fold in folds if fold is not test for example in fold]
-        yield from held_out(train, test, starter=starter, budget=budget)
+        yield [example for fold in folds if fold is not test for example in fold], test
 
 
 def report(scored: Sequence[Scored]) -> Report:

@@ -13,11 +13,28 @@ Label = Literal["spam", "ham"]
 Verdict = Literal["ham", "unsure", "spam"]
 Method = Literal["tuned", "multinomial", "document-frequency"]
 Source = Literal["admin", "automatic", "import"]
+# A word of the message, one of the caller's extra tokens, or a trait of the text
+ClueKind = Literal[
+    "word", "extra", "disguise", "capitals", "emoji", "link", "invite", "bot", "telegram", "mention"
+]
 
 LABELS: tuple[Label, ...] = get_args(Label)
 METHODS: tuple[Method, ...] = get_args(Method)
 MAX_CLUES = 10
+MIN_EXAMPLES = 5  # Of each label, before a score may flag or delete anything
+FILE = "file:"  # Starts an extra token that names a picture, video or sticker
 _SLICE = 4096
+# `Clue.token` is public, and programs compare it with these.
+_TRAIT_TOKENS = {
+    "disguise": "disguised letters",
+    "capitals": "capital letters",
+    "emoji": "emoji",
+    "link": "a link",
+    "invite": "an invite link",
+    "bot": "a link to a bot",
+    "telegram": "a Telegram link",
+    "mention": "a mention",
+}
 
 
 def storable(text: str) -> str:
@@ -73,6 +90,30 @@ class Example:
             raise InputError(f"the label must be 'spam' or 'ham', not {self.label!r:.40}")
 
 
+class Lesson(NamedTuple):
+    """An example that has been learnt, and the id by which to change it."""
+
+    id: int
+    example: Example
+
+
+@dataclass
+class ImportSummary:
+    """What became of an import's messages."""
+
+    learnt: int = 0
+    known: int = 0
+    relabelled: int = 0
+    id: int | None = field(default=None, compare=False)  # None if nothing changed
+
+
+class Import(NamedTuple):
+    id: int
+    name: str
+    time: float
+    labels: int
+
+
 @dataclass(frozen=True, slots=True)
 class Clue:
     """A token as a person would read it. A positive weight points to spam."""
@@ -80,6 +121,15 @@ class Clue:
     token: str
     weight: float
     probability: float | None = None  # P(spam|word), from the document-frequency method
+    kind: ClueKind = field(default="word", compare=False, repr=False)
+    value: str = field(default="", compare=False, repr=False)  # The word, or the extra token
+
+    @classmethod
+    def of(
+        cls, kind: ClueKind, value: str, weight: float, probability: float | None = None
+    ) -> "Clue":
+        token = value if kind == "word" else f"({_TRAIT_TOKENS.get(kind, value)})"
+        return cls(token, weight, probability, kind, value)
 
 
 @dataclass
@@ -115,3 +165,8 @@ class Result:
 
 def _present(**fields: object) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def check_alpha(alpha: float) -> None:
+    if not 1e-100 <= alpha <= 1e100:  # Beyond these the probabilities underflow.
+        raise InputError(f"alpha must be a positive number of ordinary size, not {alpha}")

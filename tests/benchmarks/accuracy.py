@@ -8,11 +8,14 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import mean, median
+from unittest.mock import patch
 
 from matplotlib.figure import Figure
 
-from chatsieve_model import Classifier, tokens
+from chatsieve_model import Classifier
 from chatsieve_model.evaluation import caught
+from chatsieve_model.store import lookup
+from chatsieve_model.text import tokens
 from tests.benchmarks.peers import PEERS, fast_text
 from tests.benchmarks.publishing import COLOURS, machine, publish, save, table
 from tests.disguises import DISGUISES, paddings
@@ -125,8 +128,15 @@ def speed(suite):
         tokens.clear_caches()
         with Classifier(suite.folder / "False.db", starter=False) as fresh:
             rounds.append([microseconds(score) for score in (peer, scorer(fresh), scorer(fresh))])
+        tokens.clear_caches()
+        with (
+            patch.object(lookup, "MOST_LABELS_COPIED", 0),
+            Classifier(suite.folder / "False.db", starter=False) as uncopied,
+        ):
+            rounds[-1].append(microseconds(scorer(uncopied)))
     theirs, *ours = map(median, zip(*rounds, strict=True))
     names = ["fastText", "chatsieve, starting with empty caches", "chatsieve, the same texts again"]
+    names.append("chatsieve, empty caches and no copy of the counts in memory")
     lines = [
         [n, f"{t:.0f}", f"{t / theirs:.2f}"] for n, t in zip(names, [theirs, *ours], strict=True)
     ]

@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from chatsieve.sandbox.rig import Clock, Rig
-from chatsieve.store import incidents
+from chatsieve.store import incidents, sent_cards
 from tests.scene import DAY, START
 from tests.shared_data import CORPORA, rows
+from tests.simulator.faults import LocalRequest, Telegram
 
 DAYS = 60
 REGULARS = 500
@@ -74,7 +75,7 @@ class Life:
                 self.weeks[posted.week][posted.label, fate] += 1
         for posted in self.unseen:
             incident = incidents.at(db, self.group.id, posted.message["message_id"], "")
-            cards = incidents.cards_of(db, incident.id) if incident else []
+            cards = sent_cards.of(db, incident.id) if incident else []
             if posted.label == "ham" and incident and incident.action == "leave":
                 self.weeks[posted.week]["ham", "deleted"] += 1  # Swept along with some spam
             if cards and incident.outcome.ruled_by is None:
@@ -92,7 +93,7 @@ class Life:
 async def live(seed, halves=("train", "test")):
     """Returns each week's counts, and how many good people were ever banned."""
     rng, clock = random.Random(seed), Clock(START)
-    async with Rig(":memory:", clock) as rig:
+    async with Rig(":memory:", clock, request=LocalRequest(Telegram(clock))) as rig:
         life, next_look = Life(rig, rng), ADMIN_LOOKS_EVERY
         for time, label, text in timeline(rng, halves):
             if time > next_look:

@@ -12,12 +12,13 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 
-from chatsieve.sandbox import Telegram, serve
 from chatsieve_model import Classifier
 from tests.benchmarks.publishing import machine, publish, table
 from tests.benchmarks.running import megabytes
 from tests.benchmarks.stock import MARK
 from tests.shared_data import CORPORA, rows
+from tests.simulator.faults import Telegram
+from tests.simulator.server import serve
 
 BUSY = CORPORA / "telegram-ru-busy"
 # sqlite-utils loads numpy if it is there, as it is here and is not in an ordinary installation.

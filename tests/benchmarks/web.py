@@ -12,12 +12,11 @@ from statistics import median, quantiles
 
 import httpx
 
+from chatsieve.botapi.post import Post, Sender
 from chatsieve.core import Core
 from chatsieve.store import incidents
 from chatsieve.store.incidents import Incident, Outcome, Part
-from chatsieve.store.post import Post, Sender
-from chatsieve_model import imports, readers
-from chatsieve_model.counts import scope_name
+from chatsieve_model import files
 from chatsieve_model.records import Message
 from tests.benchmarks.load import BUSY, Bench, deletion_waits
 from tests.benchmarks.publishing import machine, publish, table
@@ -33,31 +32,28 @@ PAGES = [
 def crowd(world, spam):
     """Give the first group a month of incidents, and labels of its own."""
     core, chat, now = Core(world.db), world.groups[0].id, time.time()
-    examples = readers.read_examples(BUSY / "train.jsonl", readers.Hints()).examples
-    imports.learn_all(core.db, scope_name(chat), examples, "")
-    core.model.calibrate()
-    results = [(text, core.model.classify(Message(text), chat, core.budget)) for text in spam]
+    examples = files.read_examples(BUSY / "train.jsonl", files.Hints()).examples
+    core.engine.learn_all(chat, examples, "")
+    core.engine.calibrate()
+    results = [(text, core.engine.classify(Message(text), chat, core.budget)) for text in spam]
     for number, (text, result) in enumerate(islice(cycle(results), INCIDENTS)):
         when = now - 29 * DAY * (1 - number / INCIDENTS)
-        post = Post(
-            chat,
-            10**6 + number,
-            int(when),
-            Sender(number + 1, "Member"),
-            "own",
-            text,
-            (),
-            "",
-            "",
-            None,
-            {},
-        )
+        post = Post(chat, 10**6 + number, int(when), Sender(number + 1, "Member"), "own", text)
         action = "delete" if number % 100 else "flag"
-        clues = [(clue.token, clue.weight) for clue in result.clues]
         outcome = Outcome(remove=action == "delete")
         incidents.save(
             core.db,
-            Incident(chat, when, "score", [Part(post)], action, result.score, clues, outcome),
+            Incident(
+                chat,
+                when,
+                "score",
+                [Part(post)],
+                action,
+                "message",
+                result.score,
+                result.clues,
+                outcome,
+            ),
         )
     core.db.close()
 

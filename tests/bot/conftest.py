@@ -6,15 +6,15 @@ from telegram import Update
 from telegram.ext import Application, Defaults
 
 import chatsieve
-from chatsieve.sandbox import LocalRequest, Telegram
 from tests.scene import Scene, train
+from tests.simulator.faults import LocalRequest, Telegram
 
 
 class Host:
     """Someone's own application, with the filter attached."""
 
-    def __init__(self, db_path, **options):
-        self.telegram = Telegram()
+    def __init__(self, db_path, telegram=None, **options):
+        self.telegram = telegram or Telegram()
         self.admin = self.telegram.user("Admin")
         self.member = self.telegram.user("Member")
         self.group = self.telegram.group("Group", self.admin)
@@ -49,6 +49,11 @@ async def host(trained, request):
     host = Host(trained, **getattr(request, "param", {}))
     async with host.application:
         yield host
+
+
+@pytest.fixture
+def another_host(trained):
+    return lambda telegram: Host(trained, telegram)
 
 
 @pytest.fixture

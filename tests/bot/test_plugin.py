@@ -1,3 +1,7 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+
 import pytest
 from telegram.ext import MessageHandler
 
@@ -5,6 +9,7 @@ import chatsieve
 from chatsieve_model import InputError
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import start_command
+from tests.simulator.faults import Telegram
 
 
 async def test_the_host_sees_everything_but_deleted_spam(host):
@@ -107,3 +112,46 @@ async def test_an_update_delivered_twice_counts_once(host):
     await host.settle()
     assert len(host.telegram.calls_to("deleteMessage")) == 1
     assert host.group.status(host.member) == "member"
+
+
+async def test_two_bots_on_one_database_each_make_their_own_calls(host, another_host):
+    elsewhere = Telegram()
+    elsewhere.bot = elsewhere.user("Second", is_bot=True, username="second_bot")
+    elsewhere.token = f"{elsewhere.bot['id']}:second"
+    second = another_host(elsewhere)
+    host.telegram.fail("deleteMessage", 429, "Too Many Requests", retry_after=1)
+    first_spam = host.group.post(host.member, ADVERT)
+    async with second.application:
+        await host.settle()
+        host.telegram.latency = 0.1
+        await asyncio.sleep(0.9)
+        for _ in range(8):
+            spam = second.group.post(elsewhere.user("Spammer"), ADVERT)
+            await second.settle()
+            await asyncio.sleep(0.05)
+        await asyncio.to_thread(host.telegram.wait_until, lambda: host.group.from_bot)
+    assert not (host.group.has(first_spam) or second.group.has(spam))
+    assert [call for call in elsewhere.calls if call.status != 200] == []
+
+
+async def test_two_applications_of_one_bot_send_a_message_once(host, another_host):
+    twin = another_host(host.telegram)
+    host.group.post(host.member, ADVERT)
+    host.group.post(host.member, QUESTION)
+    *_, spam, ham = await host.application.bot.get_updates()
+    async with twin.application:
+        host.telegram.latency = 0.1
+        await host.application.process_update(spam)
+        await twin.application.process_update(ham)
+        await host.settle()
+    assert len(host.group.from_bot) == 1
+
+
+async def test_a_locked_database_neither_freezes_the_host_nor_loses_the_update(host, db_path):
+    spam = host.group.post(host.member, ADVERT)
+    with closing(sqlite3.connect(db_path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        # Only a loop that keeps running ever lets go of the lock.
+        asyncio.get_running_loop().call_later(0.3, other.rollback)
+        await host.settle()
+    assert not host.group.has(spam)

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from chatsieve.sandbox import Telegram, serve
-from tests.api_spec import load_spec, violations
+from tests.simulator.conformance import check
+from tests.simulator.faults import Telegram
+from tests.simulator.server import serve
 
 
 class Process:
@@ -45,8 +46,7 @@ def port():
 def telegram():
     telegram = Telegram()
     yield telegram
-    if spec := load_spec():
-        assert violations(spec, telegram.calls, updates=False) == []
+    check(telegram.calls)
 
 
 @pytest.fixture

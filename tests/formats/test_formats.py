@@ -1,5 +1,6 @@
 """Every released format opens whole."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -7,56 +8,178 @@ import pytest
 import sqlite_utils
 
 from chatsieve.core import Core
-from chatsieve.moderation import choices
-from chatsieve.store import groups, history, incidents
-from chatsieve.store.schema import migrations
-from chatsieve_model.database import Database
-from chatsieve_model.records import Message
-from tests.examples import UNSEEN_ADVERT, query
-from tests.formats.make import CLEARED
+from chatsieve.sandbox.chat import Chat
+from chatsieve.sandbox.rig import Clock, Rig
+from chatsieve.store.migrations import MIGRATIONS
+from chatsieve.store.migrations.first import create_tables
+from chatsieve.store.tables import TABLES
+from chatsieve_model import Classifier, DatabaseError
+from chatsieve_model.engine import Engine
+from chatsieve_model.store.database import Database
+from tests.command_line import cli
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, query
+from tests.formats.make import PAUSE, REPORTED
+from tests.scene import Scene, photo, words
+from tests.simulator.faults import Telegram
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*.sqlite"))
-DERIVED = {"counts", "scopes", "fingerprints", "calibrations", "_sqlite_migrations"}
+# What must read the same after an upgrade. Rows that were converted are tested by using them.
+MEANINGS = [
+    "SELECT label, source, author, sender, time, extra, text FROM labels ORDER BY id",
+    "SELECT chat, title, enforce, strictness, sanction, learn, log_chat FROM groups",
+    "SELECT chat, id, name, credits, trust, sanction FROM members",
+    "SELECT chat, text, kind FROM rules ORDER BY id",
+    "SELECT id, chat, message, sender, action, label, remove, sanction, ruled_by FROM incidents",
+    "SELECT chat, message, incident FROM cards ORDER BY chat, message",
+    "SELECT chat, id, sender, waiting FROM messages",
+    "SELECT id, chat, admin, kind FROM history",
+    "SELECT id, chat, incident FROM tasks",
+    *(f"SELECT * FROM {table}" for table in ("partners", "traffic", "sayings")),
+]
+
+
+def world_of(released):
+    """Telegram as it was when the file was written, once its pause is over."""
+    saved = json.loads(released.with_suffix(".json").read_text())
+    telegram = Telegram(Clock(saved["now"] + PAUSE))
+    for info, roster, messages in saved["chats"]:
+        chat = Chat(telegram, telegram.chats, info)
+        chat.roster = {member["user"]["id"]: member for member in roster}
+        telegram.users |= {member["user"]["id"]: member["user"] for member in roster}
+        for message in messages:
+            chat.store(message)
+    while telegram.next_id() <= max(telegram.users):
+        pass
+    return telegram
+
+
+@pytest.fixture(params=FORMATS, ids=lambda path: path.stem)
+async def upgraded(request, db_path):
+    scene = Scene(shutil.copy(request.param, db_path), world_of(request.param))
+    scene.named = {chat.info.get("title"): chat for chat in scene.telegram.chats.values()}
+    scene.admin, scene.member = person(scene, "Admin"), person(scene, "Member")
+    scene.group, scene.private = scene.named["Group"], scene.telegram.private(scene.admin)
+    await Rig.__aenter__(scene)
+    scene.runtime.inbox.wake()
+    await scene.settle()
+    yield scene
+    await scene.__aexit__(None)
+
+
+def person(scene, name):
+    return next(user for user in scene.telegram.users.values() if user["first_name"] == name)
+
+
+def card_with(scene, text):
+    return next(card for card in scene.cards if text in words(card))
 
 
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.stem)
-def test_a_released_database_opens_whole(released, db_path):
-    core = Core(shutil.copy(released, db_path), starter=False)
-    with sqlite_utils.Database(shutil.copy(released, "original.db")) as old:
-        for table in (table for table in old.tables if table.name not in DERIVED):
-            select = f"SELECT {', '.join(table.columns_dict)} FROM {table.name}"
-            assert set(old.execute(select)) <= set(core.db.execute(select)), table.name
-    group = groups.everywhere(core.db)[0]
+def test_nothing_is_lost(released, db_path):
+    shutil.copy(released, "old.db")
+    Core(shutil.copy(released, db_path), starter=False).db.close()
+    for meaning in MEANINGS:
+        assert query(db_path, meaning) == query("old.db", meaning) != [], meaning
 
-    def copy_of(text):
-        return core.model.classify(Message.of(text), group.chat, core.budget).copy_of
 
-    assert (group.strictness, copy_of(UNSEEN_ADVERT), copy_of(CLEARED)) == (
-        "careful",
-        "spam",
-        "ham",
+async def test_queued_work_is_done(upgraded):
+    busy, said = upgraded.named["Busy"], " ".join(map(words, upgraded.named["Busy"].from_bot))
+    assert ("Wronged wrote" in said, "could not delete" in said) == (True, True)
+    assert busy.status(person(upgraded, "Owed")) == "kicked"
+    assert HAM[8] not in map(words, busy.messages.values())
+    assert "review" in words(upgraded.named["Quiet"].from_bot[0])
+    assert ADVERT not in map(words, upgraded.named["Slow"].messages.values())
+    assert "Not spam, decided by Admin" in words(card_with(upgraded, "Wronged"))
+    assert all(card_with(upgraded, name) for name in ("Unannounced", "Asked", "Unread"))
+
+
+async def test_old_cards_still_work(upgraded):
+    await upgraded.press(card_with(upgraded, "Painter"), "Not spam")
+    assert upgraded.group.from_bot[-1]["photo"] == photo()
+    await upgraded.press(card_with(upgraded, "looks like an advert"), "Spam")
+    assert upgraded.labels()[-1] == ("spam", ADVERT)
+    await upgraded.command("/ham", card_with(upgraded, REPORTED))
+    assert "Reported by Member" in words(card_with(upgraded, REPORTED))
+    assert "the sender's name" in words(card_with(upgraded, DOUBTFUL))
+
+
+async def test_old_actions_can_be_undone(upgraded):
+    for _ in range(2):
+        await upgraded.command("/undo")
+    assert {upgraded.group.status(person(upgraded, name)) for name in ("Member", "Booster")} == {
+        "left"
+    }
+    assert upgraded.rows("SELECT trust FROM members WHERE name = 'Member'") == [("earned",)]
+    assert len(upgraded.labels("automatic")) == 2
+    assert upgraded.group.has(await upgraded.say(upgraded.user(), UNSEEN_ADVERT))
+    for _ in range(6):
+        await upgraded.command("/undo")
+    assert upgraded.rows("SELECT text FROM rules") == [("lottery",)]
+    assert upgraded.rows("SELECT DISTINCT strictness FROM groups") == [("normal",)]
+    assert upgraded.rows("SELECT * FROM partners") == []
+
+
+async def test_old_messages_rules_and_imports_still_count(upgraded):
+    await upgraded.command("/ban", await upgraded.say(person(upgraded, "Chatty"), "hello"))
+    assert QUESTION not in map(words, upgraded.group.messages.values())
+    assert not upgraded.group.has(await upgraded.say(upgraded.user(), "The lottery is on"))
+    cli("imports", "--undo", 2)
+    assert upgraded.group.has(await upgraded.say(upgraded.user(), "The lottery is on"))
+    assert upgraded.rows("SELECT trust FROM members WHERE id = 77") == [(None,)]
+
+
+def test_a_released_migration_is_never_edited(db_path):
+    schema = (
+        "SELECT name, sql FROM sqlite_master WHERE tbl_name NOT LIKE '%migrations' ORDER BY name"
     )
-    assert incidents.select(core.db, "label = 'spam'")[0].message.text == UNSEEN_ADVERT
-    admin = groups.admins(core.db, group.chat)[-1]
-    choices.undo(core, history.last(core.db, admin.id, group.chat), admin)
-    assert copy_of(UNSEEN_ADVERT) is None
-    core.db.close()
+    with Database(db_path) as db:
+        Engine.MIGRATIONS.apply(db)
+        create_tables(db)
+    assert query(db_path, schema) == query(shutil.copy(FORMATS[0], "old.db"), schema)
 
 
-def test_todays_format_has_a_fixture(db_path):
+def test_every_table_is_in_the_list(db_path):
+    Classifier("model.db", starter=False).close()
     Core(db_path, starter=False).db.close()
-    schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
-    assert query(shutil.copy(FORMATS[-1], "newest.db"), schema) == query(db_path, schema)
+    names = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    ours = set(query(db_path, names)) - set(query("model.db", names))
+    assert ours == {(table.name,) for table in TABLES}
+
+
+def later_release(db_path):
+    """The migrations that a copy of the newest released file has had, to add one to."""
+    shutil.copy(FORMATS[-1], db_path)
+    later = sqlite_utils.Migrations(MIGRATIONS.name)
+    applied = "SELECT name FROM _sqlite_migrations WHERE migration_set = 'chatsieve'"
+    for (name,) in query(db_path, applied):
+        later(name=name)(lambda db: None)
+    return later
+
+
+@pytest.mark.parametrize(("parent", "child"), [("labels", "fingerprints"), ("incidents", "cards")])
+def test_rebuilding_a_table_keeps_its_children_and_orphans_are_refused(db_path, parent, child):
+    later = later_release(db_path)
+    children = query(db_path, f"SELECT * FROM {child}")
+    ((definition,),) = query(db_path, f"SELECT sql FROM sqlite_master WHERE name = '{parent}'")
+
+    @later()
+    def rebuild(db):
+        db.execute(definition.replace(parent, "rebuilt", 1))
+        db.execute(f"INSERT INTO rebuilt SELECT * FROM {parent}")
+        db.execute(f"DROP TABLE {parent}")
+        db.execute(f"ALTER TABLE rebuilt RENAME TO {parent}")
+
+    with Database(db_path) as db:
+        db.migrate(later)
+        assert query(db_path, f"SELECT * FROM {child}") == children != []
+        later(name="orphan")(lambda db: db.execute(f"DELETE FROM {parent}"))
+        with pytest.raises(DatabaseError, match="stray rows"):
+            db.migrate(later)
+    assert query(db_path, f"SELECT * FROM {parent}")
 
 
 def test_a_migration_backs_up_first_and_a_failed_one_changes_nothing(db_path):
-    shutil.copy(FORMATS[-1], db_path)
-    later = sqlite_utils.Migrations(migrations.name)
-    for (name,) in query(
-        db_path, "SELECT name FROM _sqlite_migrations WHERE migration_set = 'chatsieve'"
-    ):
-        later(name=name)(lambda db: None)
-
+    later = later_release(db_path)
     failures = [ValueError]
 
     @later()

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from chatsieve_model import Classifier, lookup, starter, views
-from tests.examples import ADVERT, HAM, LABELLED, QUESTION, write_jsonl
+from chatsieve_model import Classifier, starter
+from tests.examples import ADVERT, HAM, LABELLED, write_jsonl
 from tests.shared_data import CORPORA, needs_corpora, rows
 
 
@@ -53,14 +53,3 @@ def test_a_changed_starter_set_replaces_the_old_one(db_path, tmp_path, monkeypat
     assert scores[0] > 0 > scores[1]
     with Classifier(db_path, starter=False) as classifier:
         assert classifier.classify(ADVERT).score == 0
-
-
-def test_caches_change_no_score_and_follow_another_writer(db_path, monkeypatch):
-    monkeypatch.setattr(lookup, "QUERIES_BEFORE_COPY", 2)
-    with Classifier(db_path) as reader, Classifier(db_path) as writer:
-        first = reader.classify(QUESTION).score
-        assert [reader.classify(f"{QUESTION} zzq").score for _ in range(5)] == [first] * 5
-        writer.learn(QUESTION, "spam")
-        taught = reader.classify(QUESTION).score
-        monkeypatch.setattr(views, "MAX_CACHE_ENTRIES", 0)
-        assert reader.classify(QUESTION).score == taught > first

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from chatsieve_model import Budget, Classifier, InputError
-from chatsieve_model.database import Database
-from chatsieve_model.model import Model
+from chatsieve_model.scoring.scorers import Scorers
+from chatsieve_model.store.database import Database
 from chatsieve_model.thresholds import Calibration, cutoffs
 from tests.examples import LABELLED
 
@@ -65,6 +65,6 @@ def test_learning_renews_the_cutoffs_of_that_group_alone(db_path):
         for _ in range(120):
             classifier.learn(" ".join(rng.sample(words, 8)), "ham", group=-1)
     with Database(db_path) as db:
-        views = Model(db, use_starter=False).views
-        assert views.of("group:-1").cutoffs(Budget()) != cutoffs_for()
-        assert views.of("group:-2").cutoffs(Budget()) == cutoffs_for()
+        scorers = Scorers(db, use_starter=False)
+        assert scorers.of("group:-1").cutoffs(Budget()) != cutoffs_for()
+        assert scorers.of("group:-2").cutoffs(Budget()) == cutoffs_for()

@@ -1,15 +1,17 @@
 """How an incident is shown to admins."""
 
-from chatsieve.admin import wording
-from chatsieve.admin.keyboards import Rows, button
-from chatsieve.admin.text import Text, block, fill, quoted
+from chatsieve.botapi.keyboards import Rows, button
+from chatsieve.botapi.post import Post, Sender
+from chatsieve.botapi.text import Text, block, fill, quoted
 from chatsieve.core import Core
-from chatsieve.moderation import screening
+from chatsieve.judging import findings
 from chatsieve.store import groups, incidents
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident
-from chatsieve.store.post import Post, Sender
-from chatsieve_model.views import MIN_EXAMPLES
+from chatsieve.wording import card_words, clues, command_words
+from chatsieve.wording.line import Line
+from chatsieve_model import Clue
+from chatsieve_model.records import MIN_EXAMPLES
 
 LONGEST_EXCERPT = 700
 CLUES_EACH_WAY = 5
@@ -26,10 +28,10 @@ def card(core: Core, incident: Incident, limit: int) -> tuple[Text, Rows]:
     kind = "report" if incident.reporter and incident.action == "leave" else incident.action
     kind = "flag" if kind == "delete" and "delete" in incident.failures else kind
     sender = incident.sender
-    head = [fill(wording.HEADLINES[kind], group=title(group))]
-    head.append(_person(wording.FROM_CHANNEL if sender.is_channel else wording.FROM, sender))
+    head = [fill(card_words.HEADLINES[kind], group=title(group))]
+    head.append(_person(card_words.FROM_CHANNEL if sender.is_channel else card_words.FROM, sender))
     if incident.reporter:
-        head.append(_person(wording.REPORTED_BY, incident.reporter))
+        head.append(_person(card_words.REPORTED_BY, incident.reporter))
     top, state = Text.join("\n", head), Text.join("\n", status(core, incident))
     reasons = Text.join("\n", _reasons(core, group, incident))
     if top.length + state.length + reasons.length > limit - 100:
@@ -47,12 +49,15 @@ def words_of(posts: list[Post]) -> str:
     if text := "\n".join(post.text for post in posts if post.text):
         return text
     kinds = (
-        structure(token) for post in posts for token in post.extra if token.startswith("kind:")
+        clues.structure(token)
+        for post in posts
+        for token in post.extra
+        if token.startswith("kind:")
     )
-    return wording.NO_WORDS.format(kinds=", ".join(dict.fromkeys(kinds)))
+    return card_words.NO_WORDS(kinds=", ".join(dict.fromkeys(kinds)))
 
 
-def _person(template: str, who: Sender) -> Text:
+def _person(template: Line, who: Sender) -> Text:
     name = f"{who.name[:40]} @{who.username}" if who.username else who.name
     return fill(template, name=quoted(name), id=who.id)
 
@@ -60,44 +65,31 @@ def _person(template: str, who: Sender) -> Text:
 def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
     lines: list[Text | str] = []
     if incident.reason == "why":
-        finding = screening.assess(core, group, incident.message)
-        lines.append(wording.VERDICTS[finding.verdict])
-        if finding.verdict == "spam":
-            lines.append(wording.REASONS.get(finding.reason, ""))
-        if not core.model.is_ready(group.chat):
+        finding = findings.of_message(core, group, incident.message)
+        lines.append(card_words.VERDICTS[finding.verdict]())
+        if finding.verdict == "spam" and finding.reason in card_words.REASONS:
+            lines.append(card_words.REASONS[finding.reason]())
+        if not core.engine.is_ready(group.chat):
             lines.append(not_ready())
-    elif template := wording.REASONS.get(incident.reason):
+    elif template := card_words.REASONS.get(incident.reason):
         lines.append(fill(template, name=quoted(incident.post.byline)))
-    lines.append(fill(wording.SCORE, score=incident.score))
-    for sign, template in ((1, wording.SPAM_CLUES), (-1, wording.HAM_CLUES)):
-        tokens = [token for token, weight in incident.clues if weight * sign > 0]
-        shown = {clue.text: clue for clue in map(_clue, tokens)}
-        if clues := Text.join(", ", list(shown.values())[:CLUES_EACH_WAY]):
-            lines.append(fill(template, clues=clues))
+    lines.append(fill(card_words.SCORE, score=incident.score))
+    for sign, template in ((1, card_words.SPAM_CLUES), (-1, card_words.HAM_CLUES)):
+        shown = {
+            each.text: each
+            for each in map(_clue, (c for c in incident.clues if c.weight * sign > 0))
+        }
+        if listed := Text.join(", ", list(shown.values())[:CLUES_EACH_WAY]):
+            lines.append(fill(template, clues=listed))
     return lines
 
 
 def not_ready() -> str:
-    return wording.NOT_READY.format(least=MIN_EXAMPLES)
+    return command_words.NOT_READY(count=MIN_EXAMPLES)
 
 
-def _clue(token: str) -> Text:
-    described = description(token)
-    return Text(described) if described else quoted(token, 24)
-
-
-def description(token: str) -> str:
-    """Plain words for a clue that is not itself a word of the message."""
-    if token.startswith("(") and ":" in token:
-        return structure(token[1:-1])
-    return wording.DESCRIPTIONS.get(token, "")
-
-
-def structure(token: str) -> str:
-    kind, _, rest = token.partition(":")
-    if kind == "kind":
-        return wording.KINDS.get(rest) or wording.OTHER_KIND.format(kind=rest)
-    return wording.STRUCTURE.get(kind, "")
+def _clue(clue: Clue) -> Text:
+    return Text(clues.description(clue)) or quoted(clue.token, 24)
 
 
 def status(core: Core, incident: Incident) -> list[Text | str]:
@@ -105,40 +97,41 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     outcome, states = incident.outcome, {part.state for part in incident.parts}
     lines: list[Text | str] = []
     if outcome.ruled_by is not None:
-        lines.append(fill(wording.RULED[outcome.label or "ban"], name=quoted(outcome.ruler)))
+        lines.append(fill(card_words.RULED[outcome.label or "ban"], name=quoted(outcome.ruler)))
     if incident.parent and outcome.ruled_by is None:
-        lines.append(wording.SWEPT)
+        lines.append(card_words.SWEPT())
     elif states == {"gone"} and incident.action != "delete":
-        lines.append(wording.REMOVED)
+        lines.append(card_words.REMOVED())
     elif "reposted" in states and incident.post.voice != "notice" and not incident.failures:
-        lines.append(wording.REPOSTED)
+        lines.append(card_words.REPOSTED())
     if outcome.sanction != "none" and outcome.sanction not in incident.failures:
-        lines.append(wording.SANCTIONED[outcome.sanction])
+        lines.append(card_words.SANCTIONED[outcome.sanction]())
     if outcome.label == "ham":
         owed, _ = incidents.owed_sanction(core.db, incident.chat, incident.sender.id, core.now())
-        lines.append(wording.STILL_SANCTIONED if owed != "none" else "")
+        lines.append(card_words.STILL_SANCTIONED() if owed != "none" else "")
     return lines + failures(incident)
 
 
 def failures(incident: Incident) -> list[Text | str]:
     def cause(error: str) -> str:
-        known = (words for part, words in wording.CAUSES.items() if part in error.lower())
+        known = (words() for part, words in card_words.CAUSES.items() if part in error.lower())
         return next(known, error[:80])
 
     steps = incident.failures.items()
-    return [wording.FAILED[step].format(cause=cause(error)) for step, error in steps]
+    return [card_words.FAILED[step](cause=cause(error)) for step, error in steps]
 
 
 def open_rulings(incident: Incident) -> list[str]:
     """Those that would change something, or retry a failed step."""
     outcome = incident.outcome
     made = {outcome.label, outcome.sanction if outcome.ruled_by is not None else None}
-    return [ruling for ruling in wording.BUTTONS if incident.failures or ruling not in made]
+    return [ruling for ruling in card_words.BUTTONS if incident.failures or ruling not in made]
 
 
 def _buttons(incident: Incident) -> list[dict[str, object]]:
     return [
-        button(wording.BUTTONS[each], "rule", incident.id, each) for each in open_rulings(incident)
+        button(card_words.BUTTONS[each](), "rule", incident.id, each)
+        for each in open_rulings(incident)
     ]
 
 
@@ -147,14 +140,17 @@ def digest(group: Group, batch: list[Incident]) -> tuple[Text, Rows]:
     deleted = sum(incident.outcome.remove for incident in batch)
     counts = {"count": len(batch), "deleted": deleted, "other": len(batch) - deleted}
     lines: list[Text | str] = [
-        fill(wording.DIGEST, group=title(group), **counts),
-        wording.DIGEST_LEAD,
+        fill(card_words.DIGEST, group=title(group), **counts),
+        card_words.DIGEST_LEAD(),
     ]
     doubtful = sorted(batch, key=lambda each: (each.outcome.remove, each.score))[:DIGEST_LINES]
     numbers = []
     for number, incident in enumerate(doubtful, 1):
-        mark, words = wording.DIGEST_MARKS[incident.outcome.remove], quoted(excerpt(incident), 80)
-        lines.append(fill(wording.DIGEST_LINE, number=number, mark=mark, excerpt=words))
+        mark, words = (
+            card_words.DIGEST_MARKS[incident.outcome.remove],
+            quoted(excerpt(incident), 80),
+        )
+        lines.append(fill(card_words.DIGEST_LINE, number=number, mark=mark, excerpt=words))
         numbers.append(button(str(number), "open", incident.id))
-    review = button(wording.REVIEW_ALL, "review", group.chat, 0)
+    review = button(card_words.REVIEW_ALL(), "review", group.chat, 0)
     return Text.join("\n", lines), [numbers[:5], numbers[5:], [review]]

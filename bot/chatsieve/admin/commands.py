@@ -4,16 +4,19 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from chatsieve.admin import menu, review, starting, wording
-from chatsieve.admin.keyboards import START_PREFIX, button
-from chatsieve.admin.turn import NotAnAdmin, Turn
+from chatsieve.admin import menu, review, starting
+from chatsieve.admin.request import NotAnAdmin, Request
+from chatsieve.botapi.extract import extract, replied_to
+from chatsieve.botapi.keyboards import START_PREFIX, button
+from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import choices, policy, rulings, screening
-from chatsieve.moderation.extract import extract, replied_to
-from chatsieve.store import groups, history, incidents, members, messages, passes, rules
+from chatsieve.judging import policy
+from chatsieve.moderation import choices, rulings, screening
+from chatsieve.store import groups, history, incidents, logins, members, messages, rules, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incidents import Incident, Reason
-from chatsieve.store.post import Json, Post
+from chatsieve.wording import card_words, command_words
+from chatsieve.wording.refusals import Why
 
 ALWAYS_ON = frozenset({"spam", "ham"})
 FOR_ANYONE = frozenset({"start", "help", "report"})
@@ -36,137 +39,139 @@ def parse(message: Json, bot: str, enabled: Collection[str]) -> Command | None:
     return Command(name, argument) if ours and addressee.lower() == bot.lower() else None
 
 
-def obey(turn: Turn, command: Command) -> None:
+def obey(request: Request, command: Command) -> None:
     try:
-        HANDLERS[command.name](turn, command)
+        HANDLERS[command.name](request, command)
     except Refusal as refusal:
         # Answering members in a group would let them make the bot flood it.
-        if turn.is_private or not isinstance(refusal, NotAnAdmin):
-            turn.say(str(refusal))
+        if request.is_private or not isinstance(refusal, NotAnAdmin):
+            request.say(str(refusal))
 
 
-def _replied_post(turn: Turn, command: Command) -> Post:
-    if not (target := replied_to(turn.message)):
-        raise Refusal(wording.NEEDS_REPLY.format(command=command.name))
-    if (post := extract(target)).sender.id == turn.bot.id:
-        raise Refusal(wording.IS_THE_BOT)
+def _replied_post(request: Request, command: Command) -> Post:
+    if not (target := replied_to(request.message)):
+        raise Refusal(Why.NEEDS_REPLY, command=command.name)
+    if (post := extract(target)).sender.id == request.bot.id:
+        raise Refusal(Why.IS_THE_BOT)
     return post
 
 
-def _target(turn: Turn, command: Command, reason: Reason) -> tuple[Incident, Group, Admin]:
+def _target(request: Request, command: Command, reason: Reason) -> tuple[Incident, Group, Admin]:
     """What the command replies to: a card, or a message in the group."""
-    db, target = turn.core.db, replied_to(turn.message)
-    if target and (incident := incidents.on_card(db, turn.chat, target["message_id"])):
-        return turn.incident(incident.id)
-    if turn.is_private or groups.is_only_a_log(db, groups.ensure(db, turn.chat)):
-        turn.groups()
-        raise Refusal(wording.NEEDS_REPLY.format(command=command.name))
-    group, admin = turn.admin_of(turn.chat)
-    post = _replied_post(turn, command)
-    return screening.incident_for(turn.core, group, post, reason), group, admin
+    db, target = request.core.db, replied_to(request.message)
+    if target and (number := sent_cards.incident_on(db, request.chat, target["message_id"])):
+        return request.incident(number)
+    if request.is_private or groups.is_only_a_log(db, groups.ensure(db, request.chat)):
+        request.groups()
+        raise Refusal(Why.NEEDS_REPLY, command=command.name)
+    group, admin = request.admin_of(request.chat)
+    post = _replied_post(request, command)
+    return screening.incident_for(request.core, group, post, reason), group, admin
 
 
-def _rule(turn: Turn, command: Command) -> None:
-    incident, group, admin = _target(turn, command, "command")
-    incident.commanded = turn.chat == group.chat
-    rulings.rule(turn.core, incident, rulings.named(command.name), admin)
-    turn.tidy()
+def _rule(request: Request, command: Command) -> None:
+    incident, group, admin = _target(request, command, "command")
+    incident.commanded = request.chat == group.chat
+    rulings.rule(request.core, incident, rulings.named(command.name), admin)
+    request.tidy()
     if command.name != "spam" or incident.outcome.sanction == "ban":
         return
-    if members.get(turn.core.db, group.chat, incident.sender.id).trusted:
-        ban = button(wording.BUTTONS["ban"], "rule", incident.id, "ban")
-        turn.say(wording.ASK_TO_BAN, [[ban, button(wording.NO, "close", group.chat)]])
+    if members.get(request.core.db, group.chat, incident.sender.id).trusted:
+        ban = button(card_words.BUTTONS["ban"](), "rule", incident.id, "ban")
+        request.say(card_words.ASK_TO_BAN(), [[ban, button(card_words.NO(), "close", group.chat)]])
     elif not admin.can_restrict and policy.capped("ban", group, incident.sender) != "none":
-        turn.say(wording.NOT_BANNED)
+        request.say(card_words.NOT_BANNED())
 
 
-def _why(turn: Turn, command: Command) -> None:
-    incident, group, _ = _target(turn, command, "why")
-    incidents.save(turn.core.db, incident)  # Only so that a link and the card's buttons can name it
-    review.show_card(turn, group, incident)
+def _why(request: Request, command: Command) -> None:
+    incident, group, _ = _target(request, command, "why")
+    incidents.save(
+        request.core.db, incident
+    )  # Only so that a link and the card's buttons can name it
+    review.show_card(request, group, incident)
 
 
-def _trust(turn: Turn, command: Command) -> None:
-    incident, group, admin = _target(turn, command, "command")
+def _trust(request: Request, command: Command) -> None:
+    incident, group, admin = _target(request, command, "command")
     trusted = command.name == "trust"
-    choices.set_trust(turn.core, group, incident.sender, trusted, admin)
-    turn.say(wording.TRUSTED if trusted else wording.UNTRUSTED)
-    turn.tidy()
+    choices.set_trust(request.core, group, incident.sender, trusted, admin)
+    request.say(command_words.TRUSTED() if trusted else command_words.UNTRUSTED())
+    request.tidy()
 
 
-def _phrase(turn: Turn, command: Command) -> None:
-    if len(found := _own_groups(turn)) > 1:
-        raise Refusal(wording.NEEDS_GROUP.format(command=command.name))
-    group, admin = turn.admin_of(found[0].chat)
+def _phrase(request: Request, command: Command) -> None:
+    if len(found := _own_groups(request)) > 1:
+        raise Refusal(Why.NEEDS_GROUP, command=command.name)
+    group, admin = request.admin_of(found[0].chat)
     if not command.argument:
-        menu.phrases(turn, group)
+        menu.phrases(request, group)
         return
     kind: rules.Kind = "block" if command.name == "block" else "allow"
-    choices.set_rule(turn.core, group, command.argument, kind, admin)
-    turn.say(wording.RULE_SET[kind])
-    turn.tidy()
+    choices.set_rule(request.core, group, command.argument, kind, admin)
+    request.say(command_words.RULE_SET[kind]())
+    request.tidy()
 
 
-def _undo(turn: Turn, _: Command) -> None:
-    found = _own_groups(turn)
-    entries = [history.last(turn.core.db, turn.actor.id, group.chat) for group in found]
+def _undo(request: Request, _: Command) -> None:
+    found = _own_groups(request)
+    entries = [history.last(request.core.db, request.actor.id, group.chat) for group in found]
     if not (entry := max(filter(None, entries), default=None)):
-        raise Refusal(wording.NOTHING_TO_UNDO)
-    turn.say(choices.undo(turn.core, entry, turn.admin_of(entry.chat)[1]))
-    turn.tidy()
+        raise Refusal(Why.NOTHING_TO_UNDO)
+    request.say(choices.undo(request.core, entry, request.admin_of(entry.chat)[1]))
+    request.tidy()
 
 
-def _review(turn: Turn, _: Command) -> None:
-    shown = [review.show_recent(turn, group) for group in _own_groups(turn)]
+def _review(request: Request, _: Command) -> None:
+    shown = [review.show_recent(request, group) for group in _own_groups(request)]
     if not any(shown):
-        turn.say(wording.NOTHING_TO_REVIEW)
+        request.say(Why.NOTHING_TO_REVIEW.value())
 
 
-def _stats(turn: Turn, _: Command) -> None:
-    for group in _own_groups(turn):
-        turn.say(review.figures(turn.core, group))
+def _stats(request: Request, _: Command) -> None:
+    for group in _own_groups(request):
+        request.say(review.figures(request.core, group))
 
 
-def _settings(turn: Turn, _: Command) -> None:
-    if len(found := _own_groups(turn)) == 1:
-        menu.main(turn, found[0])
+def _settings(request: Request, _: Command) -> None:
+    if len(found := _own_groups(request)) == 1:
+        menu.main(request, found[0])
     else:
-        menu.pick_group(turn, found)
+        menu.pick_group(request, found)
 
 
-def _dashboard(turn: Turn, _: Command) -> None:
-    _own_groups(turn)
-    if not (address := turn.core.dashboard):
-        raise Refusal(wording.NO_DASHBOARD)
-    if not turn.is_private:
-        raise Refusal(wording.NEEDS_PRIVATE)
-    link = passes.link(turn.core.db, address, turn.actor.id, turn.core.now())
-    turn.say(wording.DASHBOARD.format(link=link, minutes=passes.SECONDS["link"] // 60))
+def _dashboard(request: Request, _: Command) -> None:
+    _own_groups(request)
+    if not (address := request.core.dashboard):
+        raise Refusal(Why.NO_DASHBOARD)
+    if not request.is_private:
+        raise Refusal(Why.NEEDS_PRIVATE)
+    link = logins.link(request.core.db, address, request.actor.id, request.core.now())
+    request.say(command_words.DASHBOARD(link=link, count=logins.SECONDS["link"] // 60))
 
 
-def _own_groups(turn: Turn) -> list[Group]:
-    if not (found := turn.groups()):
-        raise Refusal(wording.NO_GROUPS)
+def _own_groups(request: Request) -> list[Group]:
+    if not (found := request.groups()):
+        raise Refusal(Why.NO_GROUPS)
     return found
 
 
-def _report(turn: Turn, command: Command) -> None:
-    if turn.is_private:
-        raise Refusal(wording.NEEDS_GROUP.format(command=command.name))
-    core = turn.core
-    turn.admins.require(turn.chat)
+def _report(request: Request, command: Command) -> None:
+    if request.is_private:
+        raise Refusal(Why.NEEDS_GROUP, command=command.name)
+    core = request.core
+    request.admins.require(request.chat)
     try:
-        post = _replied_post(turn, command)
+        post = _replied_post(request, command)
     except Refusal:
-        if turn.may_answer_a_member():
+        if request.may_answer_a_member():
             raise
         return
-    rulings.report(core, groups.ensure(core.db, turn.chat), post, turn.actor)
-    messages.remove(core.db, turn.chat, turn.message["message_id"])
-    turn.tidy()
+    rulings.report(core, groups.ensure(core.db, request.chat), post, request.actor)
+    messages.remove(core.db, request.chat, request.message["message_id"])
+    request.tidy()
 
 
-HANDLERS: dict[str, Callable[[Turn, Command], None]] = {
+HANDLERS: dict[str, Callable[[Request, Command], None]] = {
     **dict.fromkeys(rulings.RULINGS, _rule),
     "undo": _undo,
     "why": _why,
@@ -179,13 +184,15 @@ HANDLERS: dict[str, Callable[[Turn, Command], None]] = {
     "settings": _settings,
     "dashboard": _dashboard,
     "report": _report,
-    "start": lambda turn, command: starting.start(turn, command.argument),
-    "help": lambda turn, _: starting.explain(turn),
+    "start": lambda request, command: starting.start(request, command.argument),
+    "help": lambda request, _: starting.explain(request),
 }
 
 _MENUS = {
     "all_group_chats": ["report", "help"],
-    "all_chat_administrators": [n for n in wording.COMMANDS if n not in ("report", "dashboard")],
+    "all_chat_administrators": [
+        n for n in command_words.COMMANDS if n not in ("report", "dashboard")
+    ],
     "all_private_chats": ["review", "stats", "settings", "dashboard", "undo", "help"],
 }
 
@@ -194,7 +201,7 @@ def publish_menus(core: Core) -> None:
     """Fill Telegram's command menu, for each role."""
     for scope, names in _MENUS.items():
         listed = [
-            {"command": name, "description": wording.COMMANDS[name]}
+            {"command": name, "description": command_words.COMMANDS[name]()}
             for name in names
             if name != "dashboard" or core.dashboard
         ]

@@ -1,19 +1,19 @@
 """The pages of /settings, and the list of a group's phrases."""
 
-from chatsieve.admin import cards, wording
-from chatsieve.admin.keyboards import button, link
-from chatsieve.admin.text import fill, one_line
-from chatsieve.admin.turn import Turn
+from chatsieve.admin import cards
+from chatsieve.admin.request import Request
+from chatsieve.botapi.keyboards import button, link
+from chatsieve.botapi.text import fill, one_line
 from chatsieve.moderation.choices import SETTINGS
 from chatsieve.store import groups, rules
 from chatsieve.store.groups import Group
-from chatsieve_model import scopes
+from chatsieve.wording import card_words, command_words, menu_words
 
 RULES_PER_PAGE = 20
 
 
 def _ticked(label: str, chosen: bool) -> str:
-    return wording.CHOSEN.format(choice=label) if chosen else label
+    return menu_words.CHOSEN(choice=label) if chosen else label
 
 
 def chosen(group: Group, setting: str) -> str:
@@ -24,62 +24,64 @@ def chosen(group: Group, setting: str) -> str:
 
 def cards_go_to(group: Group) -> str:
     kind = "admins" if not group.log_chat else "person" if group.log_chat > 0 else "group"
-    return wording.CARDS_TO[kind]
+    return menu_words.CARDS_TO[kind]()
 
 
-def pick_group(turn: Turn, found: list[Group]) -> None:
+def pick_group(request: Request, found: list[Group]) -> None:
     rows = [[button(cards.title(group).text, "menu", group.chat, "main")] for group in found[:90]]
-    turn.show(wording.PICK_GROUP, rows)
+    request.show(menu_words.PICK_GROUP(), rows)
 
 
-def main(turn: Turn, group: Group) -> None:
+def main(request: Request, group: Group) -> None:
     current = {setting: chosen(group, setting) for setting in SETTINGS}
-    budget = group.budget(turn.core.budget)
+    budget = group.budget(request.core.budget)
     text = fill(
-        wording.SETTINGS,
-        **{setting: wording.CHOICES[setting][name] for setting, name in current.items()},
+        menu_words.SETTINGS,
+        **{setting: menu_words.CHOICES[setting][name]() for setting, name in current.items()},
         group=cards.title(group),
         delete=budget.delete,
         flag=budget.flag,
         cards=cards_go_to(group),
-        partners=len(scopes.partners(turn.core.db, group.chat)),
+        partners=len(request.core.engine.partners(group.chat)),
     )
     rows = [
         [
-            button(_ticked(label, name == current[setting]), "set", group.chat, setting, name)
+            button(_ticked(label(), name == current[setting]), "set", group.chat, setting, name)
             for name, label in labels.items()
         ]
-        for setting, labels in wording.CHOICES.items()
+        for setting, labels in menu_words.CHOICES.items()
     ]
-    pages = {"log": wording.LOG_CHAT, "share": wording.SHARE}
+    pages = {"log": menu_words.LOG_CHAT(), "share": menu_words.SHARE()}
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
-    turn.show(text, [*rows, [button(wording.CLOSE, "close", group.chat)]])
+    request.show(text, [*rows, [button(menu_words.CLOSE(), "close", group.chat)]])
 
 
-def log_chat(turn: Turn, group: Group) -> None:
-    bot = turn.bot.username
+def log_chat(request: Request, group: Group) -> None:
+    bot = request.bot.username
     to_me = (
-        button(wording.LOG_TO_ME, "log", group.chat, "me")
-        if groups.is_reader(turn.core.db, turn.actor.id)
-        else link(wording.LOG_TO_ME, bot, "log", group.chat)
+        button(menu_words.LOG_TO_ME(), "log", group.chat, "me")
+        if groups.is_reader(request.core.db, request.actor.id)
+        else link(menu_words.LOG_TO_ME(), bot, "log", group.chat)
     )
     rows = [
         to_me,
-        link(wording.LOG_TO_GROUP, bot, "log", group.chat, to_group=True),
-        button(wording.LOG_TO_ADMINS, "log", group.chat, "admins"),
-        button(wording.BACK, "menu", group.chat, "main"),
+        link(menu_words.LOG_TO_GROUP(), bot, "log", group.chat, to_group=True),
+        button(menu_words.LOG_TO_ADMINS(), "log", group.chat, "admins"),
+        button(menu_words.BACK(), "menu", group.chat, "main"),
     ]
-    turn.show(fill(wording.LOG_CHAT_PAGE, group=cards.title(group)), [[each] for each in rows])
+    request.show(
+        fill(menu_words.LOG_CHAT_PAGE, group=cards.title(group)), [[each] for each in rows]
+    )
 
 
-def sharing(turn: Turn, group: Group) -> None:
-    db, back = turn.core.db, [button(wording.BACK, "menu", group.chat, "main")]
-    if not turn.is_private:  # It would show members which other groups the admin runs.
-        private = link(wording.OPEN_PRIVATELY, turn.bot.username, "share", group.chat)
-        turn.show(wording.FOR_ADMINS, [[private], back])
+def sharing(request: Request, group: Group) -> None:
+    db, back = request.core.db, [button(menu_words.BACK(), "menu", group.chat, "main")]
+    if not request.is_private:  # It would show members which other groups the admin runs.
+        private = link(command_words.OPEN_PRIVATELY(), request.bot.username, "share", group.chat)
+        request.show(command_words.FOR_ADMINS(), [[private], back])
         return
-    partners = scopes.partners(db, group.chat)
-    own = turn.administered(groups.administered_by(db, turn.actor.id))
+    partners = request.core.engine.partners(group.chat)
+    own = request.administered(groups.administered_by(db, request.actor.id))
     others = {each.chat: each for each in [*(groups.ensure(db, chat) for chat in partners), *own]}
     rows = [
         [button(_ticked(cards.title(other).text, on), "share", group.chat, chat, int(not on))]
@@ -87,19 +89,19 @@ def sharing(turn: Turn, group: Group) -> None:
         if chat != group.chat
         for on in [chat in partners]
     ]
-    text = fill(wording.SHARE_PAGE, group=cards.title(group))
-    turn.show(text if rows else wording.NOBODY_TO_SHARE_WITH, [*rows, back])
+    text = fill(menu_words.SHARE_PAGE, group=cards.title(group))
+    request.show(text if rows else menu_words.NOBODY_TO_SHARE_WITH(), [*rows, back])
 
 
-def phrases(turn: Turn, group: Group, skip: int = 0) -> None:
-    if not (chat := turn.out_of_sight(group)):  # A blocked phrase is an advert.
-        turn.offer_link("phrases", group.chat)
+def phrases(request: Request, group: Group, skip: int = 0) -> None:
+    if not (chat := request.out_of_sight(group)):  # A blocked phrase is an advert.
+        request.offer_link("phrases", group.chat)
         return
-    found = sorted(rules.of(turn.core.db, group.chat), reverse=True)
+    found = sorted(rules.of(request.core.db, group.chat), reverse=True)
     rows = [
         [
             button(
-                wording.RULE_BUTTONS[rule.kind].format(text=one_line(rule.text, 50)),
+                command_words.RULE_BUTTONS[rule.kind](text=one_line(rule.text, 50)),
                 "unrule",
                 group.chat,
                 rule.id,
@@ -108,12 +110,12 @@ def phrases(turn: Turn, group: Group, skip: int = 0) -> None:
         for rule in found[skip : skip + RULES_PER_PAGE]
     ]
     if len(found) > skip + RULES_PER_PAGE:
-        rows.append([button(wording.OLDER, "phrases", group.chat, skip + RULES_PER_PAGE)])
-    text = fill(wording.RULES if found else wording.NO_RULES, group=cards.title(group))
-    if chat == turn.chat:
-        turn.show(text, rows)
+        rows.append([button(card_words.OLDER(), "phrases", group.chat, skip + RULES_PER_PAGE)])
+    text = fill(command_words.RULES if found else command_words.NO_RULES, group=cards.title(group))
+    if chat == request.chat:
+        request.show(text, rows)
     else:
-        turn.say(text, rows, chat=chat)
+        request.say(text, rows, chat=chat)
 
 
 PAGES = {"main": main, "log": log_chat, "share": sharing}

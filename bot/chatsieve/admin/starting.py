@@ -2,72 +2,79 @@
 
 import re
 
-from chatsieve.admin import cards, keyboards, menu, review, wording
-from chatsieve.admin.text import Text, fill
-from chatsieve.admin.turn import Turn
+from chatsieve.admin import cards, menu, review
+from chatsieve.admin.request import Request
+from chatsieve.botapi import keyboards
+from chatsieve.botapi.text import Text, fill
 from chatsieve.core import Refusal
 from chatsieve.moderation import choices
 from chatsieve.moderation.upkeep import withdraw_notice
 from chatsieve.store import groups
+from chatsieve.wording import command_words, menu_words
+from chatsieve.wording.refusals import Why
 
 _LINK = re.compile(keyboards.START_PREFIX + r"(review|open|log|share|phrases)_(-?\d{1,18})")
 GROUPS_NAMED = 20
 
 
-def start(turn: Turn, payload: str) -> None:
+def start(request: Request, payload: str) -> None:
     link = _LINK.fullmatch(payload)
     if link and link[1] == "log":
-        _link_log_chat(turn, int(link[2]))
-    elif not turn.is_private:
+        _link_log_chat(request, int(link[2]))
+    elif not request.is_private:
         return  # In a group it is mostly meant for some other bot.
     elif link:
-        _follow(turn, link[1], int(link[2]))
+        _follow(request, link[1], int(link[2]))
     else:
-        explain(turn)
+        explain(request)
 
 
-def explain(turn: Turn) -> None:
-    if not turn.is_private:
-        if turn.may_answer_a_member():
-            link = keyboards.link(wording.OPEN_PRIVATELY, turn.bot.username, "help", 0)
-            turn.say(wording.HELP_IN_GROUP, [[link]])
+def explain(request: Request) -> None:
+    if not request.is_private:
+        if request.may_answer_a_member():
+            link = keyboards.link(command_words.OPEN_PRIVATELY(), request.bot.username, "help", 0)
+            request.say(command_words.HELP_IN_GROUP(), [[link]])
         return
-    own = [group for group in turn.groups() if not group.log_chat]
+    own = [group for group in request.groups() if not group.log_chat]
     lines = (
-        f"/{name} – {text}" for name, text in wording.COMMANDS.items() if name in turn.commands
+        f"/{name} – {text()}"
+        for name, text in command_words.COMMANDS.items()
+        if name in request.commands
     )
     titles = Text.join(", ", map(cards.title, own[:GROUPS_NAMED]))
-    parts = [fill(wording.HELP, commands="\n".join(lines))]
-    turn.say(Text.join("\n\n", parts + [fill(wording.CARDS_COME_HERE, groups=titles)] * bool(own)))
+    parts = [fill(command_words.HELP, commands="\n".join(lines))]
+    if own:
+        parts.append(fill(command_words.CARDS_COME_HERE, groups=titles))
+    request.say(Text.join("\n\n", parts))
 
 
-def _follow(turn: Turn, verb: str, target: int) -> None:
+def _follow(request: Request, verb: str, target: int) -> None:
     if verb == "open":
-        incident, group, _ = turn.incident(target)
-        review.show_card(turn, group, incident)
+        incident, group, _ = request.incident(target)
+        review.show_card(request, group, incident)
         return
-    group, _ = turn.admin_of(target)
+    group, _ = request.admin_of(target)
     if verb == "share":
-        menu.sharing(turn, group)
+        menu.sharing(request, group)
     elif verb == "phrases":
-        menu.phrases(turn, group)
+        menu.phrases(request, group)
     else:
-        if turn.chat in groups.destinations(turn.core.db, group):
-            turn.say(fill(wording.LOG_LINKED, group=cards.title(group)))
-            withdraw_notice(turn.core, group)
-        if not review.show_recent(turn, group):
-            turn.say(wording.NOTHING_TO_REVIEW)
+        if request.chat in groups.destinations(request.core.db, group):
+            request.say(fill(menu_words.LOG_LINKED, group=cards.title(group)))
+            withdraw_notice(request.core, group)
+        if not review.show_recent(request, group):
+            request.say(Why.NOTHING_TO_REVIEW.value())
 
 
-def _link_log_chat(turn: Turn, target: int) -> None:
-    db = turn.core.db
-    group, admin = turn.admin_of(target)
-    if not turn.is_private:
+def _link_log_chat(request: Request, target: int) -> None:
+    db = request.core.db
+    group, admin = request.admin_of(target)
+    if not request.is_private:
         # Or anyone could have cards full of adverts sent to a group that is not theirs.
-        turn.admins.require(turn.chat, since=turn.received)
-        public = "username" in turn.message["chat"]
-        if public or turn.chat == group.chat or not groups.admin(db, turn.chat, admin.id):
-            raise Refusal(wording.LOG_MUST_BE_PRIVATE)
-    choices.send_cards_to(turn.core, group, turn.chat, admin)
-    withdraw_notice(turn.core, group)
-    turn.say(fill(wording.LOG_LINKED, group=cards.title(group)))
+        request.admins.require(request.chat, since=request.received)
+        public = "username" in request.message["chat"]
+        if public or request.chat == group.chat or not groups.admin(db, request.chat, admin.id):
+            raise Refusal(Why.LOG_MUST_BE_PRIVATE)
+    choices.send_cards_to(request.core, group, request.chat, admin)
+    withdraw_notice(request.core, group)
+    request.say(fill(menu_words.LOG_LINKED, group=cards.title(group)))

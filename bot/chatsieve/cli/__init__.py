@@ -11,7 +11,7 @@ import click
 from chatsieve.cli import checking, evaluating, history, maintaining, running, training
 from chatsieve.logs import redact
 from chatsieve_model import Error
-from chatsieve_model.database import is_damage
+from chatsieve_model.engine import is_damage
 
 
 class _Commands(click.Group):
@@ -24,7 +24,7 @@ class _Commands(click.Group):
         except Error as error:
             raise click.ClickException(str(error)) from None
         except sqlite3.DatabaseError as error:
-            advice = ". It is damaged: see `chatsieve restore --help`." * is_damage(error)
+            advice = ". It is damaged: see `chatsieve restore --help`." if is_damage(error) else ""
             raise click.ClickException(f"the database failed: {error}{advice}") from None
 
 

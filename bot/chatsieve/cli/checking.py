@@ -8,12 +8,12 @@ import click
 
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
+from chatsieve.judging import findings
+from chatsieve.judging.findings import Finding
 from chatsieve.settings import Settings
-from chatsieve_model import Result
-from chatsieve_model.counts import SHARED
-from chatsieve_model.readers import read_messages
-from chatsieve_model.records import METHODS, Message, Method
-from chatsieve_model.textbook import require_usable
+from chatsieve.store import groups
+from chatsieve_model.files import read_messages
+from chatsieve_model.records import METHODS, Message, Method, check_alpha
 
 _COLOURS = {"ham": "green", "unsure": "yellow", "spam": "red"}
 
@@ -24,7 +24,7 @@ _COLOURS = {"ham": "green", "unsure": "yellow", "spam": "red"}
 @click.option("--method", type=click.Choice(METHODS), default="tuned", show_default=True)
 @click.option("--alpha", default=1.0, show_default=True, help="The multinomial method's smoothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a message.")
-@chat_option("Score as in this group, with what it has been taught.")
+@chat_option("Judge as in this group, with its lessons, strictness and phrases.")
 @with_settings("db", "starter", "delete_budget", "flag_budget")
 def check(
     config: Settings,
@@ -44,24 +44,32 @@ def check(
     # A first pass finds a bad line before anything is printed. A pipe can be read only once.
     total = sum(1 for _ in read_messages(file)) if file and not file.is_fifo() else None
     messages = read_messages(file) if file else [Message.of(text or "")]
-    require_usable(alpha)
+    check_alpha(alpha)
     with opened(config) as core:
-        core.model.calibrate(SHARED)
+        core.engine.calibrate(None)
+        group = groups.current(core.db, chat)
         # On a terminal the results themselves show the progress.
         for message in terminal.progress(messages, total, hidden=not file or sys.stdout.isatty()):
-            result = core.model.classify_by(method, message, chat, core.budget, alpha)
-            if as_json:
-                click.echo(json.dumps(result.as_dict()))
+            if method == "tuned":
+                finding = findings.of_message(core, group, message)
             else:
-                click.echo(_describe(result, terminal.excerpt(message.text) if file else ""))
+                result = core.engine.by_textbook(method, message.text, group.chat or None, alpha)
+                finding = Finding(result.verdict, "score", result)
+            if as_json:
+                click.echo(json.dumps(finding.as_dict()))
+            else:
+                click.echo(_describe(finding, terminal.excerpt(message.text) if file else ""))
 
 
-def _describe(result: Result, excerpt: str) -> str:
+def _describe(finding: Finding, excerpt: str) -> str:
+    result = finding.result
     notes = [f"score {result.score:.2f}"]
     if result.probability is not None:
         notes.append(f"P(spam) = {result.probability:.4f}")
     if result.copy_of:
         notes.append(f"a copy of a message labelled {result.copy_of}")
-    verdict = click.style(result.verdict, fg=_COLOURS[result.verdict], bold=True)
+    if finding.reason == "rule":
+        notes.append("a blocked phrase or domain")
+    verdict = click.style(finding.verdict, fg=_COLOURS[finding.verdict], bold=True)
     heading = f"{verdict} ({', '.join(notes)})  {excerpt}".rstrip()
     return f"{heading}\n{terminal.clue_lines(result.clues)}"

@@ -6,8 +6,8 @@ import time
 
 import click
 
+from chatsieve.botapi.post import Json
 from chatsieve.cli.terminal import excerpt, printable
-from chatsieve.sandbox import Json
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 

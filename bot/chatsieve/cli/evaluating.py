@@ -10,9 +10,8 @@ from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, with_hints, with_settings
 from chatsieve.cli.training import read_all
 from chatsieve.settings import Settings
-from chatsieve_model import evaluation
-from chatsieve_model.evaluation import Report, Scored
-from chatsieve_model.readers import Hints
+from chatsieve_model.engine import Engine, evaluation
+from chatsieve_model.files import Hints
 
 
 @click.command()
@@ -34,16 +33,20 @@ def evaluate(
     train = read_all(files, hints).examples
     if test:
         tested = read_all((test,), hints).examples
-        scored = evaluation.held_out(train, tested, starter=config.starter, budget=config.budget)
+        rounds = [(train, tested)]
     else:
-        tested = evaluation.distinct(train)
-        scored = evaluation.cross_validated(tested, starter=config.starter, budget=config.budget)
+        rounds = list(evaluation.rounds(tested := evaluation.distinct(train)))
+    scored = (
+        each
+        for sides in rounds
+        for each in Engine.held_out(*sides, starter=config.starter, budget=config.budget)
+    )
     report = evaluation.report(list(terminal.progress(scored, len(tested))))
     click.echo(json.dumps(_as_dict(report)) if as_json else "\n".join(_lines(report)))
 
 
-def _as_dict(report: Report) -> dict[str, object]:
-    def listing(scored: list[Scored]) -> list[dict[str, object]]:
+def _as_dict(report: evaluation.Report) -> dict[str, object]:
+    def listing(scored: list[evaluation.Scored]) -> list[dict[str, object]]:
         return [
             {"text": example.message.text, "label": example.label, **result.as_dict()}
             for example, result in scored
@@ -59,7 +62,7 @@ def _as_dict(report: Report) -> dict[str, object]:
     }
 
 
-def _lines(report: Report) -> Iterator[str]:
+def _lines(report: evaluation.Report) -> Iterator[str]:
     yield f"Tested on {report.messages['spam']:,} spam and {report.messages['ham']:,} ham."
     for flagged, share in report.caught.items():
         yield f"Spam caught with {flagged} of ham flagged: {share:.1%}"

@@ -13,13 +13,13 @@ import click
 from chatsieve.admin import cards
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, dry_run_option, scratch_copy, with_settings
-from chatsieve.cli.training import deliver
+from chatsieve.cli.training import carry_out
 from chatsieve.importing import imports
 from chatsieve.importing.desktop import Chat, Export
 from chatsieve.importing.replaying import Judged, Replay
 from chatsieve.settings import Settings
 from chatsieve_model import InputError
-from chatsieve_model.readers import explaining, tg_spam
+from chatsieve_model.files import explaining, tg_spam
 
 _chat_option = chat_option("The group: one of a whole account's, or a single chat's id of today.")
 _DONE = {"delete": "deleted", "flag": "flagged", "leave": "left"}
@@ -41,7 +41,7 @@ def replay(config: Settings, file: Path, chat: int | None, as_json: bool) -> Non
             click.echo('{"incidents": [', nl=False)
         for each in judged:
             if each.action != "leave" and as_json:
-                comma = "," * bool(counts["deleted"] + counts["flagged"])
+                comma = "," if counts["deleted"] + counts["flagged"] else ""
                 click.echo(f"{comma}\n{json.dumps(_as_dict(each))}", nl=False)
             elif each.action != "leave":
                 _show(each, _DONE[each.action])
@@ -74,7 +74,7 @@ def import_(config: Settings, file: Path, chat: int | None, dry_run: bool) -> No
     if is_tg_spam and chat is None:
         raise InputError("say which group this is for with --chat; `chatsieve doctor` lists them")
     if is_tg_spam:
-        delivery = imports.from_tg_spam(file)
+        pending = imports.from_tg_spam(file)
     else:
         with _replaying(config, file, chat) as (group, run, judged):
             name = f"{group.messages:,} messages of {group.title} ({run.group.chat})"
@@ -82,12 +82,12 @@ def import_(config: Settings, file: Path, chat: int | None, dry_run: bool) -> No
             if number := imports.earlier(run.core, name):
                 click.echo(f"Learnt 0: this export is already known, as import {number}.")
                 return
-            delivery = imports.from_history(
+            pending = imports.from_history(
                 name, run, judged, lambda each: _show(each, "not learnt")
             )
         chat = run.group.chat
         click.echo(f"For group {chat}, {terminal.excerpt(group.title)}:")
-    deliver(config, delivery, chat, dry_run)
+    carry_out(config, pending, chat, dry_run)
 
 
 @contextmanager
@@ -138,5 +138,5 @@ def _show(each: Judged, fate: str) -> None:
 def _as_dict(each: Judged) -> dict[str, object]:
     post, finding = each.post, each.finding
     about = {"id": post.id, "date": post.date, "sender": post.sender.id, "name": post.sender.name}
-    decided = {"action": each.action, "reason": finding.reason, "verdict": finding.verdict}
-    return about | {"text": post.text} | finding.result.as_dict() | decided
+    decided = {"action": each.action, "reason": finding.reason}
+    return about | {"text": post.text} | finding.as_dict() | decided

@@ -13,7 +13,7 @@ from chatsieve import settings
 from chatsieve.core import Core
 from chatsieve.maintenance import backups
 from chatsieve.settings import Settings
-from chatsieve_model.readers import Hints
+from chatsieve_model.files import Hints
 from chatsieve_model.records import LABELS
 
 Command = Callable[..., None]

@@ -9,7 +9,7 @@ from chatsieve import logs, web
 from chatsieve.cli.options import opened, with_settings
 from chatsieve.core import Core
 from chatsieve.settings import DEFAULT_PORT, Settings
-from chatsieve.store import passes
+from chatsieve.store import logins
 from chatsieve_model import Error
 
 NO_TOKEN = """\
@@ -31,7 +31,13 @@ def run(config: Settings) -> None:
     if not token:
         raise Error(NO_TOKEN)
     logs.configure(token)
-    standalone.run(config)
+    if not config.listening_port:
+        standalone.run(config, None)
+        return
+    web.require()
+    from chatsieve.web import app
+
+    standalone.run(config, app.beside_bot)
 
 
 @click.command("web")
@@ -42,7 +48,7 @@ def serve(config: Settings) -> None:
     With no token, only the operator can sign in: see `chatsieve link`.
     """
     web.require()
-    from chatsieve.web import alone
+    from chatsieve.web import without_bot
 
     logs.configure(config.token.get_secret_value())
     with opened(config) as core:
@@ -51,7 +57,7 @@ def serve(config: Settings) -> None:
             link = _operator_link(config, core) if sys.stdout.isatty() else "run `chatsieve link`"
             click.echo(f"To sign in: {link}")
 
-        asyncio.run(alone.run(config, core, greet))
+        asyncio.run(without_bot.run(config, core, greet))
 
 
 @click.command()
@@ -63,7 +69,7 @@ def link(config: Settings) -> None:
 
 
 def _operator_link(config: Settings, core: Core) -> str:
-    return passes.link(core.db, config.dashboard_address, passes.OPERATOR, core.now())
+    return logins.link(core.db, config.dashboard_address, logins.OPERATOR, core.now())
 
 
 @click.command()

@@ -14,9 +14,9 @@ from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
 from chatsieve.store.messages import DAY
 from chatsieve.store.stats import DAYS
-from chatsieve.web import alone
+from chatsieve.web import without_bot
 from chatsieve.web.site import Site
-from chatsieve_model import starter
+from chatsieve_model.engine import starter
 from chatsieve_model.records import LABELS
 
 DOUBTFUL = (
@@ -47,7 +47,8 @@ async def fill(rig: Rig) -> None:
             missed = group.post(next(newcomers), " ".join(rng.sample(MISSED.split(), 7)))
             group.post(admin, "/spam", reply_to=missed)
         await rig.settle()
-        rig.clock.now += DAY * (day < DAYS - 1)
+        if day < DAYS - 1:
+            rig.clock.now += DAY
     for text in (*DOUBTFUL, MISTAKEN):
         group.post(next(newcomers), text)
     await rig.settle()
@@ -58,7 +59,7 @@ async def show(config: Settings, on_ready: Callable[[Core], None]) -> None:
         async with Rig(Path(folder) / "demo.db", Clock(time.time() - (DAYS - 1) * DAY)) as rig:
             await fill(rig)
             bot = asyncio.create_task(_keep_up(rig))
-            await alone.serve(config, Site(rig.core, None), lambda: on_ready(rig.core))
+            await without_bot.serve(config, Site(rig.core, None), lambda: on_ready(rig.core))
             bot.cancel()
 
 

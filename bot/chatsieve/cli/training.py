@@ -17,27 +17,26 @@ from chatsieve.cli.options import (
     with_settings,
 )
 from chatsieve.importing import imports
-from chatsieve.importing.imports import Delivery
+from chatsieve.importing.imports import PendingImport
 from chatsieve.settings import Settings
-from chatsieve_model import InputError, bulk, labels
-from chatsieve_model.counts import STARTER, all_scopes, scope_name
-from chatsieve_model.database import OWNER_ONLY
-from chatsieve_model.imports import listed
-from chatsieve_model.readers import Hints, explaining, read_examples
-from chatsieve_model.writers import WRITERS
+from chatsieve.store import groups
+from chatsieve_model import InputError
+from chatsieve_model.engine import OWNER_ONLY
+from chatsieve_model.files import WRITERS, Hints, explaining, read_examples
+from chatsieve_model.records import LABELS
 
 
-def read_all(files: tuple[Path, ...], hints: Hints) -> Delivery:
-    delivery = imports.from_files([read_examples(path, hints) for path in files])
-    for doubt in delivery.doubts:
+def read_all(files: tuple[Path, ...], hints: Hints) -> PendingImport:
+    pending = imports.from_files([read_examples(path, hints) for path in files])
+    for doubt in pending.doubts:
         click.echo(terminal.printable(doubt), err=True)
-    return delivery
+    return pending
 
 
-def deliver(config: Settings, delivery: Delivery, chat: int | None, dry_run: bool) -> None:
+def carry_out(config: Settings, pending: PendingImport, chat: int | None, dry_run: bool) -> None:
     with (scratch_copy if dry_run else opened)(config) as core:
-        summary = imports.take_in(core, delivery, chat)
-    click.echo(imports.describe(summary, delivery))
+        summary = imports.take_in(core, pending, chat)
+    click.echo(imports.describe(summary, pending))
     if dry_run:
         click.echo("That was a dry run: nothing has changed.")
     elif summary.id:
@@ -58,7 +57,7 @@ def train(
     Reads CSV, TSV, JSON, JSON Lines, tg-spam's database, and plain text with one message a line.
     If any line is bad, nothing is learnt. Repeating a file does no harm.
     """
-    deliver(config, read_all(files, hints), chat, dry_run)
+    carry_out(config, read_all(files, hints), chat, dry_run)
 
 
 @click.command("imports")
@@ -75,7 +74,7 @@ def list_imports(config: Settings, undo: int | None) -> None:
         lines = [
             f"{each.id:4}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(each.time))}"
             f"{each.labels:>11,} labels  {terminal.excerpt(each.name)}"
-            for each in listed(core.db)
+            for each in core.engine.imports()
         ]
     click.echo("\n".join(lines) or "Nothing has been imported.")
 
@@ -96,12 +95,9 @@ def export(config: Settings, file: Path | None, form: str | None, chat: int | No
     if file and file.exists():
         raise InputError(f"{file} exists already")
     with opened(config.model_copy(update={"starter": False}), create=False) as core:
-        scopes = [
-            scope
-            for scope in all_scopes(core.db)
-            if (scope.name == scope_name(chat) if chat else scope.name != STARTER)
-        ]
-        lines = write(example for scope in scopes for example in labels.counting(core.db, scope))
+        taught = core.engine.taught()
+        chosen = [groups.current(core.db, chat).chat] if chat else list(taught)
+        lines = write(example for group in chosen for example in core.engine.examples(group))
         if not file:
             sys.stdout.buffer.writelines(line.encode() for line in lines)
             return
@@ -109,7 +105,8 @@ def export(config: Settings, file: Path | None, form: str | None, chat: int | No
             file.touch(OWNER_ONLY)
             with file.open("w", encoding="utf-8", newline="") as output:
                 output.writelines(lines)
-    click.echo(f"Wrote {sum(scope.spam + scope.ham for scope in scopes):,} labels to {file}.")
+    count = sum(sum(taught.get(group, {}).values()) for group in chosen)
+    click.echo(f"Wrote {count:,} labels to {file}.")
 
 
 @click.command()
@@ -117,8 +114,7 @@ def export(config: Settings, file: Path | None, form: str | None, chat: int | No
 def retrain(config: Settings) -> None:
     """Rebuild all counts and cut-offs from the stored labels."""
     with opened(config) as core:
-        bulk.rebuild(core.db)
-        core.model.calibrate(share=0)
-        scopes = [scope for scope in all_scopes(core.db) if scope.name != STARTER]
-    spam, ham = sum(scope.spam for scope in scopes), sum(scope.ham for scope in scopes)
+        core.engine.rebuild()
+        taught = core.engine.taught().values()
+    spam, ham = (sum(counts[label] for counts in taught) for label in LABELS)
     click.echo(f"Rebuilt the counts from {spam:,} spam and {ham:,} ham.")

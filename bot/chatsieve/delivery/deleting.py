@@ -2,8 +2,8 @@
 
 import logging
 
+from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.core import Core
-from chatsieve.delivery.api import Api, Refused
 from chatsieve.delivery.finishing import finishing
 from chatsieve.store.tasks import Task
 
@@ -18,7 +18,7 @@ async def delete(core: Core, api: Api, batch: list[Task]) -> None:
             await api.call("deleteMessage", chat_id=chat, message_id=ids[0])
         else:
             await api.call("deleteMessages", chat_id=chat, message_ids=ids)
-    except Refused as error:
+    except ApiRejected as error:
         if len(ids) > 1:  # One message that cannot be deleted fails the whole call.
             await delete(core, api, batch[: len(batch) // 2])
             await delete(core, api, batch[len(batch) // 2 :])

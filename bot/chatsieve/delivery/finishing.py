@@ -21,4 +21,4 @@ def finishing(core: Core, task: Task) -> Iterator[Incident | None]:
         incident = incidents.get(core.db, task.incident)
         yield incident
         if incident:
-            outcomes.follow_up(core, incident)
+            outcomes.queue_remaining(core, incident)

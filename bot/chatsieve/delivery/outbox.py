@@ -7,13 +7,13 @@ from math import inf
 
 from telegram.error import ChatMigrated
 
+from chatsieve.botapi.api import Api, ApiBusy, ApiRejected
 from chatsieve.core import Core
 from chatsieve.delivery import deleting, sanctions
-from chatsieve.delivery.api import Api, Busy, Refused
 from chatsieve.delivery.sending import Sending
 from chatsieve.jobs import Jobs
 from chatsieve.moderation import outcomes
-from chatsieve.moderation.migration import migrate
+from chatsieve.moderation.supergroups import carry_over
 from chatsieve.store import incidents, tasks
 from chatsieve.store.tasks import Lane, Task
 
@@ -25,11 +25,11 @@ _BATCH: dict[Lane, int] = {"delete": 100, "act": 1, "send": 1}
 
 
 class Outbox:
-    def __init__(self, core: Core, api: Api, jobs: Jobs) -> None:
+    def __init__(self, core: Core, api: Api, jobs: Jobs, *, exclusive: bool) -> None:
         self._core = core
         self._api = api
         self._jobs = jobs
-        self._sending = Sending(core, api)
+        self._sending = Sending(core, api, exclusive=exclusive)
         self._slots = {lane: asyncio.Semaphore(CALLS_AT_ONCE) for lane in _BATCH}
         self._paused: dict[tuple[Lane, int], float] = {}
         self._newest_seen = 0
@@ -45,7 +45,7 @@ class Outbox:
         """As `wake`, for new tasks alone. With a thousand lanes, that is far less work."""
         seen, self._newest_seen = self._newest_seen, tasks.newest(self._core.db)
         if self._newest_seen > seen:
-            self._start(tasks.lanes(self._core.db, "id > ?", seen))
+            self._start(tasks.lanes(self._core.db, seen))
 
     def _start(self, lanes: list[tuple[Lane, int, float]]) -> float | None:
         now, later = self._core.now(), []
@@ -74,20 +74,19 @@ class Outbox:
                     break
                 await self._attempt(batch)
             self.nudge()  # What is done may have made work for another lane.
-        for _, _, due in tasks.lanes(core.db, "lane = ? AND chat = ?", lane, chat):
-            self._set_alarm(max(due, self._paused.get((lane, chat), 0)))
+        due = tasks.next_due(core.db, lane, chat)
+        self._set_alarm(max(due, self._paused.get((lane, chat), 0)))
 
     async def _attempt(self, batch: list[Task]) -> None:
         core, first = self._core, batch[0]
         try:
             if pause := await self._perform(batch):
                 self._paused[first.lane, first.chat] = core.now() + pause
-        except Busy as busy:
+        except ApiBusy as busy:
             self._postpone(batch, busy)
         except ChatMigrated as moved:
             with core.db.writing():
-                migrate(core, first.chat, moved.new_chat_id)
-                tasks.redirect(core.db, first.chat, moved.new_chat_id)
+                carry_over(core, first.chat, moved.new_chat_id)
             self.wake()
         except (LookupError, TypeError, ValueError, AttributeError):
             log.exception("Dropped a %s task for %d that could not be done", first.kind, first.chat)
@@ -105,12 +104,12 @@ class Outbox:
         else:
             try:
                 await api.call(task.payload["method"], **task.payload["params"])
-            except Refused as error:
+            except ApiRejected as error:
                 log.warning("Telegram refused %s: %s", task.payload["method"], error)
             tasks.remove(core.db, batch)
         return None
 
-    def _postpone(self, batch: list[Task], busy: Busy) -> None:
+    def _postpone(self, batch: list[Task], busy: ApiBusy) -> None:
         core, first = self._core, batch[0]
         pause = busy.pause(first.attempts)
         log.warning(
@@ -124,4 +123,4 @@ class Outbox:
             for task in batch:
                 overdue = task.lane != "send" and task.attempts == tasks.PATIENCE - 1
                 if overdue and (incident := incidents.get(core.db, task.incident)):
-                    outcomes.follow_up(core, incident)
+                    outcomes.queue_remaining(core, incident)

@@ -24,7 +24,10 @@ class Pace:
                 del self._by_chat[where]
         here = self._by_chat.get(chat, [])
         windows = [([time for time in self._latest if time <= now], EVERYWHERE), (here, ANY_CHAT)]
-        windows += [(here, GROUP)] * (chat < 0) + [(here, UNASKED)] * unasked
+        if chat < 0:
+            windows.append((here, GROUP))
+        if unasked:
+            windows.append((here, UNASKED))
         wait = max(
             times[-most] + seconds + 0.05 - now if len(times) >= most else 0
             for times, (most, seconds) in windows

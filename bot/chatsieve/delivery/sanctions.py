@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from telegram import ChatPermissions
 
+from chatsieve.botapi.api import Api, ApiRejected
+from chatsieve.botapi.post import Json
 from chatsieve.core import Core
-from chatsieve.delivery.api import Api, Refused
 from chatsieve.delivery.finishing import finishing
 from chatsieve.moderation import trust
 from chatsieve.store import incidents, members
 from chatsieve.store.groups import Sanction
 from chatsieve.store.members import Member
-from chatsieve.store.post import Json
 from chatsieve.store.tasks import Task
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
     db, chat, who = core.db, task.chat, task.payload["member"]
     actual: Json = {}
     if who > 0:
-        with suppress(Refused):
+        with suppress(ApiRejected):
             actual = await api.call("getChatMember", chat_id=chat, user_id=who)
     held = members.get(db, chat, who)
     if not held.name and (cause := incidents.get(db, task.incident)):
@@ -46,7 +46,7 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
         elif held.sanction != "none":
             await _lift(api, held)
             _note(core, held, "none", 0)
-    except Refused as error:
+    except ApiRejected as error:
         failure = str(error)
         log.warning("Could not change the sanction of %d in %d to %s: %s", who, chat, owed, error)
         if owed != "none":

@@ -5,30 +5,35 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from chatsieve.admin import cards, keyboards, wording
-from chatsieve.admin.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
+from chatsieve.admin import cards
+from chatsieve.botapi import keyboards
+from chatsieve.botapi.api import Api, ApiRejected
+from chatsieve.botapi.post import Json
+from chatsieve.botapi.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
 from chatsieve.core import Core
-from chatsieve.delivery.api import Api, Refused
 from chatsieve.delivery.finishing import finishing
 from chatsieve.delivery.pace import Pace
 from chatsieve.moderation import outcomes
 from chatsieve.moderation.reposts import media_of, method_to_send
-from chatsieve.store import groups, incidents, tasks
-from chatsieve.store.incidents import Card, Incident
-from chatsieve.store.post import Json
+from chatsieve.store import groups, incidents, sent_cards, tasks
+from chatsieve.store.incidents import Incident
+from chatsieve.store.sent_cards import Card
 from chatsieve.store.tasks import Task
+from chatsieve.wording import command_words, menu_words
 
 log = logging.getLogger(__name__)
 
 BRIEF_SECONDS = 300
 ANSWER_SECONDS = 60  # A send that times out may have gone through, and is then sent twice.
+CLAIM_SECONDS = ANSWER_SECONDS + 10
 MOST_SINGLE_CARDS = 5  # With more than these waiting for one chat, a digest stands for them.
 LARGEST_DIGEST = 1_000
 _WITH_CAPTION = ("photo", "video", "animation")
 
 
 class Sending:
-    def __init__(self, core: Core, api: Api) -> None:
+    def __init__(self, core: Core, api: Api, *, exclusive: bool) -> None:
+        self._exclusive = exclusive
         self._core = core
         self._db = core.db
         self._api = api
@@ -41,24 +46,33 @@ class Sending:
         if task.kind == "notice" and groups.ensure(self._db, task.chat).notice:
             self._drop(*tasks.alike(self._db, task, LARGEST_DIGEST))
             return None
-        unasked = task.kind == "card" and not task.payload
+        unasked = task.kind == "card"
         if wait := self._pace.claim(task.chat, self._core.now(), unasked=unasked):
             if not unasked:
                 return wait
             with self._db.writing():  # The lane stays open for answers.
                 tasks.delay_alike(self._db, task, self._core.now() + wait)
             return None
+        # Another application of the same bot would send it too.
+        if not (self._exclusive or tasks.claim(self._db, task, self._core.now() + CLAIM_SECONDS)):
+            return None
         steps: dict[str, Callable[[Task, Incident], Awaitable[None]]] = {
             "card": self._card,
+            "asked card": self._card,
             "refresh": self._refresh,
             "repost": self._repost,
             "notice": self._notice,
-            "say": self._tell_failures,
+            "failures": self._tell_failures,
         }
         incident = incidents.get(self._db, task.incident)
         try:
-            await (steps[task.kind](task, incident) if incident else self._say(task, task.payload))
-        except Refused as error:
+            if task.kind == "say":
+                await self._say(task, task.payload)
+            elif incident:
+                await steps[task.kind](task, incident)
+            else:
+                self._drop(task)
+        except ApiRejected as error:
             if "not modified" not in str(error):
                 log.warning("Could not send a %s to %d: %s", task.kind, task.chat, error)
             self._drop(task)
@@ -93,12 +107,14 @@ class Sending:
         self._drop(task)
 
     async def _notice(self, task: Task, _: Incident) -> None:
-        link = keyboards.link(wording.OPEN_PRIVATELY, self._api.me.username, "review", task.chat)
-        params = Text(wording.NOTICE).params() | keyboards.markup([[link]])
+        link = keyboards.link(
+            command_words.OPEN_PRIVATELY(), self._api.me.username, "review", task.chat
+        )
+        params = Text(command_words.NOTICE()).params() | keyboards.markup([[link]])
         covered = tasks.alike(self._db, task, LARGEST_DIGEST)
         try:
             sent = await self._call(task, "sendMessage", params | {"disable_notification": True})
-        except Refused:
+        except ApiRejected:
             self._drop(*covered)
             raise
         with self._db.writing():
@@ -118,7 +134,7 @@ class Sending:
             try:
                 sent, failure = await self._call(task, method, params), ""
                 break
-            except Refused as error:
+            except ApiRejected as error:
                 failure = str(error)
         with finishing(self._core, task) as incident:
             if incident:
@@ -128,7 +144,7 @@ class Sending:
                 incident.failures |= {"repost": failure} if failure else {}
 
     async def _card(self, task: Task, incident: Incident) -> None:
-        waiting = [] if task.payload else tasks.alike(self._db, task, LARGEST_DIGEST)
+        waiting = tasks.alike(self._db, task, LARGEST_DIGEST) if task.kind == "card" else []
         batch = [
             (each, other)
             for each in (waiting if len(waiting) > MOST_SINGLE_CARDS else [])
@@ -142,7 +158,7 @@ class Sending:
                 await self._call(task, "sendMessage", text.params() | keyboards.markup(rows))
             else:
                 await self._single_card(task, incident)
-        except Refused as error:
+        except ApiRejected as error:
             log.warning("Cards can no longer go to %d: %s", task.chat, error)
             self._reroute(task.chat, done)
         self._drop(*done)
@@ -151,7 +167,7 @@ class Sending:
         # By its file id a picture can be shown after the message is gone, so no deletion waits.
         kind, file = next(filter(None, (media_of(part.post) for part in incident.parts)), ("", ""))
         sent = None
-        with suppress(Refused):
+        with suppress(ApiRejected):
             if kind in _WITH_CAPTION:
                 text, rows = cards.card(self._core, incident, CAPTION_LIMIT)
                 params = {kind: file} | text.params(caption=True) | keyboards.markup(rows)
@@ -167,37 +183,39 @@ class Sending:
             self._drop(task)
             if latest := incidents.get(self._db, incident.id):
                 card = Card(task.chat, sent["message_id"], incident.id, captioned)
-                incidents.add_card(self._db, card)
+                sent_cards.add(self._db, card)
                 if latest != incident:
-                    outcomes.follow_up(self._core, latest)
+                    outcomes.queue_remaining(self._core, latest)
 
     def _reroute(self, chat: int, failed: list[Task]) -> None:
         with self._db.writing():
             orphans = groups.logging_to(self._db, chat)
             groups.drop_destination(self._db, chat)
             for group in orphans:
-                params = fill(wording.LOG_LOST, group=cards.title(group)).params()
+                params = fill(menu_words.LOG_LOST, group=cards.title(group)).params()
                 for admin in groups.destinations(self._db, group._replace(log_chat=None)):
-                    self._core.queue("say", admin, {"method": "sendMessage", "params": params})
+                    self._core.say(admin, params)
             self._drop(*failed)
             for task in failed:
                 incident = incidents.get(self._db, task.incident)
                 others = [
-                    t for t in tasks.of_incident(self._db, task.incident or 0) if t.kind == "card"
+                    t
+                    for t in tasks.of_incident(self._db, task.incident or 0)
+                    if t.kind in ("card", "asked card")
                 ]
-                if incident and not others and not incidents.cards_of(self._db, incident.id):
+                if incident and not others and not sent_cards.of(self._db, incident.id):
                     outcomes.announce(self._core, incident)
 
     async def _refresh(self, task: Task, incident: Incident) -> None:
-        for card in incidents.cards_of(self._db, incident.id):
+        for card in sent_cards.of(self._db, incident.id):
             if (card.chat, card.message) == (task.chat, task.payload["message"]):
                 limit = CAPTION_LIMIT if card.captioned else MESSAGE_LIMIT
                 text, rows = cards.card(self._core, incident, limit)
                 method = "editMessageCaption" if card.captioned else "editMessageText"
                 params = text.params(caption=card.captioned) | keyboards.markup(rows)
-                with suppress(Refused):  # Unchanged, or deleted by an admin
+                with suppress(ApiRejected):  # Unchanged, or deleted by an admin
                     await self._call(task, method, params | {"message_id": card.message})
         with self._db.writing():
             self._drop(task)
             if (latest := incidents.get(self._db, incident.id)) and latest != incident:
-                outcomes.follow_up(self._core, latest)
+                outcomes.queue_remaining(self._core, latest)

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from chatsieve.store.post import Json
+from chatsieve.botapi.post import Json
 
 CHANNEL_BASE = -(10**12)
 # Until spring 2021, exports marked the kind of an id by adding one of these to it.

@@ -11,11 +11,10 @@ from typing import Any, BinaryIO
 
 import ijson
 
+from chatsieve.botapi.post import Json
 from chatsieve.importing.converting import CHANNEL_BASE, OLD_CHAT_SHIFT
-from chatsieve.store.post import Json
 from chatsieve_model import InputError
-from chatsieve_model.readers import explaining
-from chatsieve_model.readers.fields import MAX_DEPTH
+from chatsieve_model.files import MAX_DEPTH, explaining
 
 MAX_ENTRY_BYTES = 4 * 2**20  # Of one message, or one contact
 HOW_TO_EXPORT = (

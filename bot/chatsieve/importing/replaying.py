@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from chatsieve.botapi.extract import extract
+from chatsieve.botapi.post import Post
 from chatsieve.core import Core
 from chatsieve.importing.converting import converted
-from chatsieve.moderation import policy, screening, trust
-from chatsieve.moderation.extract import extract
-from chatsieve.moderation.policy import Finding, Standing
+from chatsieve.judging import findings, policy
+from chatsieve.judging.findings import Finding
+from chatsieve.judging.standing import Standing
+from chatsieve.moderation import trust
 from chatsieve.store import groups, members
 from chatsieve.store.incidents import Action
 from chatsieve.store.messages import DAY
-from chatsieve.store.post import Post
 
 
 class Judged(NamedTuple):
@@ -53,7 +55,7 @@ class Replay:
 
     def _judge(self, post: Post) -> Judged:
         core, group, sender = self.core, self.group, post.sender.id
-        finding = screening.assess(core, group, post.message, post.byline)
+        finding = findings.of_posts(core, group, [post], post.byline)
         member = members.get(core.db, group.chat, sender)
         # Trust that is earned here starts a day later, as it would have.
         trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY

@@ -9,64 +9,85 @@ import json
 import logging
 import sqlite3
 import time
-import zlib
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
+from chatsieve.botapi.api import ApiBusy
+from chatsieve.botapi.post import Json, to_json
 from chatsieve.core import Core
-from chatsieve.delivery.api import Busy
+from chatsieve.intake.router import Router
 from chatsieve.jobs import Jobs
-from chatsieve.moderation.admins import Stale
-from chatsieve.moderation.moderator import Moderator
-from chatsieve.store.post import Json, to_json
-from chatsieve_model.database import is_damage
+from chatsieve.moderation.admins import AdminListNeeded
+from chatsieve.store import updates
+from chatsieve.store.connection import is_locked
+from chatsieve.store.updates import Waiting
+from chatsieve_model.engine import is_damage
 
 log = logging.getLogger(__name__)
 
-SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their turn.
+SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their request.
 ROWS_PER_READ = 100
-REMEMBERED = 10_000  # How many handled updates would be known if delivered again
+MOST_UNSTORED = 10_000
 
 
 class Inbox:
     def __init__(
-        self, core: Core, moderator: Moderator, jobs: Jobs, on_progress: Callable[[], object]
+        self, core: Core, router: Router, jobs: Jobs, on_progress: Callable[[], object]
     ) -> None:
         self._core = core
         self._db = core.db
-        self._moderator = moderator
+        self._router = router
         self._jobs = jobs
         self._on_progress = on_progress
         self._waiting_chats: set[int] = set()
+        self._unstored: deque[Json] = deque(maxlen=MOST_UNSTORED)
         self._parsed: dict[str, Json] = {}  # The last batch, to save reading it back
 
-    def accept(self, updates: list[Json]) -> None:
+    def accept(self, batch: list[Json]) -> None:
         """Store updates. Once this returns, they may be acknowledged."""
-        rows, now, self._parsed = [], time.time(), {}
-        for update in updates:
-            number, chat = update.get("update_id"), self._moderator.chat_of(update)
+        rows, self._parsed = [], {}
+        for update in batch:
+            number, chat = update.get("update_id"), self._router.chat_of(update)
             if isinstance(number, int) and chat is not None and max(abs(number), abs(chat)) < 2**63:
                 self._parsed[body := to_json(update)] = update
-                rows.append((number, zlib.crc32(body.encode()), chat, now, body))
-        self._core.events["update"] += len(updates)
+                rows.append((number, chat, body))
         if rows:
             with self._db.writing():
-                statement = "INSERT OR IGNORE INTO inbox VALUES (NULL, ?, ?, ?, ?, 'waiting', ?)"
-                self._db.conn.executemany(statement, rows)
+                updates.add(self._db, time.time(), rows)
+        self._core.events["update"] += len(batch)
         self.wake()
 
+    def accept_when_possible(self, update: Json) -> bool:
+        """For an update that is acknowledged already, so it is kept while the file is locked.
+
+        Returns whether it is worth waiting for, which it is not while earlier ones still are kept.
+        """
+        self._unstored.append(update)
+        if len(self._unstored) == 1:
+            with suppress(sqlite3.OperationalError):
+                self._store()
+        if self._unstored:
+            self._jobs.start("storing", self._store_later)
+        return len(self._unstored) <= 1
+
+    def _store(self) -> None:
+        self.accept(list(self._unstored))
+        self._unstored.clear()
+
+    async def _store_later(self) -> None:
+        self._store()
+
     def backlog(self) -> tuple[int, float]:
-        """How many updates are waiting, and for how many seconds the oldest has."""
-        query = "SELECT count(*), min(time) FROM inbox WHERE state = 'waiting'"
-        waiting, oldest = self._db.conn.execute(query).fetchone()
-        return waiting, time.time() - oldest if waiting else 0
+        return updates.backlog(self._db, time.time())
 
     def wake(self) -> None:
         self._jobs.start("inbox", self._work)
 
     async def handled(self, chat: int | None = None) -> None:
         """Wait for what can be handled now, and for any admin list that this chat needs."""
-        await self._jobs.finish("inbox", ("admins", chat))
+        await self._jobs.finish("storing", "inbox", ("admins", chat))
 
     async def _work(self) -> None:
         while self._handle_some():
@@ -77,64 +98,53 @@ class Inbox:
 
     def _handle_some(self) -> bool:
         """Returns whether there may be more."""
-        execute = self._db.conn.execute
-        rows = execute(
-            """SELECT id, update_id, chat, time, body FROM inbox INDEXED BY inbox_waiting
-            WHERE state = 'waiting' AND chat NOT IN (SELECT value FROM json_each(?))
-            ORDER BY id LIMIT ?""",
-            (json.dumps(list(self._waiting_chats)), ROWS_PER_READ),
-        ).fetchall()
-        if not rows:
+        if not updates.waiting(self._db, self._waiting_chats, 1):
             return False
         deadline, done = time.monotonic() + SLICE_SECONDS, []
         try:
-            with self._db.writing():
-                for row in rows:
-                    if row[2] not in self._waiting_chats and self._handle(*row):
-                        done.append(row[0])
+            with self._db.writing():  # Read under the lock, so that no other process handles them.
+                rows = deque(updates.waiting(self._db, self._waiting_chats, ROWS_PER_READ))
+                is_full = len(rows) == ROWS_PER_READ
+                while rows:
+                    if (row := rows.popleft()).chat not in self._waiting_chats and self._handle(
+                        row
+                    ):
+                        done.append(row.id)
                     if time.monotonic() > deadline:
                         break
-                execute(
-                    """UPDATE inbox SET state = 'done', body = NULL
-                    WHERE id IN (SELECT value FROM json_each(?))""",
-                    (json.dumps(done),),
-                )
-                statement = "DELETE FROM inbox WHERE id < ? AND state = 'done'"
-                execute(statement, (rows[0][0] - REMEMBERED,))
-        except sqlite3.Error:
-            self._core.model.views.clear()
+                updates.mark_done(self._db, done)
+        except sqlite3.Error as error:
+            if not is_locked(error):
+                self._core.engine.clear_caches()
             raise
-        return row is not rows[-1] or len(rows) == ROWS_PER_READ
+        return is_full or bool(rows)
 
-    def _handle(self, row: int, number: int, chat: int, received: float, body: str) -> bool:
+    def _handle(self, row: Waiting) -> bool:
         """Returns whether it is done."""
-        execute, done = self._db.conn.execute, False
-        execute("SAVEPOINT handling")
         try:
-            self._moderator.handle(self._parsed.get(body) or json.loads(body), received)
-            done = True
-        except Stale as stale:
-            execute("ROLLBACK TO handling")
-            self._waiting_chats.add(chat)
-            self._jobs.start(("admins", chat), partial(self._fetch, chat, stale, 0))
+            with self._db.savepoint():
+                self._router.handle(self._parsed.get(row.body) or json.loads(row.body), row.time)
+        except AdminListNeeded as needed:
+            self._waiting_chats.add(row.chat)
+            self._jobs.start(("admins", row.chat), partial(self._fetch, row.chat, needed, 0))
+            return False
         except Exception as error:
             if isinstance(error, sqlite3.OperationalError) or is_damage(error):
                 raise  # The disk's fault, not the update's
-            execute("ROLLBACK TO handling")
-            execute("UPDATE inbox SET state = 'set aside' WHERE id = ?", (row,))
-            self._core.model.views.clear()
+            updates.set_aside(self._db, row)
+            self._core.engine.clear_caches()
             self._core.events["set_aside"] += 1
-            log.error("Set aside update %d, which cannot be handled: %.200r", number, error)
-        execute("RELEASE handling")
-        return done
+            log.error("Set aside update %d, which cannot be handled: %.200r", row.update_id, error)
+            return False
+        return True
 
-    async def _fetch(self, chat: int, stale: Stale, attempts: int) -> None:
+    async def _fetch(self, chat: int, needed: AdminListNeeded, attempts: int) -> None:
         try:
-            await self._moderator.admins.fetch(stale.chat, stale.since)
-        except Busy as busy:
+            await self._router.admins.fetch(needed.chat, needed.since)
+        except ApiBusy as busy:
             pause = busy.pause(attempts)
-            log.warning("No admin list for %d, trying again in %g s: %s", stale.chat, pause, busy)
-            again = partial(self._fetch, chat, stale, attempts + 1)
+            log.warning("No admin list for %d, trying again in %g s: %s", needed.chat, pause, busy)
+            again = partial(self._fetch, chat, needed, attempts + 1)
             self._jobs.start_later(("admins", chat), pause, again)
             return
         self._waiting_chats.discard(chat)

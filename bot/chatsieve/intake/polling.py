@@ -4,17 +4,19 @@ import asyncio
 
 from telegram.error import Conflict
 
-from chatsieve.intake.pulse import FAILURES, Pulse
-from chatsieve.moderation.moderator import UPDATE_KINDS
-from chatsieve.sieve import Sieve
+from chatsieve.botapi.api import Api
+from chatsieve.intake.health import FAILURES, Health
+from chatsieve.intake.inbox import Inbox
+from chatsieve.intake.router import ROUTES
 
 POLL_SECONDS = 30
 
 
 class Poller:
-    def __init__(self, sieve: Sieve) -> None:
-        self.pulse = Pulse(sieve.inbox)
-        self._sieve = sieve
+    def __init__(self, api: Api, inbox: Inbox) -> None:
+        self.health = Health(inbox)
+        self._api = api
+        self._inbox = inbox
         self._offset = 0
 
     async def run(self) -> None:
@@ -23,28 +25,27 @@ class Poller:
         while True:
             try:
                 if not unhooked:
-                    unhooked = await self._sieve.api.call("deleteWebhook")
+                    unhooked = await self._api.call("deleteWebhook")
                 await self.poll(seconds)
-                self.pulse.beat()
+                self.health.note_success()
                 seconds = POLL_SECONDS
             except FAILURES as error:
                 # A quick poll shows at once that all is well again. Against a rival it would
                 # always succeed, and hide the conflict.
                 seconds = POLL_SECONDS if isinstance(error.__cause__, Conflict) else 0
-                await asyncio.sleep(self.pulse.miss(error))
+                await asyncio.sleep(self.health.note_failure(error))
 
     async def poll(self, seconds: int) -> int:
         """Store one batch of updates, and return its size."""
-        inbox = self._sieve.inbox
-        updates = await self._sieve.api.call(
+        updates = await self._api.call(
             "getUpdates",
             seconds + 10,
             offset=self._offset,
             timeout=seconds,
-            allowed_updates=list(UPDATE_KINDS),
+            allowed_updates=list(ROUTES),
         )
-        await inbox.handled()  # Or a backlog would be copied into the database all at once.
-        inbox.accept(updates)
+        await self._inbox.handled()  # Or a backlog would be copied into the database all at once.
+        self._inbox.accept(updates)
         # An idle poll forgets the offset, since after an idle week the ids may start lower.
         self._offset = updates[-1]["update_id"] + 1 if updates else 0
         return len(updates)

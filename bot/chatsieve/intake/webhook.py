@@ -5,26 +5,27 @@ import hmac
 import logging
 import time
 
-from chatsieve.delivery.api import Refused
-from chatsieve.intake.pulse import FAILURES, Pulse
-from chatsieve.moderation.moderator import UPDATE_KINDS
-from chatsieve.sieve import Sieve
-from chatsieve.store.post import Json
+from chatsieve.botapi.api import Api, ApiRejected
+from chatsieve.botapi.post import Json
+from chatsieve.botapi.statuses import webhook_failure
+from chatsieve.intake.health import FAILURES, Health
+from chatsieve.intake.inbox import Inbox
+from chatsieve.intake.router import ROUTES
 from chatsieve_model import Error
 
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 30
-RECENT_SECONDS = 180  # Telegram tries a failed delivery again within two minutes.
 
 
 class Webhook:
-    def __init__(self, sieve: Sieve, url: str, token: str) -> None:
-        self.pulse = Pulse(sieve.inbox)
+    def __init__(self, api: Api, inbox: Inbox, url: str, token: str) -> None:
+        self.health = Health(inbox)
         self.url = url
         # Derived, so that there is always one and the operator has nothing to keep.
         self._secret = hmac.new(token.encode(), b"webhook", "sha256").hexdigest()
-        self._sieve = sieve
+        self._api = api
+        self._inbox = inbox
         self._last_received = 0.0
 
     def is_telegram(self, secret: str) -> bool:
@@ -32,9 +33,9 @@ class Webhook:
 
     def receive(self, update: Json) -> None:
         """Store an update. Once this returns, it may be acknowledged."""
-        self._sieve.inbox.accept([update])
+        self._inbox.accept([update])
         self._last_received = time.time()
-        self.pulse.beat()
+        self.health.note_success()
 
     async def run(self) -> None:
         """Set the webhook and watch it for ever. Raises Error if Telegram will not have it."""
@@ -44,28 +45,28 @@ class Webhook:
                 if not is_set:
                     await self._set()
                     was_set = True
-                info = await self._sieve.api.call("getWebhookInfo")
+                info = await self._api.call("getWebhookInfo")
                 is_set = info["url"] == self.url
                 if not is_set:
-                    raise Refused("something else changed the webhook. Is another copy running?")
-                if (failure := failing(info)) and info["last_error_date"] >= self._last_received:
-                    raise Refused(f"Telegram cannot reach the webhook: {failure}")
-                self.pulse.beat()
+                    raise ApiRejected(
+                        "something else changed the webhook. Is another copy running?"
+                    )
+                if (failure := webhook_failure(info)) and info[
+                    "last_error_date"
+                ] >= self._last_received:
+                    raise ApiRejected(f"Telegram cannot reach the webhook: {failure}")
+                self.health.note_success()
             except FAILURES as error:
-                if isinstance(error, Refused) and not was_set:
+                if isinstance(error, ApiRejected) and not was_set:
                     raise Error(f"Telegram refused CHATSIEVE_WEBHOOK_URL: {error}") from None
-                await asyncio.sleep(self.pulse.miss(error, least=CHECK_SECONDS * was_set))
+                await asyncio.sleep(
+                    self.health.note_failure(error, least=CHECK_SECONDS if was_set else 0)
+                )
             else:
                 await asyncio.sleep(CHECK_SECONDS)
 
     async def _set(self) -> None:
-        await self._sieve.api.call(
-            "setWebhook", url=self.url, secret_token=self._secret, allowed_updates=[*UPDATE_KINDS]
+        await self._api.call(
+            "setWebhook", url=self.url, secret_token=self._secret, allowed_updates=[*ROUTES]
         )
         log.info("The webhook is set")
-
-
-def failing(info: Json) -> str | None:
-    """Why Telegram cannot deliver to the webhook that this WebhookInfo describes."""
-    recent = info.get("last_error_date", 0) > time.time() - RECENT_SECONDS
-    return info.get("last_error_message") if recent and info["pending_update_count"] else None

@@ -3,20 +3,21 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from chatsieve.store import schema
+from chatsieve.store import tasks, updates
+from chatsieve.store.connection import Store, is_in_use
+from chatsieve.store.migrations import MIGRATIONS
 from chatsieve_model import DatabaseError
-from chatsieve_model import schema as model_schema
-from chatsieve_model.database import Database, dated, is_damage
+from chatsieve_model.engine import Engine, dated
 
 
 @contextmanager
-def inspected(path: Path) -> Iterator[Database]:
+def inspected(path: Path) -> Iterator[Store]:
     """Open an existing database as it is. Raises DatabaseError unless it is ours and whole."""
-    with Database(path, create=False) as db:
-        db.check_origin(model_schema.migrations, schema.migrations)
+    with Store(path, create=False) as db:
+        db.check_origin(Engine.MIGRATIONS, MIGRATIONS)
         db.check_damage(indexes=True)
         if not db.table_names():
             raise DatabaseError(f"{path} is empty")
@@ -43,8 +44,8 @@ def restore(path: Path, backup: Path) -> Path | None:
             path.parent.mkdir(parents=True, exist_ok=True)
         elif path.samefile(backup):
             raise DatabaseError(f"{backup} is the database itself")
-        else:
-            _require_unused(path)
+        elif is_in_use(path):
+            raise DatabaseError(f"{path} is in use. Stop the bot first.")
         source.copy_to(draft := dated(path, "restoring"))
         _drop_pending_work(draft)
         aside = dated(path, "before-restore") if path.exists() else None
@@ -63,21 +64,10 @@ def restore(path: Path, backup: Path) -> Path | None:
 
 def _drop_pending_work(path: Path) -> None:
     """It was done after the backup, and perhaps undone since."""
-    with Database(path) as db:
+    with Store(path) as db:
         if db["tasks"].exists():
-            db.conn.execute("DELETE FROM tasks")
-            db.conn.execute("UPDATE inbox SET state = 'done', body = NULL")
-
-
-def _require_unused(path: Path) -> None:
-    with closing(sqlite3.connect(path, timeout=0)) as connection:
-        try:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-                raise DatabaseError(f"{path} is in use. Stop the bot first.") from None
-            if not is_damage(error):
-                raise
+            tasks.abandon_all(db)
+            updates.abandon_all(db)
 
 
 @contextmanager

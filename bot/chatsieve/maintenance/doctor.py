@@ -8,51 +8,50 @@ from typing import NamedTuple
 
 from telegram.error import ChatMigrated
 
-from chatsieve.admin import wording
+from chatsieve.botapi.api import Api, ApiRejected
+from chatsieve.botapi.post import Json
+from chatsieve.botapi.statuses import is_present, lacking_rights, webhook_failure
 from chatsieve.connection import connected
-from chatsieve.delivery.api import Api, Refused
-from chatsieve.intake.webhook import failing
 from chatsieve.maintenance.backups import inspected
-from chatsieve.moderation import membership
 from chatsieve.settings import Settings
 from chatsieve.store import groups
-from chatsieve.store.post import Json
+from chatsieve.wording import command_words
 from chatsieve_model import Error
 
 LEAST_FREE_BYTES = 100 * 2**20
 LONG_QUEUE = 100
 
 
-class Finding(NamedTuple):
+class Check(NamedTuple):
     subject: str
     text: str
     ok: bool = False
 
 
-async def examine(config: Settings) -> AsyncIterator[Finding]:
+async def examine(config: Settings) -> AsyncIterator[Check]:
     titles = dict.fromkeys(config.chats, "")
-    for finding in _database(config.db.expanduser(), titles):
-        yield finding
+    for check in _database(config.db.expanduser(), titles):
+        yield check
     if not config.token.get_secret_value():
-        yield Finding("Token", "there is none. Get one from @BotFather and set CHATSIEVE_TOKEN.")
+        yield Check("Token", "there is none. Get one from @BotFather and set CHATSIEVE_TOKEN.")
         return
     try:
         async with connected(config) as application:
             api = Api(application.bot)
-            yield Finding("Token", f"belongs to @{api.me.username}", True)
+            yield Check("Token", f"belongs to @{api.me.username}", True)
             yield _webhook(await api.call("getWebhookInfo"), str(config.webhook_url or ""))
             for chat, title in titles.items():
                 yield await _rights(api, chat, title)
             if not titles:
-                yield Finding("Groups", "none yet. Add the bot to one, as an admin.", True)
-    except (Error, Refused) as error:
-        yield Finding("Telegram", str(error))
+                yield Check("Groups", "none yet. Add the bot to one, as an admin.", True)
+    except (Error, ApiRejected) as error:
+        yield Check("Telegram", str(error))
 
 
-def _database(path: Path, titles: dict[int, str]) -> Iterator[Finding]:
+def _database(path: Path, titles: dict[int, str]) -> Iterator[Check]:
     """Also adds the groups that the bot guards to `titles`."""
     if not os.path.lexists(path):
-        yield Finding("Database", f"none yet at {path}. The first run makes it.", True)
+        yield Check("Database", f"none yet at {path}. The first run makes it.", True)
         return
     try:
         with inspected(path) as db:
@@ -62,46 +61,46 @@ def _database(path: Path, titles: dict[int, str]) -> Iterator[Finding]:
                 else:
                     titles[group.chat] = group.title
     except Error as error:
-        yield Finding("Database", str(error))
+        yield Check("Database", str(error))
         return
-    yield Finding("Database", f"{path} is whole ({path.stat().st_size / 2**20:.1f} MB)", True)
+    yield Check("Database", f"{path} is whole ({path.stat().st_size / 2**20:.1f} MB)", True)
     if os.name == "posix" and path.stat().st_mode & 0o077:
-        yield Finding("Database", f"other users can read it. Run: chmod 600 {path}")
+        yield Check("Database", f"other users can read it. Run: chmod 600 {path}")
     if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        yield Finding("Database", "this user cannot write to it or its folder. Change their owner.")
+        yield Check("Database", "this user cannot write to it or its folder. Change their owner.")
     if (free := shutil.disk_usage(path).free) < LEAST_FREE_BYTES:
-        yield Finding("Database", f"its disk has only {free // 2**20} MB left. Free some space.")
+        yield Check("Database", f"its disk has only {free // 2**20} MB left. Free some space.")
 
 
-def _webhook(info: Json, wanted: str) -> Finding:
+def _webhook(info: Json, wanted: str) -> Check:
     waiting = info["pending_update_count"]
     if info["url"] and info["url"] != wanted:
         # The address is not shown: many programs put the token in it.
         text = "one that is not in these settings gets the updates. Stop the program that set it,"
-        return Finding("Webhook", f"{text} then start `chatsieve run`, which replaces it.")
+        return Check("Webhook", f"{text} then start `chatsieve run`, which replaces it.")
     if wanted and not info["url"]:
-        return Finding("Webhook", "not set. Start `chatsieve run`, which sets it.")
-    if failure := failing(info):
+        return Check("Webhook", "not set. Start `chatsieve run`, which sets it.")
+    if failure := webhook_failure(info):
         advice = "Check that the bot runs, and the proxy and its certificate."
-        return Finding("Webhook", f"Telegram cannot reach it ({failure}). {advice}")
+        return Check("Webhook", f"Telegram cannot reach it ({failure}). {advice}")
     if waiting >= LONG_QUEUE:
-        return Finding("Updates", f"{waiting:,} are waiting at Telegram. Start `chatsieve run`.")
-    return Finding("Webhook", "set" if wanted else "none, as polling needs", True)
+        return Check("Updates", f"{waiting:,} are waiting at Telegram. Start `chatsieve run`.")
+    return Check("Webhook", "set" if wanted else "none, as polling needs", True)
 
 
-async def _rights(api: Api, chat: int, title: str) -> Finding:
+async def _rights(api: Api, chat: int, title: str) -> Check:
     subject = f"Group {chat} {title}".strip()
     try:
         member = await api.call("getChatMember", chat_id=chat, user_id=api.me.id)
     except ChatMigrated as moved:
         return await _rights(api, moved.new_chat_id, title)
-    except Refused:
+    except ApiRejected:
         member = {"status": "left"}
-    if not membership.is_present(member):
+    if not is_present(member):
         advice = f"Add it as an admin, or run: chatsieve forget --chat {chat}"
-        return Finding(subject, f"the bot is not in it. {advice}")
-    if lacking := membership.lacking_rights(member):
-        rights = wording.AND.join(wording.RIGHTS[name] for name in lacking)
+        return Check(subject, f"the bot is not in it. {advice}")
+    if lacking := lacking_rights(member):
+        rights = command_words.rights(lacking)
         advice = "Grant that in the group's settings, under Administrators."
-        return Finding(subject, f"the bot lacks {rights}. {advice}")
-    return Finding(subject, "the bot may delete and ban", True)
+        return Check(subject, f"the bot lacks {rights}. {advice}")
+    return Check(subject, "the bot may delete and ban", True)

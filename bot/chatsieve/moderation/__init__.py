@@ -1,1 +1,1 @@
-"""From an update to a decision. Everything here is stored first and sent later."""
+"""What follows from a decision or a ruling. It is stored first, and sent later."""

@@ -1,7 +1,7 @@
 """Keeping the stored lists of admins current.
 
 Updates are handled inside a transaction, where nothing may be awaited. A handler that needs a
-newer list raises Stale, and is run again once the list has been fetched.
+newer list raises AdminListNeeded, and is run again once the list has been fetched.
 """
 
 import asyncio
@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 from telegram.error import ChatMigrated
 
+from chatsieve.botapi.api import Api, ApiRejected
+from chatsieve.botapi.extract import identify
+from chatsieve.botapi.post import Json
+from chatsieve.botapi.statuses import has_right
 from chatsieve.core import Core
-from chatsieve.delivery.api import Api, Refused
 from chatsieve.moderation import choices
-from chatsieve.moderation.extract import identify
-from chatsieve.moderation.migration import migrate
+from chatsieve.moderation.supergroups import carry_over
 from chatsieve.store import groups
 from chatsieve.store.groups import Admin
-from chatsieve.store.post import Json
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ MAX_AGE_SECONDS = 60
 FETCHES_AT_ONCE = 8  # With hundreds of requests open, httpx spends its time choosing among them.
 
 
-class Stale(Exception):
+class AdminListNeeded(Exception):
     def __init__(self, chat: int, since: float = 0) -> None:
         self.chat = chat
         self.since = since
@@ -47,16 +48,16 @@ class Admins:
         self._slots = asyncio.Semaphore(FETCHES_AT_ONCE)
 
     def require(self, chat: int, max_age: float = MAX_AGE_SECONDS, since: float = 0) -> bool:
-        """Raise Stale unless the list is that young. Returns whether Telegram gave one."""
+        """Whether Telegram gave a list. Raises AdminListNeeded unless it is that young."""
         fetch = self._fetched.get(chat)
         if not fetch or fetch.asked < since or self._core.now() - fetch.answered > max_age:
-            raise Stale(chat, since)
+            raise AdminListNeeded(chat, since)
         if fetch.known and max_age <= MAX_AGE_SECONDS and not groups.admins(self._core.db, chat):
-            raise Stale(chat, since)  # The operator has had the group forgotten.
+            raise AdminListNeeded(chat, since)  # The operator has had the group forgotten.
         return fetch.known
 
     async def fetch(self, chat: int, since: float = 0) -> None:
-        """Raises Busy if Telegram cannot answer now."""
+        """Raises ApiBusy if Telegram cannot answer now."""
         core, asked = self._core, max(time.time(), since)
         listed: list[Json] | None = None
         details: Json = {}
@@ -68,8 +69,8 @@ class Admins:
                 )
         except ChatMigrated as moved:
             with core.db.writing():
-                migrate(core, chat, moved.new_chat_id)
-        except Refused as error:
+                carry_over(core, chat, moved.new_chat_id)
+        except ApiRejected as error:
             log.warning("Could not list the admins of %d: %s", chat, error)
         current = [_admin(member) for member in listed or ()]
         with core.db.writing():
@@ -85,16 +86,9 @@ class Admins:
     async def _details(self, chat: int) -> Json:
         try:
             details: Json = await self._api.call("getChat", chat_id=chat)
-        except (Refused, ChatMigrated):
+        except (ApiRejected, ChatMigrated):
             return {}
         return details
-
-
-def has_right(member: Json, right: str) -> bool:
-    """Whether a ChatMember is an admin with that right. A restricted member has fields alike."""
-    return member["status"] == "creator" or (
-        member["status"] == "administrator" and bool(member.get(right))
-    )
 
 
 def _admin(member: Json) -> Admin:

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Mapping
 
-from chatsieve.admin import wording
+from chatsieve.botapi.post import Sender
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import phrases, rulings
+from chatsieve.judging import phrases
+from chatsieve.moderation import rulings
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history, members, rules
 from chatsieve.store.groups import SANCTIONS, Admin, Group
-from chatsieve.store.post import Sender
-from chatsieve_model import scopes
+from chatsieve.wording import command_words
+from chatsieve.wording.refusals import Why
 
 # Each setting's choices, by the name that buttons and forms use.
 SETTINGS: Mapping[str, Mapping[str, object]] = {
@@ -24,7 +25,7 @@ MOST_RULES = 1_000
 
 def choose(core: Core, group: Group, setting: str, choice: str, admin: Admin) -> None:
     if choice not in SETTINGS.get(setting, ()):
-        raise Refusal(wording.NO_SUCH_CHOICE)
+        raise Refusal(Why.NO_SUCH_CHOICE)
     require_right(admin, to_ban=setting == "sanction")
     _set(core, group, setting, SETTINGS[setting][choice], admin)
 
@@ -44,7 +45,7 @@ def _set(core: Core, group: Group, setting: str, value: object, admin: Admin) ->
 def set_trust(core: Core, group: Group, who: Sender, trusted: bool, admin: Admin) -> None:
     require_right(admin)
     if who.is_placeholder:
-        raise Refusal(wording.IS_A_PLACEHOLDER)
+        raise Refusal(Why.IS_A_PLACEHOLDER)
     member = members.get(core.db, group.chat, who.id)
     before = {"id": who.id, "trust": member.trust, "trusted_since": member.trusted_since}
     history.add(core.db, group.chat, admin.id, core.now(), "trust", before)
@@ -76,9 +77,9 @@ def remove_rule(core: Core, group: Group, number: int, admin: Admin) -> None:
 def key_for_rule(text: str, existing: Collection[str]) -> str:
     """Raises Refusal if the text cannot be a rule beside the existing keys."""
     if len(text) > LONGEST_RULE or not (key := phrases.key_of(text)):
-        raise Refusal(wording.BAD_RULE.format(longest=LONGEST_RULE))
+        raise Refusal(Why.BAD_RULE, count=LONGEST_RULE)
     if key not in existing and len(existing) >= MOST_RULES:
-        raise Refusal(wording.TOO_MANY_RULES.format(most=MOST_RULES))
+        raise Refusal(Why.TOO_MANY_RULES, count=MOST_RULES)
     return key
 
 
@@ -88,18 +89,18 @@ def share(core: Core, group: Group, other: Group, on: bool, admin: Admin) -> Non
     if on:
         there = groups.admin(core.db, other.chat, admin.id)
         if not there or other.chat == group.chat:
-            raise Refusal(wording.ADMINS_ONLY)
+            raise Refusal(Why.ADMINS_ONLY)
         require_right(there)
-    before = {"other": other.chat, "author": scopes.partners(core.db, group.chat).get(other.chat)}
+    before = {"other": other.chat, "author": core.engine.partners(group.chat).get(other.chat)}
     history.add(core.db, group.chat, admin.id, core.now(), "sharing", before)
-    scopes.share(core.db, group.chat, other.chat, admin.id if on else None)
+    core.engine.share(group.chat, other.chat, admin.id if on else None)
 
 
 def end_unbacked_sharing(core: Core, chat: int) -> None:
     """Sharing lasts while the person who asked for it is an admin on both sides."""
-    for other, author in scopes.partners(core.db, chat).items():
+    for other, author in core.engine.partners(chat).items():
         if not (groups.admin(core.db, chat, author) and groups.admin(core.db, other, author)):
-            scopes.share(core.db, chat, other, None)
+            core.engine.share(chat, other, None)
 
 
 def undo(core: Core, entry: history.Entry, admin: Admin) -> str:
@@ -110,7 +111,7 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> str:
     if entry.kind == "ruling":
         try:
             if rulings.take_back(core, change, admin):
-                return f"{wording.UNDONE['ruling']} {wording.COPIES_SINCE}"
+                return f"{command_words.UNDONE['ruling']()} {command_words.COPIES_SINCE()}"
         except Refusal as refusal:  # The entry goes all the same, or it would block older ones.
             return str(refusal)
     elif entry.kind == "trust":
@@ -120,6 +121,6 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> str:
     elif entry.kind == "setting":
         groups.update(db, chat, **change)
     else:
-        scopes.share(db, chat, groups.ensure(db, change["other"]).chat, change["author"])
+        core.engine.share(chat, groups.ensure(db, change["other"]).chat, change["author"])
         end_unbacked_sharing(core, chat)
-    return wording.UNDONE[entry.kind]
+    return command_words.UNDONE[entry.kind]()

@@ -2,31 +2,16 @@
 
 import logging
 
-from chatsieve.admin import wording
-from chatsieve.admin.text import Text
+from chatsieve.botapi.post import Json
+from chatsieve.botapi.statuses import is_present, lacking_rights
+from chatsieve.botapi.text import Text
 from chatsieve.core import Core
 from chatsieve.moderation import trust
-from chatsieve.moderation.admins import has_right
 from chatsieve.store import groups, members
 from chatsieve.store.groups import Group
-from chatsieve.store.post import Json
+from chatsieve.wording import command_words
 
 log = logging.getLogger(__name__)
-
-_NEEDED = {"delete": "can_delete_messages", "restrict": "can_restrict_members"}
-
-
-def is_present(member: Json) -> bool:
-    return bool(member.get("is_member", member["status"] not in ("left", "kicked")))
-
-
-def lacking_rights(member: Json) -> list[str]:
-    return [name for name, right in _NEEDED.items() if not has_right(member, right)]
-
-
-def touches_admins(change: Json) -> bool:
-    statuses = {change["old_chat_member"]["status"], change["new_chat_member"]["status"]}
-    return not statuses.isdisjoint({"administrator", "creator"})
 
 
 def bot_changed(core: Core, group: Group, member: Json) -> None:
@@ -40,9 +25,8 @@ def bot_changed(core: Core, group: Group, member: Json) -> None:
     groups.update(core.db, group.chat, present=True, lacking=" ".join(lacking))
     log.info("In %d, lacking rights: %s", group.chat, ", ".join(lacking) or "none")
     if set(lacking) - set(group.lacking.split()) and not groups.logging_to(core.db, group.chat):
-        rights = wording.AND.join(wording.RIGHTS[name] for name in lacking)
-        params = Text(wording.LACKING.format(rights=rights)).params()
-        core.queue("say", group.chat, {"method": "sendMessage", "params": params})
+        params = Text(command_words.LACKING(rights=command_words.rights(lacking))).params()
+        core.say(group.chat, params)
 
 
 def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:

@@ -2,15 +2,13 @@
 
 from itertools import groupby
 
+from chatsieve.botapi.post import Post
 from chatsieve.core import Core
 from chatsieve.moderation import trust
 from chatsieve.moderation.reposts import calls_to_repost
-from chatsieve.store import groups, incidents, members, messages, tasks
+from chatsieve.store import groups, incidents, members, messages, sent_cards, tasks
 from chatsieve.store.incidents import Incident, Outcome, Part, Reason
-from chatsieve.store.post import Post
-from chatsieve_model import labels
-from chatsieve_model.copies import Outline
-from chatsieve_model.counts import scope_name
+from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Example, Origin
 
 
@@ -33,25 +31,25 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     incidents.save(core.db, incident)
     if {old.sanction, outcome.sanction} != {"none"}:
         tasks.cancel(core.db, incident.id, "sanction")
-        core.queue("sanction", chat, {"member": sender}, incident.id)
-    follow_up(core, incident)
+        core.queue("sanction", chat, incident.id, member=sender)
+    queue_remaining(core, incident)
     if outcome.sweep:
         _sweep(core, incident)
     elif old.sweep:
-        for swept in incidents.select(core.db, "parent = ? AND ruled_by IS NULL", incident.id):
+        for swept in incidents.swept_by(core.db, incident.id):
             swept.parent = None
             move_to(core, swept, Outcome())
 
 
 def _relabel(core: Core, incident: Incident) -> None:
     """The label is given afresh, since the last one wins."""
-    name, outcome, message = scope_name(incident.chat), incident.outcome, incident.message
+    chat, outcome, message = incident.chat, incident.outcome, incident.message
     if incident.label_id:
-        labels.remove(core.db, name, [incident.label_id])
+        core.engine.unlearn(chat, [incident.label_id])
         incident.label_id = None
     if outcome.label and (message.text or message.extra):
         origin = Origin("admin", outcome.ruled_by, incident.sender.id, core.now())
-        incident.label_id = labels.add(core.db, name, Example(message, outcome.label, origin))
+        incident.label_id = core.engine.learn(chat, Example(message, outcome.label, origin))
 
 
 def _sweep(core: Core, incident: Incident) -> None:
@@ -71,11 +69,11 @@ def _sweep(core: Core, incident: Incident) -> None:
 
 def _near_copies(core: Core, incident: Incident) -> list[Post]:
     group, message = groups.ensure(core.db, incident.chat), incident.message
-    spam = Outline.of(message)
+    spam = Fingerprint.of(message)
     return [
         post
         for post in messages.resembling(core.db, group.chat, len(message.text), list(spam.files))
-        if Outline.of(post.message).repeats(spam, "spam")
+        if Fingerprint.of(post.message).repeats(spam, "spam")
         and not groups.is_staff(core.db, group, post.sender.id)
         # Spammers warm up by copying members, so a trusted member's earlier one is the original.
         and not (
@@ -84,7 +82,7 @@ def _near_copies(core: Core, incident: Incident) -> list[Post]:
     ]
 
 
-def follow_up(core: Core, incident: Incident) -> None:
+def queue_remaining(core: Core, incident: Incident) -> None:
     """Queue what the incident still needs, and store it. Harmless to repeat."""
     if incident.outcome.remove:
         _remove(core, incident)
@@ -100,7 +98,7 @@ def follow_up(core: Core, incident: Incident) -> None:
 def _remove(core: Core, incident: Incident) -> None:
     tasks.cancel(core.db, incident.id, "repost")
     for repost in incident.reposts:
-        core.queue("delete", incident.chat, {"message": repost})
+        core.queue("delete", incident.chat, message=repost)
     incident.reposts = []
     pending = tasks.of_incident(core.db, incident.id)
     queued = {task.payload["message"] for task in pending if task.kind == "delete"}
@@ -111,7 +109,7 @@ def _remove(core: Core, incident: Incident) -> None:
             if part.post.id <= 0:  # From before the group became a supergroup, or ephemeral
                 incident.failures["delete"] = "message can't be deleted"
             elif "delete" not in incident.failures:
-                core.queue("delete", incident.chat, {"message": part.post.id}, incident.id)
+                core.queue("delete", incident.chat, incident.id, message=part.post.id)
 
 
 def _restore(core: Core, incident: Incident) -> None:
@@ -120,28 +118,26 @@ def _restore(core: Core, incident: Incident) -> None:
         for part in gone:
             part.state = "reposted"
         for call in calls_to_repost([part.post for part in gone]):
-            core.queue("repost", incident.chat, call, incident.id)
+            core.queue("repost", incident.chat, incident.id, **call)
 
 
 def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
     if incident.commanded and incident.failures:
-        core.queue("say", incident.chat, {"failures": True}, incident.id)
+        core.queue("failures", incident.chat, incident.id)
     retrying = any(task.lane != "send" for task in pending)
     incident.commanded &= retrying and not incident.failures
     if not incident.announced:
         announce(core, incident)
     queued = {(task.chat, task.payload["message"]) for task in pending if task.kind == "refresh"}
-    for card in incidents.cards_of(core.db, incident.id):
+    for card in sent_cards.of(core.db, incident.id):
         if (card.chat, card.message) not in queued:
-            core.queue("refresh", card.chat, {"message": card.message}, incident.id)
+            core.queue("refresh", card.chat, incident.id, message=card.message)
 
 
 def announce(core: Core, incident: Incident) -> None:
     incident.announced = True
     destinations = groups.destinations(core.db, groups.ensure(core.db, incident.chat))
-    for chat in set(destinations) - {
-        card.chat for card in incidents.cards_of(core.db, incident.id)
-    }:
-        core.queue("card", chat, {}, incident.id)
+    for chat in set(destinations) - {card.chat for card in sent_cards.of(core.db, incident.id)}:
+        core.queue("card", chat, incident.id)
     if not destinations and incident.outcome.ruled_by is None:
-        core.queue("notice", incident.chat, {}, incident.id)
+        core.queue("notice", incident.chat, incident.id)

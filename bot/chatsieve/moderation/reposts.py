@@ -1,9 +1,12 @@
 """Posting a wrongly deleted message again, as the bot."""
 
-from chatsieve.admin import wording
-from chatsieve.admin.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill, mention
-from chatsieve.moderation.extract import MEDIA
-from chatsieve.store.post import Json, Post
+from collections.abc import Mapping
+from typing import Any
+
+from chatsieve.botapi.extract import MEDIA
+from chatsieve.botapi.post import Json, Post
+from chatsieve.botapi.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill, mention
+from chatsieve.wording import card_words
 
 _UNCAPTIONED = ("sticker", "video_note")
 _IN_ALBUMS = ("photo", "video", "document", "audio")
@@ -11,7 +14,7 @@ _IN_ALBUMS = ("photo", "video", "document", "audio")
 
 def media_of(post: Post) -> tuple[str, str] | None:
     """The kind and file id of what it carries. An animation comes with a document too."""
-    original = post.original.get("live_photo", {}) | post.original
+    original = post.original.get("live_photo", {}) | dict(post.original)
     for kind in MEDIA:
         if media := original.get(kind):
             return kind, (media[-1] if kind == "photo" else media)["file_id"]
@@ -27,7 +30,7 @@ def calls_to_repost(posts: list[Post]) -> list[Json]:
     first = posts[0]
     if first.voice == "notice":
         return []
-    credit = fill(wording.REPOST, name=mention(first.sender))
+    credit = fill(card_words.REPOST, name=mention(first.sender))
     texts = [text for text in map(_own_text, posts) if text]
     whole = Text.join("\n", [credit, *texts])
     calls = _media_calls(posts, whole if whole.length <= CAPTION_LIMIT else None)
@@ -75,7 +78,7 @@ def _media_calls(posts: list[Post], caption: Text | None) -> list[Json]:
     return [calls[0] | words, *calls[1:]]
 
 
-def _other_content(original: Json) -> Json | None:
+def _other_content(original: Mapping[str, Any]) -> Json | None:
     def pick(source: Json, *names: str) -> Json:
         return {name: source[name] for name in names if name in source}
 

@@ -3,13 +3,14 @@
 import logging
 from typing import Literal
 
-from chatsieve.admin import wording
+from chatsieve.botapi.post import Json, Post, Sender
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import outcomes, policy, screening, trust
+from chatsieve.judging import policy
+from chatsieve.moderation import outcomes, screening, trust
 from chatsieve.store import groups, history, incidents, members
 from chatsieve.store.groups import SANCTIONS, Admin, Group
 from chatsieve.store.incidents import Incident, Outcome
-from chatsieve.store.post import Json, Post, Sender
+from chatsieve.wording.refusals import Why
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +24,13 @@ REPORTS_PER_GROUP = 10
 
 def named(name: str) -> Ruling:
     if name not in RULINGS:
-        raise Refusal(wording.NO_SUCH_CHOICE)
+        raise Refusal(Why.NO_SUCH_CHOICE)
     return name
 
 
 def require_right(admin: Admin, *, to_ban: bool = False) -> None:
     if not (admin.can_restrict if to_ban else admin.can_delete):
-        raise Refusal(wording.NEEDS_RIGHT_TO_BAN if to_ban else wording.NEEDS_RIGHT_TO_DELETE)
+        raise Refusal(Why.NEEDS_RIGHT_TO_BAN if to_ban else Why.NEEDS_RIGHT_TO_DELETE)
 
 
 def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> None:
@@ -41,11 +42,11 @@ def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> None:
             require_right(admin, to_ban=True)  # It would lift another admin's ban.
         outcome = Outcome("ham")
     elif incident.post.voice == "official" or groups.is_staff(core.db, group, incident.sender.id):
-        raise Refusal(wording.IS_AN_ADMIN)
+        raise Refusal(Why.IS_AN_ADMIN)
     elif ruling == "spam":
         outcome = _confirmed(core, group, incident, admin)
     elif incident.sender.is_placeholder:
-        raise Refusal(wording.IS_A_PLACEHOLDER)
+        raise Refusal(Why.IS_A_PLACEHOLDER)
     else:
         outcome = Outcome("spam" if old.label == "spam" else None, True, True, True, "ban")
     again = (
@@ -56,7 +57,7 @@ def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> None:
     trust.challenge(core, [part.post for part in incident.parts])
     outcomes.move_to(core, incident, outcome)
     if not again:
-        change = {"incident": incident.id, "before": old, "after": outcome}
+        change = {"incident": incident.id, "before": old._asdict(), "after": outcome._asdict()}
         history.add(core.db, group.chat, admin.id, core.now(), "ruling", change)
         core.events[f"ruled_{ruling}"] += 1
         log.info("Incident %d: admin %d ruled %s", incident.id, admin.id, ruling)
@@ -80,18 +81,17 @@ def take_back(core: Core, change: Json, admin: Admin) -> bool:
     Returns whether later messages may have gone as copies of it. Each has a card of its own.
     """
     incident = incidents.get(core.db, change["incident"])
-    before, after = Outcome(*change["before"]), Outcome(*change["after"])
+    before, after = Outcome(**change["before"]), Outcome(**change["after"])
     if not incident or (incident.outcome.label, incident.outcome.ruled_by) != (
         after.label,
         admin.id,
     ):
-        raise Refusal(wording.RULED_SINCE)
+        raise Refusal(Why.RULED_SINCE)
     if before.sanction != "none" and not admin.can_restrict:
         before = before._replace(sanction="none", until=0)
     outcomes.move_to(core, incident, before)
     log.info("Incident %d: admin %d undid a ruling", incident.id, admin.id)
-    later = f"id > {incident.id:d} AND reason = 'copy' AND remove AND ruled_by IS NULL"
-    return after.label == "spam" and bool(incidents.newest(core.db, incident.chat, later, 1))
+    return after.label == "spam" and incidents.has_copies_after(core.db, incident)
 
 
 def report(core: Core, group: Group, post: Post, reporter: Sender) -> None:

@@ -3,43 +3,18 @@
 import logging
 from collections.abc import Callable
 
+from chatsieve.botapi.post import Post, merged
 from chatsieve.core import Core
-from chatsieve.moderation import outcomes, phrases, policy, trust
-from chatsieve.moderation.policy import Decision, Finding, Standing
-from chatsieve.store import groups, incidents, messages, rules
+from chatsieve.judging import findings, policy, standing
+from chatsieve.judging.findings import Finding
+from chatsieve.judging.policy import Decision
+from chatsieve.judging.standing import Standing
+from chatsieve.moderation import outcomes, trust
+from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident, Outcome, Reason
-from chatsieve.store.post import Post, merged
-from chatsieve_model import labels
-from chatsieve_model.copies import FILE
-from chatsieve_model.counts import find_scope, scope_name
-from chatsieve_model.records import Message
 
 log = logging.getLogger(__name__)
-
-SHORTEST_ADVERT_NAME = 20  # In characters. Scoring every short name would double the work.
-
-
-def assess(core: Core, group: Group, message: Message, byline: str = "") -> Finding:
-    """Judge a message by admins' labels, then the group's rules, then its score. Writes nothing."""
-    budget = group.budget(core.budget)
-    result = core.model.classify(message, group.chat, budget)
-    group_rules = rules.of(core.db, group.chat)
-    if result.copy_of != "spam" and phrases.blocked(message.text, group_rules):
-        # Only the very message that an admin cleared, or the phrase could ride on any such.
-        scope = find_scope(core.db, scope_name(group.chat))
-        if not (result.copy_of and scope and labels.current(core.db, scope, message.digest)):
-            return Finding("spam", "rule", result)
-    if result.copy_of:
-        return Finding(result.verdict, "copy", result)
-    if (rest := phrases.without_allowed(message.text, group_rules)) != message.text:
-        reduced = core.model.classify(message._replace(text=rest), group.chat, budget)
-        result = reduced if reduced.score < result.score else result
-    if result.verdict == "ham" and len(byline) >= SHORTEST_ADVERT_NAME:
-        named = assess(core, group, Message.of(byline))
-        if named.verdict == "spam":  # The message itself is harmless, so admins decide.
-            return Finding("unsure", "name", named.result)
-    return Finding(result.verdict, "copy" if result.copy_of == "spam" else "score", result)
 
 
 def screen(
@@ -56,8 +31,10 @@ def screen(
         return False
     db, now = core.db, core.now()
     posts = messages.with_album(db, post)
-    finding = assess(core, group, merged(posts), post.byline)
-    trusted = trust.standing_of(core, group, post, edited=edited, exact=finding.verdict != "ham")
+    finding = findings.of_posts(core, group, posts, post.byline)
+    if finding.verdict != "ham":
+        trust.catch_up(core, group, post.sender.id)
+    trusted = standing.is_trusted(db, post, edited=edited)
     decision = Decision("leave")
     if finding.verdict != "ham":
         if not knows_admins():
@@ -80,74 +57,70 @@ def screen(
 def _record(core: Core, posts: list[Post], finding: Finding, decision: Decision) -> bool:
     incident = incidents.about(core.db, posts[0])
     if incident and incident.outcome.remove:  # A late part of an album, or a last edit
-        incident.include([post for post in posts if _is_new(incident, post)])
-        trust.challenge(core, posts)
-        outcomes.follow_up(core, incident)
+        _add_late_parts(core, incident, posts)
         return True
     if incident and incident.outcome.ruled_by is not None:
-        if finding.reason == "name" or _content(incident.message) == _content(merged(posts)):
+        if incident.is_about(posts):
             return False
         incident = None  # The ruling was on other words.
-    if decision.action == "leave" or (finding.reason == "name" and _name_is_open(core, posts[0])):
-        if incident and (late := [post for post in posts if _is_new(incident, post)]):
-            incident.include(late)
-            trust.challenge(core, late)
-            outcomes.follow_up(core, incident)
-        return False
-    incident = incident or outcomes.begin(core, posts, finding.reason)
+    if decision.action != "leave":
+        _act(
+            core, incident or outcomes.begin(core, posts, finding.reason), posts, finding, decision
+        )
+    elif incident:
+        _add_late_parts(core, incident, posts)
+    return decision.action == "delete"
+
+
+def _add_late_parts(core: Core, incident: Incident, posts: list[Post]) -> None:
+    known = {part.post.id for part in incident.parts}
+    if late := [post for post in posts if post.id not in known]:
+        incident.include(late)
+        trust.challenge(core, late)
+        outcomes.queue_remaining(core, incident)
+
+
+def _act(
+    core: Core, incident: Incident, posts: list[Post], finding: Finding, decision: Decision
+) -> None:
     incident.include(posts)
     # Cards that are out will be brought up to date. Nobody has had one for a /why or a sweep.
     incident.announced &= incident.action != "leave" or incident.reason == "report"
-    incident.action = decision.action
-    _describe(incident, finding.reason, finding)
+    incident.action, incident.reason = decision.action, finding.reason
+    _describe(incident, finding)
     trust.challenge(core, posts)
     trust.notice_return(core, incident.post)
     until = core.now() + policy.MUTE_SECONDS if decision.sanction == "mute" else 0
     remove = decision.action == "delete"
-    outcomes.move_to(
-        core, incident, Outcome(None, remove, decision.strike, False, decision.sanction, until)
+    outcome = Outcome(
+        remove=remove, strike=decision.strike, sanction=decision.sanction, until=until
     )
+    outcomes.move_to(core, incident, outcome)
     core.events[decision.action] += 1
     log.info(
         "Incident %d: %s message %d of %d in %d (%s, score %.1f)",
         *(incident.id, decision.action, posts[0].id, incident.sender.id, incident.chat),
         *(finding.reason, incident.score),
     )
-    return remove
 
 
 def incident_for(core: Core, group: Group, post: Post, reason: Reason) -> Incident:
     """The incident about a message that a person points at. A new one is not yet stored."""
     posts = messages.with_album(core.db, post)
     incident = incidents.about(core.db, post)
-    message = merged(posts)
-    edited_since = (
-        incident and not incident.outcome.remove and _content(incident.message) != _content(message)
-    )
-    if not incident or (edited_since and incident.outcome.ruled_by is not None):
-        incident = outcomes.begin(core, posts, reason)
-    elif not edited_since:
+    if incident and (incident.outcome.remove or incident.is_about(posts)):
         return incident
+    if not incident or incident.outcome.ruled_by is not None:
+        incident = outcomes.begin(core, posts, reason)
+    elif incident.subject != "message":
+        if reason == "why":
+            return incident
+        incident.reason = reason  # They point at the message, not at its sender's name.
     incident.include(posts)
-    reason = reason if incident.reason == "name" and reason != "why" else incident.reason
-    _describe(incident, reason, assess(core, group, message))
+    _describe(incident, findings.of_message(core, group, merged(posts)))
     return incident
 
 
-def _content(message: Message) -> list[str]:
-    """What an edit can change."""
-    return [message.text, *(token for token in message.extra if token.startswith(FILE))]
-
-
-def _describe(incident: Incident, reason: Reason, finding: Finding) -> None:
-    incident.reason, incident.score = reason, finding.result.score
-    incident.clues = [(clue.token, round(clue.weight, 1)) for clue in finding.result.clues]
-
-
-def _is_new(incident: Incident, post: Post) -> bool:
-    return all(part.post.id != post.id for part in incident.parts)
-
-
-def _name_is_open(core: Core, post: Post) -> bool:
-    condition = "reason = 'name' AND ruled_by IS NULL LIMIT 1"
-    return bool(incidents.against(core.db, post.chat, post.sender.id, condition))
+def _describe(incident: Incident, finding: Finding) -> None:
+    incident.subject, incident.score = finding.subject, finding.result.score
+    incident.clues = finding.result.clues

@@ -7,16 +7,14 @@ admins delete by hand, so anything flagged, reported or edited counts as challen
 import zlib
 from collections.abc import Iterable
 
+from chatsieve.botapi.extract import GUEST
+from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core
-from chatsieve.moderation.extract import GUEST
 from chatsieve.store import groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
-from chatsieve.store.post import Json, Post
-from chatsieve_model import labels
-from chatsieve_model.copies import Outline
-from chatsieve_model.counts import scope_name
+from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Message
 
 CREDITS_FOR_TRUST = 4
@@ -27,15 +25,10 @@ STEP = 20  # Messages in one transaction
 MOST_CAUGHT_UP = 500
 
 
-def standing_of(core: Core, group: Group, post: Post, *, edited: bool, exact: bool) -> bool:
-    """Whether the sender is trusted, and for an edit also was when first posting."""
-    if exact and messages.has_waiting(core.db, group.chat, post.sender.id, core.now() - DAY):
-        mature(core, group, MOST_CAUGHT_UP)  # After downtime, trust may be overdue.
-    member = members.get(core.db, group.chat, post.sender.id)
-    if not (edited and member.trusted):
-        return member.trusted
-    first = messages.find(core.db, group.chat, post.id)
-    return bool(first and first.trusted) or member.trusted_since < post.date
+def catch_up(core: Core, group: Group, sender: int) -> None:
+    """After downtime, a sender's trust may be overdue."""
+    if messages.has_waiting(core.db, group.chat, sender, core.now() - DAY):
+        mature(core, group, MOST_CAUGHT_UP)
 
 
 def mature(core: Core, group: Group, limit: int = STEP) -> int:
@@ -55,7 +48,7 @@ def mature(core: Core, group: Group, limit: int = STEP) -> int:
         messages.stop_waiting(db, post)
     if learnable:
         ham = [(post.message, post.sender.id) for post in learnable]
-        ids = labels.add_automatic(db, scope_name(group.chat), ham, core.now())
+        ids = core.engine.learn_automatic(group.chat, ham, core.now())
         for post, label in zip(learnable, ids, strict=True):
             messages.stop_waiting(db, post, label)
     return len(due)
@@ -78,7 +71,7 @@ def _can_be_trusted(post: Post) -> bool:
 
 def note_saying(core: Core, post: Post) -> bool:
     """Returns whether it is substantial, and holds neither end of something said before."""
-    outline = Outline.of(Message.of(post.original.get("text", post.text)))
+    outline = Fingerprint.of(Message.of(post.original.get("text", post.text)))
     words = [word for word in outline.words if not word.isdecimal()]
     if min(outline.size, len(words)) < SUBSTANTIAL_WORDS:
         return False
@@ -104,9 +97,7 @@ def _credited(member: Member, post: Post) -> Member:
 
 def trim(core: Core, group: Group) -> int:
     """Unlearn some of the automatic ham beyond the newest KEPT_HAM. Returns how many."""
-    name = scope_name(group.chat)
-    oldest = labels.automatic(core.db, name, skip=KEPT_HAM, limit=STEP)
-    return labels.remove(core.db, name, [stored.id for stored in oldest])
+    return len(core.engine.unlearn_automatic(group.chat, keep=KEPT_HAM, limit=STEP))
 
 
 def challenge(core: Core, posts: Iterable[Post]) -> None:
@@ -114,35 +105,34 @@ def challenge(core: Core, posts: Iterable[Post]) -> None:
     for post in posts:
         if seen := messages.find(core.db, post.chat, post.id):
             if seen.label:
-                labels.remove(core.db, scope_name(post.chat), [seen.label])
+                core.engine.unlearn(post.chat, [seen.label])
             messages.stop_waiting(core.db, post)
 
 
 def forfeit(core: Core, chat: int, sender: int) -> Json:
     """Take a sender's trust and automatic ham. Returns what `reinstate` needs."""
-    db, name = core.db, scope_name(chat)
+    db = core.db
     member = members.get(db, chat, sender)
-    ham = labels.automatic(db, name, sender=sender)
-    labels.remove(db, name, [stored.id for stored in ham])
+    ham = core.engine.unlearn_automatic(chat, sender=sender)
     messages.stop_waiting_for(db, chat, sender)
     if member.credits or member.trusted:
         members.save(db, member._replace(credits=0, days=0, last_day=0, trust=None))
     fields = ("credits", "days", "last_day", "trust", "trusted_since")
     standing = {field: getattr(member, field) for field in fields}
-    return {"member": standing, "ham": [stored.example.message for stored in reversed(ham)]}
+    return {"member": standing, "ham": [message._asdict() for message in ham]}
 
 
 def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
     member = members.get(core.db, chat, sender)
     if member.trust is None:
         members.save(core.db, member._replace(**forfeited["member"]))
-    if ham := [(Message.of(text, extra), sender) for text, extra in forfeited["ham"]]:
-        labels.add_automatic(core.db, scope_name(chat), ham, core.now())
+    if ham := [(Message.of(**message), sender) for message in forfeited["ham"]]:
+        core.engine.learn_automatic(chat, ham, core.now())
 
 
 def release(core: Core, chat: int, sender: int, *, banned: bool = False) -> None:
     """An admin set or lifted a sanction by hand, so none is the bot's to set or lift any more."""
-    for incident in incidents.against(core.db, chat, sender, "(sanction != 'none' OR sweep)"):
+    for incident in incidents.with_sanctions(core.db, chat, sender):
         incident.outcome = incident.outcome._replace(sanction="none", until=0)
         incident.forfeit = {} if banned else incident.forfeit
         incidents.save(core.db, incident)

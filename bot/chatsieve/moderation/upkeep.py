@@ -4,29 +4,11 @@ from collections.abc import Iterator
 
 from chatsieve.core import Core
 from chatsieve.moderation import trust
-from chatsieve.store import groups, messages
+from chatsieve.store import groups, messages, tables
 from chatsieve.store.messages import DAY
 
 INTERVAL_SECONDS = 300
-MESSAGE_DAYS = 2  # Telegram lets a bot delete nothing older.
-INCIDENT_DAYS = 60
-IDLE_MEMBER_DAYS = 180
 NOTICE_SECONDS = DAY
-ROWS_PER_STEP = 500
-
-# Each table's rows go when the condition holds for a time that many days ago.
-_RETENTION = (
-    ("messages", "seen < ?", MESSAGE_DAYS),
-    ("incidents", "time < ?", INCIDENT_DAYS),
-    ("history", "time < ?", INCIDENT_DAYS),
-    ("tasks", "time < ?", MESSAGE_DAYS),
-)
-_DAILY_RETENTION = (
-    ("inbox", "state = 'set aside' AND time / 86400 < ?", MESSAGE_DAYS - 1),
-    ("sayings", "day < ?", INCIDENT_DAYS),
-    ("traffic", "day < ?", INCIDENT_DAYS),
-    ("members", "last_day < ? AND trust IS NULL AND sanction_time / 86400 < ?1", IDLE_MEMBER_DAYS),
-)
 
 
 class Upkeep:
@@ -43,9 +25,11 @@ class Upkeep:
         """Yields every few milliseconds, with no transaction open."""
         self._started = self._core.now()
         yield from self._mature()
-        yield from self._expire()
+        today = int(self._started // DAY)
+        yield from tables.expiring(self._core.db, self._started, thorough=self._day != today)
+        self._day = today
         self._clear_notices()
-        yield from self._core.model.calibrating()
+        yield from self._core.engine.calibrating()
 
     def _mature(self) -> Iterator[None]:
         core = self._core
@@ -57,20 +41,6 @@ class Upkeep:
                         done = step(core, groups.ensure(core.db, chat))
                     yield
 
-    def _expire(self) -> Iterator[None]:
-        now, execute = self._core.now(), self._core.db.conn.execute
-        for table, condition, days in _RETENTION:
-            # Rows are added in order of time, so only the first few need looking at.
-            oldest = f"SELECT rowid FROM {table} ORDER BY rowid LIMIT {ROWS_PER_STEP}"
-            statement = f"DELETE FROM {table} WHERE rowid IN ({oldest}) AND {condition}"
-            while execute(statement, (now - days * DAY,)).rowcount:
-                yield
-        if self._day != (today := int(now // DAY)):
-            self._day = today
-            for table, condition, days in _DAILY_RETENTION:
-                execute(f"DELETE FROM {table} WHERE {condition}", (today - days,))
-                yield
-
     def _clear_notices(self) -> None:
         core = self._core
         with core.db.writing():
@@ -81,5 +51,5 @@ class Upkeep:
 
 def withdraw_notice(core: Core, group: groups.Group) -> None:
     if group.notice:
-        core.queue("delete", group.chat, {"message": group.notice})
+        core.queue("delete", group.chat, message=group.notice)
         groups.update(core.db, group.chat, notice=None)

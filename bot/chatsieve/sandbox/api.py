@@ -1,25 +1,21 @@
 """Routing of API calls, and the methods that concern no chat."""
 
-from __future__ import annotations
-
 import re
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from . import messaging, moderation
-from .chat import Chat
-from .content import utf16_length
-from .wire import ApiError, Json, bad_request, pick
-
-if TYPE_CHECKING:
-    from .world import Telegram
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox import messaging, moderation
+from chatsieve.sandbox.chat import Chat
+from chatsieve.sandbox.content import utf16_length
+from chatsieve.sandbox.state import State
+from chatsieve.sandbox.wire import ApiError, bad_request, pick
 
 # Privacy mode is off, so the bot sees every message even as a plain member.
 ABILITIES = {"can_join_groups": True, "can_read_all_group_messages": True}
 
 
-def answer_query(world: Telegram, params: Json) -> bool:
+def answer_query(world: State, params: Json) -> bool:
     query_id = params["callback_query_id"]
     if query_id not in world.open_queries:
         raise bad_request("query is too old and response timeout expired or query ID is invalid")
@@ -30,7 +26,7 @@ def answer_query(world: Telegram, params: Json) -> bool:
     return True
 
 
-def set_commands(world: Telegram, params: Json) -> bool:
+def set_commands(world: State, params: Json) -> bool:
     if len(params["commands"]) > 100:
         raise bad_request("BOT_COMMANDS_TOO_MUCH")
     for command in params["commands"]:
@@ -45,7 +41,7 @@ def set_commands(world: Telegram, params: Json) -> bool:
 
 
 CHAT_METHODS = messaging.METHODS | moderation.METHODS
-BOT_METHODS: dict[str, Callable[[Telegram, Json], object]] = {
+BOT_METHODS: dict[str, Callable[[State, Json], object]] = {
     "getMe": lambda world, _: world.bot | ABILITIES,
     "setWebhook": lambda world, params: world.updates.set_webhook(params),
     "deleteWebhook": lambda world, params: world.updates.set_webhook(params | {"url": ""}),
@@ -55,7 +51,13 @@ BOT_METHODS: dict[str, Callable[[Telegram, Json], object]] = {
 }
 
 
-def dispatch(world: Telegram, method: str, params: Json, hangup: threading.Event) -> object:
+def dispatch(
+    world: State,
+    find: Callable[[int], Chat | None],
+    method: str,
+    params: Json,
+    hangup: threading.Event,
+) -> object:
     """Return the method's result, or raise ApiError."""
     try:
         if method == "getUpdates":
@@ -63,26 +65,23 @@ def dispatch(world: Telegram, method: str, params: Json, hangup: threading.Event
         if method in BOT_METHODS:
             return BOT_METHODS[method](world, params)
         if method in CHAT_METHODS:
-            return CHAT_METHODS[method](_reach(world, method, params), params)
+            return CHAT_METHODS[method](_reach(find, method, params), params)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise bad_request(f"missing or malformed parameter: {error!r}") from error
     raise ApiError(404, "Not Found")
 
 
-def _reach(world: Telegram, method: str, params: Json) -> Chat:
+def _reach(find: Callable[[int], Chat | None], method: str, params: Json) -> Chat:
     """Find the chat that a call names, provided that the bot has access to it."""
     if "chat_id" not in params:
         raise bad_request("chat_id is empty")
     chat_id = int(params["chat_id"]) if re.fullmatch(r"-?\d+", str(params["chat_id"])) else 0
-    chat = (
-        world.private(world.users[chat_id]) if chat_id in world.users else world.chats.get(chat_id)
-    )
-    if chat is None:
+    if not (chat := find(chat_id)):
         raise bad_request("chat not found")
     if chat.migrated_to:
         reason = "group chat was upgraded to a supergroup chat"
         raise bad_request(reason, migrate_to_chat_id=chat.migrated_to)
-    kind, status = chat.info["type"], chat.status(world.bot)
+    kind, status = chat.info["type"], chat.status(chat.world.bot)
     if kind == "private":
         refusals = {
             "left": "bot can't initiate conversation with a user",

@@ -1,17 +1,14 @@
 """One chat: its state, and what people can do in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from functools import wraps
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from . import members
-from .wire import Json, omit, pick
-
-if TYPE_CHECKING:
-    from .world import Telegram
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox import members
+from chatsieve.sandbox.state import State
+from chatsieve.sandbox.wire import omit, pick
 
 # What `from` holds when the real sender is a chat.
 ANONYMOUS = {
@@ -27,9 +24,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def locked(method: Callable[Concatenate[Chat, P], R]) -> Callable[Concatenate[Chat, P], R]:
+def locked(method: Callable[Concatenate["Chat", P], R]) -> Callable[Concatenate["Chat", P], R]:
     @wraps(method)
-    def wrapper(chat: Chat, /, *args: P.args, **kwargs: P.kwargs) -> R:
+    def wrapper(chat: "Chat", /, *args: P.args, **kwargs: P.kwargs) -> R:
         with chat.world.lock:
             return method(chat, *args, **kwargs)
 
@@ -48,7 +45,12 @@ def text_fields(text: str | None) -> Json:
 class Chat:
     """A group or private chat. Actions that Telegram would not allow raise ValueError."""
 
-    def __init__(self, world: Telegram, info: Json, linked_channel: Json | None = None) -> None:
+    def __init__(
+        self, world: State, chats: dict[int, "Chat"], info: Json, linked_channel: Json | None = None
+    ) -> None:
+        """Enters itself in `chats`."""
+        chats[info["id"]] = self
+        self._chats = chats
         self.world = world
         self.info = info
         self.id: int = info["id"]
@@ -154,12 +156,12 @@ class Chat:
         self.change(members.kicked(self.world.bot), self.world.users[self.id])
 
     @locked
-    def upgrade(self) -> Chat:
-        """Turn a basic group into a supergroup, which has a new id and no history."""
+    def upgrade(self) -> "Chat":
+        """Request a basic group into a supergroup, which has a new id and no history."""
         if self.info["type"] != "group":
             raise ValueError("Only a basic group can be upgraded")
         info: Json = self.info | {"id": self.world.next_channel_id(), "type": "supergroup"}
-        new = self.world.chats[info["id"]] = Chat(self.world, info)
+        new = Chat(self.world, self._chats, info)
         new.roster = dict(self.roster)
         self.post(self._owner(), migrate_to_chat_id=new.id)
         new.post(new.info, migrate_from_chat_id=self.id)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .wire import Json, bad_request, pick
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox.wire import bad_request, pick
 
 MEDIA = ("photo", "video", "animation", "document", "audio", "voice", "video_note", "sticker")
 

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict, deque
+from collections.abc import Callable
 
-from .wire import ApiError
+from chatsieve.sandbox.wire import ApiError
 
 # Messages allowed, and within how many seconds.
 GROUP = (20, 60)
@@ -12,11 +13,13 @@ OVERALL = (30, 1)
 
 
 class FloodControl:
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
         self._sent: defaultdict[int | None, deque[float]] = defaultdict(deque)
 
-    def spend(self, chat_id: int, now: float) -> None:
+    def spend(self, chat_id: int) -> None:
         """Count one request, or raise 429 and count nothing."""
+        now = self._clock()
         windows = [
             (self._sent[chat_id], GROUP if chat_id < 0 else PRIVATE),
             (self._sent[None], OVERALL),

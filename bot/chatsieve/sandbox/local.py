@@ -2,19 +2,19 @@
 
 import asyncio
 import json
-import threading
 
 from telegram.request import BaseRequest, RequestData
 
-from .wire import decode_form, split_url
-from .world import Telegram
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox.wire import decode_form, split_url
+from chatsieve.sandbox.world import Telegram
 
 
 class LocalRequest(BaseRequest):
-    """Pass one as both `request` and `get_updates_request`. Timeouts are ignored."""
+    """Pass one as both `request` and `get_updates_request`. A long poll would block the loop."""
 
     def __init__(self, telegram: Telegram) -> None:
-        self._telegram = telegram
+        self.telegram = telegram
 
     @property
     def read_timeout(self) -> None:
@@ -36,18 +36,11 @@ class LocalRequest(BaseRequest):
         connect_timeout: object = None,
         pool_timeout: object = None,
     ) -> tuple[int, bytes]:
-        telegram = self._telegram
         token, name = split_url(url)
         params = decode_form(request_data.json_parameters.items() if request_data else ())
-        # Even a zero delay yields to other tasks, as a real request would.
-        await asyncio.sleep(telegram.delay(name, params))
-        if name == "getUpdates" and params.get("timeout"):
-            hangup = threading.Event()
-            try:
-                status, body = await asyncio.to_thread(telegram.call, token, name, params, hangup)
-            finally:
-                # A cancelled poll would otherwise hold its thread until the timeout.
-                telegram.hang_up(hangup)
-        else:
-            status, body = telegram.call(token, name, params)
+        status, body = await self.answer(token, name, params)
         return status, json.dumps(body).encode()
+
+    async def answer(self, token: str, method: str, params: Json) -> tuple[int, Json]:
+        await asyncio.sleep(0)  # Other tasks get their turn, as with a real request.
+        return self.telegram.call(token, method, params)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from .wire import Json
+from chatsieve.botapi.post import Json
 
 DEFAULT_RIGHTS = frozenset({"can_delete_messages", "can_restrict_members"})
 RIGHTS = DEFAULT_RIGHTS.union(

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from . import content, members
-from .chat import Chat
-from .wire import Json, bad_request, omit
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox import content, members
+from chatsieve.sandbox.chat import Chat
+from chatsieve.sandbox.wire import bad_request, omit
 
 DELETABLE_FOR = 48 * 3600
 NOT_MODIFIED = (
@@ -18,7 +19,7 @@ def _send(chat: Chat, params: Json, *parts: Json) -> list[Json]:
     if members.is_silenced(chat.member(chat.world.bot)):
         raise bad_request("not enough rights to send text messages to the chat")
     shared = {"from": chat.world.bot} | _thread(chat, params) | content.keyboard(params)
-    chat.world.throttle(chat)
+    chat.world.flood.spend(chat.id)
     return [chat.append(shared | part) for part in parts]
 
 
@@ -77,7 +78,7 @@ def _replace(chat: Chat, params: Json, old: Json, new: Json) -> Json:
     new = omit(new, "reply_markup") | content.keyboard(params)
     if new == old:
         raise bad_request(NOT_MODIFIED)
-    chat.world.throttle(chat)
+    chat.world.flood.spend(chat.id)
     return chat.store(new | {"edit_date": chat.world.now()})
 
 

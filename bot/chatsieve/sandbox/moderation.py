@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from . import members
-from .chat import Chat
-from .wire import Json, bad_request
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox import members
+from chatsieve.sandbox.chat import Chat
+from chatsieve.sandbox.wire import bad_request
 
 GIFTS = ("unlimited_gifts", "limited_gifts", "unique_gifts", "gifts_from_channels")
 

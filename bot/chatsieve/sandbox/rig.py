@@ -4,15 +4,14 @@ from collections.abc import Collection
 from os import PathLike
 from typing import Self
 
-from telegram.ext import Application
+from telegram import Bot
 
 from chatsieve.admin.commands import HANDLERS
 from chatsieve.core import Core
 from chatsieve.intake.polling import Poller
-from chatsieve.plugin import install
-
-from .local import LocalRequest
-from .world import Telegram
+from chatsieve.runtime import Runtime
+from chatsieve.sandbox.local import LocalRequest
+from chatsieve.sandbox.world import Telegram
 
 LONGEST_SKIPPED_WAIT = 90
 
@@ -33,36 +32,35 @@ class Rig:
         *,
         starter: bool = True,
         chats: Collection[int] = (),
-        telegram: Telegram | None = None,
+        request: LocalRequest | None = None,
     ) -> None:
         self.clock = clock
-        self.telegram = telegram or Telegram(clock)
+        request = request or LocalRequest(Telegram(clock))
+        self.telegram = request.telegram
         self.core = Core(db, starter=starter, clock=clock)
-        request = LocalRequest(self.telegram)
-        builder = Application.builder().token(self.telegram.token).updater(None)
-        self._application = builder.request(request).get_updates_request(request).build()
-        self.sieve = install(self._application, self.core, HANDLERS, chats)
-        self._poller = Poller(self.sieve)
+        self._bot = Bot(self.telegram.token, request=request, get_updates_request=request)
+        self.runtime = Runtime(self.core, self._bot, HANDLERS, chats, exclusive=True)
+        self._poller = Poller(self.runtime.api, self.runtime.inbox)
 
     async def __aenter__(self) -> Self:
-        await self._application.initialize()
+        await self._bot.initialize()
         await self.settle()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.sieve.jobs.stop()
-        await self._application.shutdown()
+        await self.runtime.jobs.stop()
+        await self._bot.shutdown()
         self.core.db.close()
 
     async def settle(self) -> None:
         """Run until the bot is idle. The clock jumps over its short waits."""
         while True:
             await self._poller.poll(0)
-            await self.sieve.jobs.finish()
+            await self.runtime.jobs.finish()
             if self.telegram.pending:
                 continue
-            wait = self.sieve.outbox.wake()
-            await self.sieve.jobs.finish()
+            wait = self.runtime.outbox.wake()
+            await self.runtime.jobs.finish()
             if wait is None or wait > LONGEST_SKIPPED_WAIT:
                 return
             self.clock.now += wait + 0.001

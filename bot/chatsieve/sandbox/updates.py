@@ -4,7 +4,8 @@ import threading
 from collections import deque
 from itertools import count, islice
 
-from .wire import ApiError, Json, bad_request, snapshot
+from chatsieve.botapi.post import Json
+from chatsieve.sandbox.wire import ApiError, bad_request, snapshot
 
 OPT_IN = frozenset({"chat_member", "message_reaction", "message_reaction_count"})
 WEBHOOK_ACTIVE = (

@@ -3,10 +3,8 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
 
-Json = dict[str, Any]
+from chatsieve.botapi.post import Json
 
 # A form does not say which values are JSON, and a text of "123" must stay a string.
 STRING_PARAMS = frozenset(
@@ -15,17 +13,6 @@ STRING_PARAMS = frozenset(
     | {"phone_number", "first_name", "last_name", "vcard", "title", "address", "performer"}
     | {"question", "explanation", "description", "emoji", "foursquare_id", "message_effect_id"}
 )
-
-
-@dataclass(frozen=True)
-class Call:
-    """One answered request. `time` is the monotonic time of the answer."""
-
-    method: str
-    params: Json
-    status: int
-    body: Json
-    time: float
 
 
 class ApiError(Exception):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from chatsieve.store.connection import Store
 from chatsieve_model import Budget
-from chatsieve_model.database import Database
 
 Sanction = Literal["none", "mute", "ban"]
 Strictness = Literal["careful", "normal", "strict"]
@@ -29,6 +29,7 @@ class Group(NamedTuple):
     notice: int | None = None
     notice_time: float = 0
     moved_to: int | None = None
+    bot: int = 0  # The one that last heard from it
 
     @property
     def is_basic(self) -> bool:
@@ -50,23 +51,23 @@ class Admin(NamedTuple):
     title: str = ""
 
 
-def _select(db: Database, condition: str, *values: object) -> list[Group]:
+def _select(db: Store, condition: str, *values: object) -> list[Group]:
     return [Group(*row) for row in db.conn.execute(f"SELECT * FROM groups {condition}", values)]
 
 
-def find(db: Database, chat: int) -> Group | None:
+def find(db: Store, chat: int) -> Group | None:
     """The group, or the supergroup that it became."""
     if not (found := _select(db, "WHERE chat = ?", chat)):
         return None
     return find(db, found[0].moved_to) if found[0].moved_to else found[0]
 
 
-def current(db: Database, chat: int) -> Group:
-    """As `find`, with the defaults for one that is not known. Stores nothing."""
-    return find(db, chat) or Group(chat)
+def current(db: Store, chat: int | None) -> Group:
+    """As `find`, with the defaults for an unknown group, or for none. Stores nothing."""
+    return find(db, chat or 0) or Group(chat or 0)
 
 
-def ensure(db: Database, chat: int, title: str | None = None) -> Group:
+def ensure(db: Store, chat: int, title: str | None = None) -> Group:
     if not (group := find(db, chat)):
         db.conn.execute("INSERT INTO groups (chat) VALUES (?)", (chat,))
         group = Group(chat)
@@ -76,69 +77,75 @@ def ensure(db: Database, chat: int, title: str | None = None) -> Group:
     return group
 
 
-def update(db: Database, chat: int, **fields: object) -> None:
+def update(db: Store, chat: int, **fields: object) -> None:
     assert fields.keys() <= set(Group._fields)
     columns = ", ".join(f"{name} = ?" for name in fields)
     db.conn.execute(f"UPDATE groups SET {columns} WHERE chat = ?", (*fields.values(), chat))
 
 
-def everywhere(db: Database) -> list[Group]:
+def everywhere(db: Store) -> list[Group]:
     """The groups that the bot is in."""
-    return _select(db, "WHERE present AND moved_to IS NULL ORDER BY title")
+    return _select(db, f"WHERE present AND moved_to IS NULL AND {db.ours} ORDER BY title")
 
 
-def administered_by(db: Database, user: int) -> list[Group]:
+def administered_by(db: Store, user: int) -> list[Group]:
     """As last heard from Telegram, and without chats that only receive cards."""
-    found = _select(db, "WHERE chat IN (SELECT chat FROM admins WHERE id = ?) ORDER BY title", user)
+    theirs = "chat IN (SELECT chat FROM admins WHERE id = ?)"
+    found = _select(db, f"WHERE {theirs} AND {db.ours} ORDER BY title", user)
     return [group for group in found if group.present and not is_only_a_log(db, group)]
 
 
-def logging_to(db: Database, chat: int) -> list[Group]:
+def logging_to(db: Store, chat: int) -> list[Group]:
     return _select(db, "WHERE log_chat = ?", chat)
 
 
-def is_only_a_log(db: Database, group: Group) -> bool:
+def is_only_a_log(db: Store, group: Group) -> bool:
     return "delete" in group.lacking and bool(logging_to(db, group.chat))
 
 
-def admins(db: Database, chat: int) -> list[Admin]:
+def admins(db: Store, chat: int) -> list[Admin]:
     return [
         Admin(*row[1:]) for row in db.conn.execute("SELECT * FROM admins WHERE chat = ?", [chat])
     ]
 
 
-def admin(db: Database, chat: int, user: int) -> Admin | None:
+def admin(db: Store, chat: int, user: int) -> Admin | None:
     row = db.conn.execute("SELECT * FROM admins WHERE chat = ? AND id = ?", (chat, user)).fetchone()
     return Admin(*row[1:]) if row else None
 
 
-def is_staff(db: Database, group: Group, sender: int) -> bool:
+def is_staff(db: Store, group: Group, sender: int) -> bool:
     return sender in (group.chat, group.linked_channel) or bool(admin(db, group.chat, sender))
 
 
-def set_admins(db: Database, chat: int, current: Iterable[Admin]) -> None:
+def set_admins(db: Store, chat: int, current: Iterable[Admin]) -> None:
     db.conn.execute("DELETE FROM admins WHERE chat = ?", (chat,))
     rows = [(chat, *each) for each in current]
     db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def add_reader(db: Database, user: int) -> None:
-    db.conn.execute("INSERT OR IGNORE INTO readers VALUES (?)", (user,))
+def add_reader(db: Store, user: int) -> None:
+    db.conn.execute("INSERT OR IGNORE INTO readers VALUES (?, ?)", (user, db.bot))
 
 
-def is_reader(db: Database, user: int) -> bool:
-    return db.conn.execute("SELECT 1 FROM readers WHERE id = ?", (user,)).fetchone() is not None
+def is_reader(db: Store, user: int) -> bool:
+    query = f"SELECT 1 FROM readers WHERE id = ? AND {db.ours}"
+    return db.conn.execute(query, (user,)).fetchone() is not None
 
 
-def destinations(db: Database, group: Group) -> list[int]:
+def destinations(db: Store, group: Group) -> list[int]:
     """Where the group's cards go."""
     # A private log chat serves only while its owner is an admin.
     if group.log_chat and (group.log_chat < 0 or admin(db, group.chat, group.log_chat)):
         return [group.log_chat]
-    query = "SELECT id FROM admins JOIN readers USING (id) WHERE chat = ?"
+    query = f"SELECT DISTINCT id FROM admins JOIN readers USING (id) WHERE chat = ? AND {db.ours}"
     return [user for (user,) in db.conn.execute(query, (group.chat,))]
 
 
-def drop_destination(db: Database, chat: int) -> None:
-    db.conn.execute("DELETE FROM readers WHERE id = ?", (chat,))
-    db.conn.execute("UPDATE groups SET log_chat = NULL WHERE log_chat = ?", (chat,))
+def drop_destination(db: Store, chat: int) -> None:
+    db.conn.execute(f"DELETE FROM readers WHERE id = ? AND {db.ours}", (chat,))
+    redirect_logs(db, chat, None)
+
+
+def redirect_logs(db: Store, old: int, new: int | None) -> None:
+    db.conn.execute(f"UPDATE groups SET log_chat = ? WHERE log_chat = ? AND {db.ours}", (new, old))

@@ -3,8 +3,8 @@
 import json
 from typing import Literal, NamedTuple
 
-from chatsieve.store.post import Json, to_json
-from chatsieve_model.database import Database
+from chatsieve.botapi.post import Json, to_json
+from chatsieve.store.connection import Store
 
 Kind = Literal["ruling", "trust", "rule", "setting", "sharing"]
 
@@ -16,12 +16,12 @@ class Entry(NamedTuple):
     change: Json
 
 
-def add(db: Database, chat: int, admin: int, now: float, kind: Kind, change: Json) -> None:
+def add(db: Store, chat: int, admin: int, now: float, kind: Kind, change: Json) -> None:
     query = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)"
     db.conn.execute(query, (chat, admin, now, kind, to_json(change)))
 
 
-def last(db: Database, admin: int, chat: int | None) -> Entry | None:
+def last(db: Store, admin: int, chat: int | None) -> Entry | None:
     """In one group, or in any."""
     row = db.conn.execute(
         """SELECT id, chat, kind, change FROM history
@@ -31,5 +31,5 @@ def last(db: Database, admin: int, chat: int | None) -> Entry | None:
     return Entry(row[0], row[1], row[2], json.loads(row[3])) if row else None
 
 
-def remove(db: Database, entry: Entry) -> None:
+def remove(db: Store, entry: Entry) -> None:
     db.conn.execute("DELETE FROM history WHERE id = ?", (entry.id,))

@@ -4,21 +4,27 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from chatsieve.botapi.post import Json, Post, Sender, merged, to_json
+from chatsieve.store.connection import Store
 from chatsieve.store.groups import Sanction
 from chatsieve.store.messages import ALBUM_SPAN, DAY
-from chatsieve.store.post import Json, Post, Sender, merged, to_json
-from chatsieve_model.database import Database
-from chatsieve_model.records import Label, Message
+from chatsieve_model import Clue
+from chatsieve_model.records import FILE, Label, Message
 
 # The model's score, a copy of confirmed spam, a blocked phrase, an advert in a name; a member's
 # /report, an admin's command, an admin's /why; another incident's sweep.
 Reason = Literal["score", "copy", "rule", "name", "report", "command", "why", "sweep"]
 Action = Literal["leave", "flag", "watch", "delete"]  # To watch is to flag in place of deleting.
+Subject = Literal["message", "name"]  # What was judged, and what a label would teach
 State = Literal["standing", "gone", "reposted"]
 
 STRIKE_SECONDS = 30 * DAY
 OPEN = "ruled_by IS NULL AND NOT remove AND (action != 'leave' OR reason = 'report')"
-LISTED = "(action != 'leave' OR reason = 'report' OR remove OR ruled_by IS NOT NULL)"
+VIEWS = {
+    "waiting": OPEN,
+    "deleted": "remove",
+    "all": "(action != 'leave' OR reason = 'report' OR remove OR ruled_by IS NOT NULL)",
+}
 
 
 class Outcome(NamedTuple):
@@ -47,8 +53,9 @@ class Incident:
     reason: Reason
     parts: list[Part]  # Several for an album
     action: Action = "leave"
+    subject: Subject = "message"
     score: float = 0
-    clues: list[tuple[str, float]] = field(default_factory=list)
+    clues: list[Clue] = field(default_factory=list)
     outcome: Outcome = field(default_factory=Outcome)
     reporter: Sender | None = None
     parent: int | None = None
@@ -70,10 +77,17 @@ class Incident:
 
     @property
     def message(self) -> Message:
-        """What was scored, and what a label teaches."""
-        if self.reason == "name":
+        if self.subject == "name":
             return Message.of(self.post.byline)
         return merged([part.post for part in self.parts])
+
+    def is_about(self, posts: list[Post]) -> bool:
+        """Whether they still say what was judged. An edit can change text and files."""
+        then, now = (
+            [each.text, *(token for token in each.extra if token.startswith(FILE))]
+            for each in (self.message, merged(posts))
+        )
+        return then == now
 
     def include(self, posts: list[Post]) -> None:
         """Take in new parts of an album, and the new text of edited ones."""
@@ -83,16 +97,24 @@ class Incident:
         self.parts = [parts[number] for number in sorted(parts)]
 
 
-_IN_DETAILS = ("clues", "label_id", "forfeit", "reposts", "failures", "announced", "commanded")
+_IN_DETAILS = ("label_id", "forfeit", "reposts", "failures", "announced", "commanded")
 
 
-def save(db: Database, incident: Incident) -> None:
+def save(db: Store, incident: Incident) -> None:
     post, outcome, reporter = incident.post, incident.outcome, incident.reporter
     details = {name: getattr(incident, name) for name in _IN_DETAILS}
-    details |= {"parts": [(part.post, part.state) for part in incident.parts]}
-    details |= {"ruler": outcome.ruler, "reporter": reporter}
+    details["parts"] = [
+        {"post": each.post.stored(), "state": each.state} for each in incident.parts
+    ]
+    details["clues"] = [
+        {"kind": clue.kind, "value": clue.value, "weight": round(clue.weight, 1)}
+        for clue in incident.clues
+    ]
+    details |= {"ruler": outcome.ruler, "reporter": reporter and reporter._asdict()}
     row = {"chat": incident.chat, "message": post.id, "album": post.album, "sender": post.sender.id}
-    row |= {name: getattr(incident, name) for name in ("time", "reason", "action", "score")}
+    row |= {
+        name: getattr(incident, name) for name in ("time", "reason", "action", "subject", "score")
+    }
     row |= outcome._asdict() | {"reporter": reporter and reporter.id, "parent": incident.parent}
     row |= {"details": to_json(details)}
     del row["ruler"]
@@ -104,85 +126,94 @@ def save(db: Database, incident: Incident) -> None:
         incident.id = db.conn.execute(query, row).lastrowid or 0
 
 
+_COLUMNS = ("id", "chat", "time", "reason", "action", "subject", "score", "parent", "details")
+_OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
+
+
 def _load(row: tuple[Any, ...]) -> Incident:
-    number, chat, time, reason, action, score, parent, *outcome, stored = row
-    details = json.loads(stored)
-    parts = [Part(Post.load(post), state) for post, state in details.pop("parts")]
-    details["outcome"] = Outcome(*outcome)._replace(ruler=details.pop("ruler"))
-    details["reporter"] = details["reporter"] and Sender(*details["reporter"])
-    return Incident(chat, time, reason, parts, action, score, parent=parent, id=number, **details)
+    fields = dict(zip((*_COLUMNS, *_OUTCOME), row, strict=True))
+    fields |= json.loads(fields.pop("details"))
+    fields["outcome"] = Outcome(**{name: fields.pop(name) for name in Outcome._fields})
+    fields["parts"] = [Part(Post.load(each["post"]), each["state"]) for each in fields["parts"]]
+    fields["clues"] = [Clue.of(**clue) for clue in fields["clues"]]
+    fields["reporter"] = fields["reporter"] and Sender(**fields["reporter"])
+    return Incident(**fields)
 
 
-def select(db: Database, condition: str, *values: object) -> list[Incident]:
-    query = f"""SELECT id, chat, time, reason, action, score, parent, label, remove, strike, sweep,
-        sanction, until, ruled_by, details FROM incidents WHERE {condition}"""
+def _select(db: Store, condition: str, *values: object) -> list[Incident]:
+    query = f"SELECT {', '.join((*_COLUMNS, *_OUTCOME))} FROM incidents WHERE {condition}"
     return list(map(_load, db.conn.execute(query, values).fetchall()))
 
 
-def get(db: Database, incident: int | None) -> Incident | None:
-    return next(iter(select(db, "id = ?", incident)), None)
+def get(db: Store, incident: int | None) -> Incident | None:
+    return next(iter(_select(db, "id = ?", incident)), None)
 
 
-def at(db: Database, chat: int, message: int, album: str) -> Incident | None:
+def at(db: Store, chat: int, message: int, album: str) -> Incident | None:
     """The latest incident about a message or its album."""
     span = ALBUM_SPAN if album else 0
     latest = """SELECT max(id) FROM incidents INDEXED BY incidents_by_message
         WHERE chat = ? AND message BETWEEN ? AND ? AND album = ?"""
-    found = select(db, f"id = ({latest})", chat, message - span, message + span, album)
+    found = _select(db, f"id = ({latest})", chat, message - span, message + span, album)
     return found[0] if found else None
 
 
-def about(db: Database, post: Post) -> Incident | None:
+def about(db: Store, post: Post) -> Incident | None:
     return at(db, post.chat, post.id, post.album)
 
 
-def against(
-    db: Database, chat: int, sender: int, condition: str, *values: object
-) -> list[Incident]:
+def _against(db: Store, chat: int, sender: int, condition: str, *values: object) -> list[Incident]:
     # The plus keeps SQLite off the indexes by chat, which would scan the whole group.
-    return select(db, f"sender = ? AND +chat = ? AND {condition}", sender, chat, *values)
+    return _select(db, f"sender = ? AND +chat = ? AND {condition}", sender, chat, *values)
 
 
-def has_strike(db: Database, chat: int, sender: int, now: float) -> bool:
-    return bool(against(db, chat, sender, "strike AND time > ? LIMIT 1", now - STRIKE_SECONDS))
+def has_strike(db: Store, chat: int, sender: int, now: float) -> bool:
+    return bool(_against(db, chat, sender, "strike AND time > ? LIMIT 1", now - STRIKE_SECONDS))
 
 
-def owed_sanction(db: Database, chat: int, sender: int, now: float) -> tuple[Sanction, float]:
+def owed_sanction(db: Store, chat: int, sender: int, now: float) -> tuple[Sanction, float]:
     """The heaviest sanction that any of a sender's incidents calls for, and when it ends."""
     heaviest = "(sanction = 'ban' OR sanction = 'mute' AND until > ?) ORDER BY sanction, until DESC"
-    found = against(db, chat, sender, f"{heaviest} LIMIT 1", now)
+    found = _against(db, chat, sender, f"{heaviest} LIMIT 1", now)
     return (found[0].outcome.sanction, found[0].outcome.until) if found else ("none", 0)
 
 
-def newest(db: Database, chat: int, condition: str, limit: int, skip: int = 0) -> list[Incident]:
-    ids = f"""SELECT id FROM incidents WHERE chat = ? AND {condition}
+def with_sanctions(db: Store, chat: int, sender: int) -> list[Incident]:
+    return _against(db, chat, sender, "(sanction != 'none' OR sweep)")
+
+
+def is_raised(db: Store, chat: int, sender: int, subject: Subject) -> bool:
+    """Whether admins have yet to rule on something about this sender."""
+    return bool(_against(db, chat, sender, "subject = ? AND ruled_by IS NULL LIMIT 1", subject))
+
+
+def swept_by(db: Store, parent: int) -> list[Incident]:
+    return _select(db, "parent = ? AND ruled_by IS NULL", parent)
+
+
+def has_copies_after(db: Store, incident: Incident) -> bool:
+    later = "chat = ? AND id > ? AND reason = 'copy' AND remove AND ruled_by IS NULL LIMIT 1"
+    return bool(_select(db, later, incident.chat, incident.id))
+
+
+def in_group(db: Store, chat: int) -> list[Incident]:
+    return _select(db, "chat = ?", chat)
+
+
+def reported_or_ruled_by(db: Store, person: int) -> list[Incident]:
+    return _select(db, "? IN (reporter, ruled_by)", person)
+
+
+def newest(
+    db: Store, chat: int, view: str, limit: int, *, skip: int = 0, before: int = 0
+) -> list[Incident]:
+    """A page of one of the VIEWS. `before` is an incident's id."""
+    older = f"AND id < {before:d}" if before else ""
+    ids = f"""SELECT id FROM incidents WHERE chat = ? AND {VIEWS[view]} {older}
         ORDER BY time DESC, id DESC LIMIT ? OFFSET ?"""
-    return select(db, f"id IN ({ids}) ORDER BY time DESC, id DESC", chat, limit, skip)
+    return _select(db, f"id IN ({ids}) ORDER BY time DESC, id DESC", chat, limit, skip)
 
 
-def reporters_since(db: Database, chat: int, time: float) -> list[int]:
+def reporters_since(db: Store, chat: int, time: float) -> list[int]:
     query = "SELECT reporter FROM incidents WHERE chat = ? AND time > ? AND reason = 'report'"
     return [reporter for (reporter,) in db.conn.execute(query, (chat, time))]
-
-
-class Card(NamedTuple):
-    chat: int
-    message: int
-    incident: int
-    captioned: bool
-
-
-def add_card(db: Database, card: Card) -> None:
-    db.conn.execute("REPLACE INTO cards VALUES (?, ?, ?, ?)", card)
-
-
-def cards_of(db: Database, incident: int) -> list[Card]:
-    query = "SELECT * FROM cards WHERE incident = ?"
-    return [Card(*row) for row in db.conn.execute(query, (incident,))]
-
-
-def on_card(db: Database, chat: int, message: int) -> Incident | None:
-    found = select(
-        db, "id = (SELECT incident FROM cards WHERE chat = ? AND message = ?)", chat, message
-    )
-    return found[0] if found else None

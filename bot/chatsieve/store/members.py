@@ -3,8 +3,8 @@
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from chatsieve.store.connection import Store
 from chatsieve.store.groups import Sanction
-from chatsieve_model.database import Database
 
 Trust = Literal["earned", "given", "denied"]
 
@@ -29,27 +29,27 @@ class Member(NamedTuple):
         return self.trust in ("earned", "given")
 
 
-def get(db: Database, chat: int, member: int) -> Member:
+def get(db: Store, chat: int, member: int) -> Member:
     query = "SELECT * FROM members WHERE chat = ? AND id = ?"
     row = db.conn.execute(query, (chat, member)).fetchone()
     return Member(*row) if row else Member(chat, member)
 
 
-def save(db: Database, member: Member) -> None:
+def save(db: Store, member: Member) -> None:
     db.conn.execute(f"REPLACE INTO members VALUES ({','.join('?' * len(member))})", member)
 
 
-def trusted(db: Database, chat: int) -> list[Member]:
+def trusted(db: Store, chat: int) -> list[Member]:
     query = "SELECT * FROM members WHERE chat = ? AND trust IN ('earned', 'given')"
     return [Member(*row) for row in db.conn.execute(query, (chat,))]
 
 
-def banned(db: Database, chat: int) -> set[int]:
+def banned(db: Store, chat: int) -> set[int]:
     query = "SELECT id FROM members WHERE chat = ? AND sanction = 'ban'"
     return {member for (member,) in db.conn.execute(query, (chat,))}
 
 
-def listed(db: Database, chat: int, sought: str, limit: int, skip: int) -> list[Member]:
+def listed(db: Store, chat: int, sought: str, limit: int, skip: int) -> list[Member]:
     """Those whose name holds `sought`, or whose id it is, the most recently heard first."""
     rows = db.conn.execute(
         "SELECT * FROM members WHERE chat = ? ORDER BY last_day DESC, id", [chat]

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chatsieve.store.post import Post, to_json
-from chatsieve_model.database import Database
+from chatsieve.botapi.post import Post, to_json
+from chatsieve.store.connection import Store
 
 DAY = 86_400
 ALBUM_SPAN = 100  # An album's parts have ids this close to each other.
@@ -18,34 +18,34 @@ class Seen(NamedTuple):
     label: int | None
 
 
-def _select(db: Database, chat: int, condition: str, *values: object) -> list[Seen]:
+def _select(db: Store, chat: int, condition: str, *values: object) -> list[Seen]:
     query = f"SELECT post, trusted, label FROM messages WHERE chat = ? AND {condition}"
     rows = db.conn.execute(query, (chat, *values))
     return [Seen(Post.load(json.loads(post)), trusted, label) for post, trusted, label in rows]
 
 
-def add(db: Database, post: Post, now: float, *, trusted: bool, waiting: bool) -> None:
+def add(db: Store, post: Post, now: float, *, trusted: bool, waiting: bool) -> None:
     """Store a message. An edit replaces the text, and keeps the standing of the first version."""
     row = (post.chat, post.id, post.sender.id, min(post.date, int(now)), now, post.album)
     db.conn.execute(
         """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)
         ON CONFLICT DO UPDATE SET post = excluded.post, size = excluded.size""",
-        (*row, len(post.text), trusted, waiting, to_json(post)),
+        (*row, len(post.text), trusted, waiting, to_json(post.stored())),
     )
 
 
-def count(db: Database, chat: int, now: float) -> None:
+def count(db: Store, chat: int, now: float) -> None:
     db.conn.execute(
         "INSERT INTO traffic VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET messages = messages + 1",
         (chat, int(now // DAY)),
     )
 
 
-def find(db: Database, chat: int, message: int) -> Seen | None:
+def find(db: Store, chat: int, message: int) -> Seen | None:
     return next(iter(_select(db, chat, "id = ?", message)), None)
 
 
-def with_album(db: Database, post: Post) -> list[Post]:
+def with_album(db: Store, post: Post) -> list[Post]:
     """The post, with the other parts of its album if it has any, in order."""
     if not post.album:
         return [post]
@@ -55,12 +55,12 @@ def with_album(db: Database, post: Post) -> list[Post]:
     return [parts[number] for number in sorted(parts)]
 
 
-def sent_by(db: Database, chat: int, sender: int) -> list[Post]:
+def sent_by(db: Store, chat: int, sender: int) -> list[Post]:
     found = _select(db, chat, "sender = ? AND id > 0 ORDER BY id DESC LIMIT ?", sender, MOST_SWEPT)
     return [seen.post for seen in reversed(found)]
 
 
-def resembling(db: Database, chat: int, size: int, files: list[str]) -> list[Post]:
+def resembling(db: Store, chat: int, size: int, files: list[str]) -> list[Post]:
     """Candidates for near-copies: messages of about that length, or with one of those files."""
     found = _select(
         db,
@@ -73,39 +73,45 @@ def resembling(db: Database, chat: int, size: int, files: list[str]) -> list[Pos
     return [seen.post for seen in reversed(found)]
 
 
-def waiting(db: Database, chat: int, before: float, limit: int) -> list[Seen]:
+def waiting(db: Store, chat: int, before: float, limit: int) -> list[Seen]:
     return _select(db, chat, "waiting AND date <= ? ORDER BY date, rowid LIMIT ?", before, limit)
 
 
-def chats_waiting(db: Database, before: float) -> list[int]:
+def chats_waiting(db: Store, before: float) -> list[int]:
     query = "SELECT DISTINCT chat FROM messages WHERE waiting AND date <= ?"
     return [chat for (chat,) in db.conn.execute(query, (before,))]
 
 
-def has_waiting(db: Database, chat: int, sender: int, before: float) -> bool:
+def has_waiting(db: Store, chat: int, sender: int, before: float) -> bool:
     query = "SELECT 1 FROM messages WHERE waiting AND chat = ? AND date <= ? AND sender = ?"
     return db.conn.execute(query, (chat, before, sender)).fetchone() is not None
 
 
-def stop_waiting(db: Database, post: Post, label: int | None = None) -> None:
+def stop_waiting(db: Store, post: Post, label: int | None = None) -> None:
     query = "UPDATE messages SET waiting = 0, label = ? WHERE chat = ? AND id = ?"
     db.conn.execute(query, (label, post.chat, post.id))
 
 
-def stop_waiting_for(db: Database, chat: int, sender: int) -> None:
+def stop_waiting_for(db: Store, chat: int, sender: int) -> None:
     query = "UPDATE messages SET waiting = 0 WHERE waiting AND chat = ? AND sender = ?"
     db.conn.execute(query, (chat, sender))
 
 
-def any_said(db: Database, chat: int, keys: list[int]) -> bool:
+def any_said(db: Store, chat: int, keys: list[int]) -> bool:
     query = "SELECT 1 FROM json_each(?) AS k CROSS JOIN sayings ON chat = ? AND sayings.key = value"
     return db.conn.execute(query, (json.dumps(keys), chat)).fetchone() is not None
 
 
-def add_sayings(db: Database, chat: int, keys: Iterable[int], day: int) -> None:
+def add_sayings(db: Store, chat: int, keys: Iterable[int], day: int) -> None:
     rows = [(chat, key, day) for key in keys]
     db.conn.executemany("INSERT OR IGNORE INTO sayings VALUES (?, ?, ?)", rows)
 
 
-def remove(db: Database, chat: int, message: int) -> None:
+def remove(db: Store, chat: int, message: int) -> None:
     db.conn.execute("DELETE FROM messages WHERE chat = ? AND id = ?", (chat, message))
+
+
+def disown_ids(db: Store, old: int, new: int) -> None:
+    """Message ids start again in a supergroup, so the old ones turn negative and name nothing."""
+    statement = "UPDATE messages SET id = -id, post = json_set(post, '$.chat', ?, '$.id', -id)"
+    db.conn.execute(f"{statement} WHERE chat = ?", (new, old))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from chatsieve_model.database import Database
+from chatsieve.store.connection import Store
 
 Kind = Literal["block", "allow"]
 
@@ -17,11 +17,11 @@ class Rule(NamedTuple):
     kind: Kind
 
 
-def of(db: Database, chat: int) -> list[Rule]:
+def of(db: Store, chat: int) -> list[Rule]:
     return [Rule(*row) for row in db.conn.execute("SELECT * FROM rules WHERE chat = ?", (chat,))]
 
 
-def put(db: Database, chat: int, key: str, text: str, kind: Kind | None) -> None:
+def put(db: Store, chat: int, key: str, text: str, kind: Kind | None) -> None:
     """Set the one rule for a key, or with no kind remove it."""
     db.conn.execute("DELETE FROM rules WHERE chat = ? AND key = ?", (chat, key))
     if kind:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from chatsieve.store.connection import Store
 from chatsieve.store.incidents import OPEN
 from chatsieve.store.messages import DAY
-from chatsieve_model.database import Database
 
 DAYS = 30
 
@@ -20,11 +20,15 @@ class Figures(NamedTuple):
     spam: int = 0
 
     @property
+    def mistakes(self) -> int:
+        return self.missed + self.wrongly_deleted + self.wrongly_flagged
+
+    @property
     def good(self) -> int:
         return max(self.messages - self.spam, self.wrongly_deleted)
 
 
-def by_day(db: Database, chat: int, now: float) -> dict[int, Figures]:
+def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
     """Each of the last DAYS days, by its number since 1970 in UTC."""
     first = int(now // DAY) - DAYS + 1
     query = "SELECT day, messages FROM traffic WHERE chat = ? AND day >= ?"

@@ -1,12 +1,24 @@
 """Calls that are owed to Telegram. A task is stored with its cause, and outlives a crash."""
 
 import json
+from math import inf
 from typing import Literal, NamedTuple
 
-from chatsieve.store.post import Json, to_json
-from chatsieve_model.database import Database
+from chatsieve.botapi.post import Json, to_json
+from chatsieve.store.connection import Store
 
-Kind = Literal["delete", "sanction", "call", "say", "repost", "card", "refresh", "notice"]
+Kind = Literal[
+    "delete",
+    "sanction",
+    "call",  # Any call that sends no message
+    "say",
+    "failures",  # Tells an admin, in the group, which steps of their command failed
+    "repost",
+    "card",  # May wait, and be merged into a digest
+    "asked card",
+    "refresh",
+    "notice",
+]
 # Each chat has three queues, so that no deletion waits for a ban, nor either for a message.
 Lane = Literal["delete", "act", "send"]
 
@@ -27,76 +39,97 @@ class Task(NamedTuple):
     time: float
     due: float
     attempts: int
+    bot: int
 
 
 def add(
-    db: Database, due: float, kind: Kind, chat: int, payload: Json, incident: int | None = None
+    db: Store, due: float, kind: Kind, chat: int, payload: Json, incident: int | None = None
 ) -> None:
+    """A process with no bot of its own leaves the task to the bot of the incident's group."""
     db.conn.execute(
-        """INSERT INTO tasks (lane, chat, kind, incident, payload, time, due)
-        VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        (_LANES.get(kind, "send"), chat, kind, incident, to_json(payload), due, due),
+        """INSERT INTO tasks (lane, chat, kind, incident, payload, time, due, bot)
+        VALUES (?, ?, ?, ?4, ?, ?6, ?6, coalesce(
+            nullif(?, 0), (SELECT bot FROM incidents JOIN groups USING (chat) WHERE id = ?4), 0
+        ))""",
+        (_LANES.get(kind, "send"), chat, kind, incident, to_json(payload), due, db.bot),
     )
 
 
-def _select(db: Database, condition: str, *values: object) -> list[Task]:
-    rows = db.conn.execute(f"SELECT * FROM tasks WHERE {condition}", values)
+def _select(db: Store, condition: str, *values: object) -> list[Task]:
+    rows = db.conn.execute(f"SELECT * FROM tasks WHERE {db.ours} AND {condition}", values)
     return [task._replace(payload=json.loads(row[5])) for row in rows for task in [Task(*row)]]
 
 
-def of_incident(db: Database, incident: int) -> list[Task]:
+def of_incident(db: Store, incident: int) -> list[Task]:
     return _select(db, "incident = ?", incident)
 
 
-def due(db: Database, lane: Lane, chat: int, now: float, limit: int) -> list[Task]:
+def due(db: Store, lane: Lane, chat: int, now: float, limit: int) -> list[Task]:
     """Oldest first, except that cards which nobody asked for come last."""
-    order = "ORDER BY kind = 'card' AND payload = '{}', id LIMIT ?"
+    order = "ORDER BY kind = 'card', id LIMIT ?"
     return _select(db, f"lane = ? AND chat = ? AND due <= ? {order}", lane, chat, now, limit)
 
 
-_ALIKE = "lane = ? AND chat = ? AND kind = ? AND payload = '{}'"
+_ALIKE = "lane = ? AND chat = ? AND kind = ?"
 
 
-def alike(db: Database, task: Task, limit: int) -> list[Task]:
+def alike(db: Store, task: Task, limit: int) -> list[Task]:
     """All the unasked cards, or all the notices, that wait for the same chat."""
     return _select(db, f"{_ALIKE} ORDER BY id LIMIT ?", task.lane, task.chat, task.kind, limit)
 
 
-def delay_alike(db: Database, task: Task, until: float) -> None:
-    statement = f"UPDATE tasks SET due = ?1 WHERE due < ?1 AND {_ALIKE}"
+def delay_alike(db: Store, task: Task, until: float) -> None:
+    statement = f"UPDATE tasks SET due = ?1 WHERE due < ?1 AND {_ALIKE} AND {db.ours}"
     db.conn.execute(statement, (until, task.lane, task.chat, task.kind))
 
 
-def redirect(db: Database, old: int, new: int) -> None:
-    """Send a group's tasks to the supergroup that it became, except those that name a message."""
-    stale = "kind IN ('delete', 'refresh', 'call')"
-    db.conn.execute(f"DELETE FROM tasks WHERE chat = ? AND {stale}", (old,))
-    db.conn.execute("UPDATE tasks SET chat = ? WHERE chat = ?", (new, old))
+def drop_stale(db: Store, chat: int) -> None:
+    """Those that name a message of a group which has become a supergroup."""
+    db.conn.execute(
+        "DELETE FROM tasks WHERE chat = ? AND kind IN ('delete', 'refresh', 'call')", (chat,)
+    )
 
 
-def lanes(db: Database, condition: str = "1", *values: object) -> list[tuple[Lane, int, float]]:
-    """Each queue that has such tasks, and when the first of them is due."""
+def claim(db: Store, task: Task, until: float) -> bool:
+    """Keep a task from other processes until then. False if one of them was first."""
+    statement = "UPDATE tasks SET due = ? WHERE id = ? AND due = ?"
+    return db.conn.execute(statement, (until, task.id, task.due)).rowcount > 0
+
+
+def abandon_all(db: Store) -> None:
+    db.conn.execute("DELETE FROM tasks")
+
+
+def lanes(db: Store, after_id: int = 0) -> list[tuple[Lane, int, float]]:
+    """Each queue that has tasks newer than that one, and when the first of them is due."""
     # The pluses keep SQLite from scanning the whole index for the sake of its order.
-    query = f"SELECT lane, chat, min(due) FROM tasks WHERE {condition} GROUP BY +lane, +chat"
-    return db.conn.execute(query, values).fetchall()
+    query = (
+        f"SELECT lane, chat, min(due) FROM tasks WHERE id > ? AND {db.ours} GROUP BY +lane, +chat"
+    )
+    return db.conn.execute(query, (after_id,)).fetchall()
 
 
-def newest(db: Database) -> int:
+def next_due(db: Store, lane: Lane, chat: int) -> float:
+    query = f"SELECT min(due) FROM tasks WHERE lane = ? AND chat = ? AND {db.ours}"
+    return db.conn.execute(query, (lane, chat)).fetchone()[0] or inf
+
+
+def newest(db: Store) -> int:
     return db.conn.execute("SELECT max(id) FROM tasks").fetchone()[0] or 0
 
 
-def count(db: Database) -> int:
+def count(db: Store) -> int:
     return int(db.conn.execute("SELECT count(*) FROM tasks").fetchone()[0])
 
 
-def remove(db: Database, done: list[Task]) -> None:
+def remove(db: Store, done: list[Task]) -> None:
     db.conn.executemany("DELETE FROM tasks WHERE id = ?", [(task.id,) for task in done])
 
 
-def cancel(db: Database, incident: int, kind: Kind) -> None:
+def cancel(db: Store, incident: int, kind: Kind) -> None:
     db.conn.execute("DELETE FROM tasks WHERE incident = ? AND kind = ?", (incident, kind))
 
 
-def postpone(db: Database, failed: list[Task], until: float) -> None:
+def postpone(db: Store, failed: list[Task], until: float) -> None:
     query = "UPDATE tasks SET due = ?, attempts = attempts + 1 WHERE id = ?"
     db.conn.executemany(query, [(until, task.id) for task in failed])

@@ -15,10 +15,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from chatsieve.judging import findings
 from chatsieve.store import groups, stats
 from chatsieve.web.site import Site
-from chatsieve_model import Clue, labels
-from chatsieve_model.counts import find_scope, scope_name
 from chatsieve_model.records import Example, Label, Message, Origin, Verdict
 
 MAX_BODY_BYTES = 2**16  # Scoring this much takes a few hundredths of a second.
@@ -42,11 +41,16 @@ class Labelled(Text):
     label: Label
 
 
+class Weighed(BaseModel):
+    token: str
+    weight: float
+
+
 class Checked(BaseModel):
     verdict: Verdict
     score: float
     copy_of: Label | None = None
-    clues: list[Clue]
+    clues: list[Weighed]
 
 
 def build(site: Site, key: str) -> ASGIApp:
@@ -67,9 +71,9 @@ def build(site: Site, key: str) -> ASGIApp:
 
     @api.post("/check", response_model=Checked)
     async def check(body: Text) -> JSONResponse:
-        """Score a message, as `chatsieve check --json` does. Learns nothing."""
-        result = core.model.classify(body.message, group_of(body.group), core.budget)
-        return JSONResponse(result.as_dict())
+        """Judge a message, as `chatsieve check --json` does. Learns nothing."""
+        finding = findings.of_message(core, groups.current(core.db, body.group), body.message)
+        return JSONResponse(finding.as_dict())
 
     @api.post("/labels")
     async def add_label(body: Labelled) -> dict[str, Label]:
@@ -77,26 +81,25 @@ def build(site: Site, key: str) -> ASGIApp:
         if not (body.text.strip() or body.extra):
             raise HTTPException(422, "text: there is nothing to learn")
         example = Example(body.message, body.label, Origin("admin"))
-        labels.teach(core.db, scope_name(group_of(body.group)), example)
+        core.engine.teach(group_of(body.group), example)
         site.recalibrate()
         return {"label": body.label}
 
     @api.delete("/labels")
     async def remove_label(body: Text) -> dict[str, bool]:
         """Unlearn a message, and say whether it was known."""
-        removed = labels.remove_message(core.db, scope_name(group_of(body.group)), body.message)
+        removed = core.engine.unlearn_message(group_of(body.group), body.message)
         site.recalibrate()
-        return {"removed": removed > 0}
+        return {"removed": removed}
 
     @api.get("/stats")
     async def statistics(group: Annotated[GroupId, Query()] = None) -> dict[str, Any]:
         """The labels in a scope, and what was done in the last 30 days."""
         chat = group_of(group)
-        scope = find_scope(core.db, scope_name(chat))
         chats = [chat] if chat else [each.chat for each in groups.everywhere(core.db)]
         totals = {at: stats.total(stats.by_day(core.db, at, core.now())) for at in chats}
         return {
-            "labels": {"spam": scope.spam if scope else 0, "ham": scope.ham if scope else 0},
+            "labels": core.engine.taught().get(chat, {"spam": 0, "ham": 0}),
             "groups": [{"group": at, **total._asdict()} for at, total in totals.items()],
         }
 

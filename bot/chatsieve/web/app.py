@@ -1,21 +1,27 @@
 """Putting the routes together."""
 
+from contextlib import AbstractAsyncContextManager
+
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute, Mount
 
 from chatsieve.intake.polling import Poller
 from chatsieve.intake.webhook import Webhook
-from chatsieve.settings import Settings
-from chatsieve.sieve import Sieve
+from chatsieve.runtime import Runtime
+from chatsieve.settings import DEFAULT_PORT, Settings
 from chatsieve.web import hook, monitoring
+from chatsieve.web.server import serving
 from chatsieve.web.site import Site
 
 
-def for_bot(config: Settings, sieve: Sieve, intake: Poller | Webhook) -> Starlette:
-    routes = monitoring.routes(sieve, intake.pulse)
+def beside_bot(
+    config: Settings, runtime: Runtime, intake: Poller | Webhook
+) -> AbstractAsyncContextManager[None]:
+    routes = monitoring.routes(runtime, intake.health)
     if isinstance(intake, Webhook):
         routes.append(hook.route(intake))
-    return build(config, Site(sieve.core, sieve.moderator.admins, sieve.jobs), routes)
+    app = build(config, Site(runtime.core, runtime.router.admins, runtime.jobs), routes)
+    return serving(app, config.host, config.port or DEFAULT_PORT)
 
 
 def build(config: Settings, site: Site, routes: list[BaseRoute]) -> Starlette:

@@ -27,7 +27,7 @@ def route(webhook: Webhook) -> Route:
         try:
             webhook.receive(update)
         except sqlite3.Error as error:
-            webhook.pulse.miss(error)
+            webhook.health.note_failure(error)
             raise HTTPException(503, "the update could not be stored") from None
         return Response()
 

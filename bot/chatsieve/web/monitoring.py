@@ -9,19 +9,19 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from chatsieve.intake.pulse import Pulse
+from chatsieve.intake.health import Health
 from chatsieve.moderation.rulings import RULINGS
-from chatsieve.sieve import Sieve
+from chatsieve.runtime import Runtime
 from chatsieve.store import groups, tasks
 
 
 class _Figures(Collector):
-    def __init__(self, sieve: Sieve, pulse: Pulse) -> None:
-        self._sieve = sieve
-        self._pulse = pulse
+    def __init__(self, runtime: Runtime, health: Health) -> None:
+        self._runtime = runtime
+        self._health = health
 
     def collect(self) -> Iterator[Metric]:
-        db, events = self._sieve.core.db, self._sieve.core.events
+        db, events = self._runtime.core.db, self._runtime.core.events
         for name, text, event in (
             ("updates", "Updates received", "update"),
             ("updates_set_aside", "Updates that could not be handled", "set_aside"),
@@ -36,24 +36,24 @@ class _Figures(Collector):
             rulings.add_metric([ruling], events[f"ruled_{ruling}"])
         yield from (incidents, rulings)
         for name, text, value in (
-            ("healthy", "Whether /healthz passes", not self._pulse.problem()),
+            ("healthy", "Whether /healthz passes", not self._health.problem()),
             ("groups", "Groups that the bot is in", len(groups.everywhere(db))),
-            ("updates_waiting", "Updates stored and not handled", self._sieve.inbox.backlog()[0]),
+            ("updates_waiting", "Updates stored and not handled", self._runtime.inbox.backlog()[0]),
             ("calls_waiting", "Calls owed to Telegram", tasks.count(db)),
             ("database_bytes", "The file's size", db.path.stat().st_size if db.path else 0),
         ):
             yield GaugeMetricFamily(f"chatsieve_{name}", text, value)
 
 
-def routes(sieve: Sieve, pulse: Pulse) -> list[BaseRoute]:
-    figures = _Figures(sieve, pulse)
+def routes(runtime: Runtime, health: Health) -> list[BaseRoute]:
+    figures = _Figures(runtime, health)
 
-    async def health(_: Request) -> Response:
-        problem = pulse.problem()
+    async def check(_: Request) -> Response:
+        problem = health.problem()
         return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
 
     async def metrics(_: Request) -> Response:
         body = generate_latest(figures) + generate_latest(REGISTRY)
         return Response(body, media_type=CONTENT_TYPE_LATEST)
 
-    return [Route("/healthz", health), Route("/metrics", metrics)]
+    return [Route("/healthz", check), Route("/metrics", metrics)]

@@ -24,7 +24,7 @@ class Site:
         """In the background, since no bot may be running to do it."""
 
         async def work() -> None:
-            for _ in self.core.model.calibrating():
+            for _ in self.core.engine.calibrating():
                 await asyncio.sleep(0.001)
 
         self.jobs.start("calibration", work)
@@ -34,9 +34,7 @@ class Site:
         core = self.core
 
         def opening() -> T:
-            own = Core(
-                core.db.path or "", starter=core.model.views.uses_starter, budget=core.budget
-            )
+            own = Core(core.db.path or "", starter=core.engine.uses_starter, budget=core.budget)
             with closing(own.db):
                 return work(own)
 

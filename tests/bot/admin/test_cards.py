@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatsieve.admin.text import Text, block, fill, quoted, units
+from chatsieve.botapi.text import Text, block, fill, quoted, units
+from chatsieve.wording.line import Line
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT, stored_counts
 from tests.scene import DAY, labels_on, photo, start_command, words
 
@@ -48,7 +49,7 @@ async def test_the_longest_message_is_shown_learnt_and_reposted(scene, field):
 
 @given(st.text(st.characters(codec=None), max_size=40), st.integers(1, 30))
 def test_any_text_fits_its_limit_and_its_entities(text, limit):
-    shown = Text.join("\n", [fill("💰 {a} {{", a=quoted(text, limit)), block(text, limit)])
+    shown = Text.join("\n", [fill(Line("💰 {a} {{"), a=quoted(text, limit)), block(text, limit)])
     assert shown.length <= 2 * limit + 6
     assert all(0 < e["length"] <= units(shown.text) - e["offset"] for e in shown.entities)
 
@@ -110,9 +111,13 @@ async def test_not_spam_lifts_a_mute_whole_and_clears_the_strike(scene):
 async def test_each_wrong_ban_can_be_undone_and_leaves_no_trace(scene):
     for text in (QUESTION, UNSEEN_ADVERT):
         await scene.command("/spam", reply_to=await scene.say(scene.member, text))
+        assert scene.group.status(scene.member) == "kicked"
         await scene.press(scene.cards[-1], "Not spam")
-        assert scene.group.has(await scene.say(scene.member, text))
-        await scene.wait(3 * DAY)
+        assert scene.group.status(scene.member) == "left"
+        assert text in scene.said
+    assert scene.labels() == [("ham", QUESTION), ("ham", UNSEEN_ADVERT)]
+    await scene.say(scene.member, ADVERT)
+    assert scene.group.status(scene.member) == "member"  # With a strike left, they would be muted.
 
 
 async def test_undoing_does_not_throw_out_someone_who_is_back(scene):

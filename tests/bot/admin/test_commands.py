@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from chatsieve.admin.commands import HANDLERS
-from chatsieve.admin.wording import COMMANDS
-from chatsieve.sandbox import DEFAULT_RIGHTS
+from chatsieve.sandbox.members import DEFAULT_RIGHTS
+from chatsieve.wording.command_words import COMMANDS
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, stored_counts
 from tests.scene import labels_on, start_command, words
 

@@ -20,9 +20,11 @@ async def test_a_passing_failure_loses_nothing(scene, method, status):
     missed = await scene.say(scene.member, UNSEEN_ADVERT)
     scene.telegram.fail(method, status, "Try later", retry_after=1 if status == 429 else None)
     await scene.command("/spam", reply_to=missed)
-    while not scene.cards:
-        await asyncio.sleep(0.05)
-        await scene.settle()
+    async with asyncio.timeout(20):  # An admin list is asked for again in real time.
+        while not scene.cards:
+            await asyncio.sleep(0.05)
+            await scene.settle()
+    assert not scene.telegram.unspent_faults
     assert not scene.group.messages
     assert scene.group.status(scene.member) == "kicked"
     assert len(scene.labels()) == len(scene.cards) == 1

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve_model import Classifier, bulk
+from chatsieve_model import Classifier
+from chatsieve_model.store import bulk
 from tests.command_line import cli, verdict
 from tests.examples import (
     ADVERT,

@@ -1,24 +1,27 @@
 import asyncio
 import time
 
+from chatsieve.botapi.statuses import webhook_failure
 from chatsieve.intake import webhook
-from chatsieve.intake.pulse import Pulse
+from chatsieve.intake.health import Health
 
 
 async def test_silence_and_a_stuck_inbox_are_unhealthy(scene, monkeypatch):
-    pulse, now = Pulse(scene.sieve.inbox), time.monotonic()
-    assert pulse.problem() is None
+    health, now = Health(scene.runtime.inbox), time.monotonic()
+    assert health.problem() is None
     with monkeypatch.context() as later:
         later.setattr(time, "monotonic", lambda: now + 600)
-        assert "nothing has been heard" in pulse.problem()
+        assert "nothing has been heard" in health.problem()
     scene.rows("UPDATE inbox SET state = 'waiting', time = time - 600")
-    assert "not being handled" in pulse.problem()
+    assert "not being handled" in health.problem()
 
 
 async def test_a_webhook_that_was_removed_is_set_again(scene, monkeypatch):
     monkeypatch.setattr(webhook, "CHECK_SECONDS", 0.01)
     telegram = scene.telegram
-    hook = webhook.Webhook(scene.sieve, "https://bot.example/", telegram.token)
+    hook = webhook.Webhook(
+        scene.runtime.api, scene.runtime.inbox, "https://bot.example/", telegram.token
+    )
     running = asyncio.create_task(hook.run())
     for times in (1, 2):
         await asyncio.to_thread(
@@ -30,6 +33,6 @@ async def test_a_webhook_that_was_removed_is_set_again(scene, monkeypatch):
 
 def test_only_a_recent_error_with_updates_waiting_counts_against_a_webhook():
     info = {"pending_update_count": 3, "last_error_date": time.time(), "last_error_message": "502"}
-    assert webhook.failing(info) == "502"
-    assert not webhook.failing(info | {"pending_update_count": 0})
-    assert not webhook.failing(info | {"last_error_date": time.time() - 3600})
+    assert webhook_failure(info) == "502"
+    assert not webhook_failure(info | {"pending_update_count": 0})
+    assert not webhook_failure(info | {"last_error_date": time.time() - 3600})

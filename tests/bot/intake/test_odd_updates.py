@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from chatsieve.admin.commands import HANDLERS
-from chatsieve.moderation.extract import MEDIA
-from chatsieve.moderation.moderator import UPDATE_KINDS
+from chatsieve.botapi.extract import MEDIA
+from chatsieve.intake.router import ROUTES
 from tests.examples import ADVERT, QUESTION
 from tests.scene import Scene
 
@@ -28,7 +28,7 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(FIELDS, inner, max_size=3),
     max_leaves=5,
 )
-CHANGES = st.tuples(st.sampled_from(UPDATE_KINDS), st.dictionaries(FIELDS, VALUES, max_size=3))
+CHANGES = st.tuples(st.sampled_from(list(ROUTES)), st.dictionaries(FIELDS, VALUES, max_size=3))
 
 
 async def feed(db, changes):

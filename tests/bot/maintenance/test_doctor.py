@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from chatsieve.sandbox import serve
 from tests.command_line import cli
+from tests.simulator.server import serve
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from telegram import Bot
 
-from chatsieve.sandbox import LocalRequest, Telegram
+from tests.simulator.faults import LocalRequest, Telegram
 
 
 @pytest.fixture

@@ -1,10 +1,14 @@
 import pytest
 from telegram import BotCommandScopeAllGroupChats, InputMediaPhoto, InputMediaVideo, Update
 
-from chatsieve.sandbox import Call
-from tests.api_spec import load_spec, violations
+from tests.scene import Scene
+from tests.simulator.conformance import load_spec, violations
+from tests.simulator.faults import Call
 
-pytestmark = pytest.mark.skipif(load_spec() is None, reason="The Bot API specification is absent")
+pytestmark = pytest.mark.skipif(
+    load_spec() is None,
+    reason="no ../shared/telegram/api.json: no test's calls are checked against the Bot API",
+)
 
 SIZE = {"width": 9, "height": 9}
 FILES = {
@@ -76,3 +80,9 @@ async def test_updates_and_lookups_conform(world, bot, owner, user):
 def test_the_checker_notices(method, params, result, problem):
     [found] = violations(load_spec(), [Call(method, params, 200, {"result": result}, 0)])
     assert problem in found
+
+
+async def test_every_scene_checks_its_calls(trained):
+    with pytest.raises(AssertionError):
+        async with Scene(trained) as scene:
+            await scene.runtime.api.call("getChat", chat_id=scene.group.id, colour="red")

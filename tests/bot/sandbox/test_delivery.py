@@ -6,7 +6,7 @@ import pytest
 from telegram import Bot
 from telegram.error import Conflict, InvalidToken, RetryAfter
 
-from chatsieve.sandbox import serve
+from tests.simulator.server import serve
 
 
 async def ids(bot, **params):

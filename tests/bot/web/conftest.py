@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from chatsieve.settings import Settings
-from chatsieve.store import passes
+from chatsieve.store import logins
 from chatsieve.web import app
 from chatsieve.web.site import Site
 from tests.scene import words
@@ -23,7 +23,7 @@ class Browser(httpx.AsyncClient):
 def browser(scene):
     """Makes a client of the bot's own site."""
     scene.core.dashboard = ADDRESS
-    site = Site(scene.core, scene.sieve.moderator.admins, scene.sieve.jobs)
+    site = Site(scene.core, scene.runtime.router.admins, scene.runtime.jobs)
     transport = httpx.ASGITransport(app.build(Settings(api_key="sesame"), site, []))
     return lambda **options: Browser(
         transport=transport, base_url=ADDRESS, follow_redirects=True, **options
@@ -56,5 +56,5 @@ async def admin(scene, sign_in):
 
 @pytest.fixture
 async def operator(scene, browser):
-    await (client := browser()).post(passes.link(scene.core.db, "", passes.OPERATOR, scene.clock()))
+    await (client := browser()).post(logins.link(scene.core.db, "", logins.OPERATOR, scene.clock()))
     return client

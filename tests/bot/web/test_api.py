@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.command_line import cli
-from tests.examples import ADVERT, UNSEEN_ADVERT
+from tests.command_line import cli, verdict
+from tests.examples import ADVERT, DOUBTFUL, UNSEEN_ADVERT
 
 
 @pytest.fixture
@@ -55,3 +55,19 @@ async def test_the_description_lists_every_route(browser):
     described = (await browser().get("/api/v1/openapi.json")).json()
     assert set(described["paths"]) == {"/check", "/labels", "/stats"}
     assert described["components"]["securitySchemes"]["HTTPBearer"]["scheme"] == "bearer"
+
+
+async def test_every_door_gives_the_verdict_that_the_bot_would(api, scene, admin):
+    scene.group = basic = scene.telegram.group("Basic", scene.admin, kind="group")
+    await scene.choose("Careful")
+    await scene.command("/block tulips")
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    scene.group = basic.upgrade()
+    await scene.settle()
+    for text, expected in [("I grow tulips", "spam"), (DOUBTFUL, "ham"), (UNSEEN_ADVERT, "spam")]:
+        answer = await api("POST", "check", json={"text": text, "group": basic.id})
+        assert answer.json()["verdict"] == verdict(text, "--chat", basic.id) == expected
+        assert f'"badge {expected}"' in (await admin.submit(f"/{basic.id}/try", text=text)).text
+        assert scene.group.has(await scene.say(scene.user(), text)) == (expected == "ham")
+    assert verdict(DOUBTFUL) == "unsure"
+    assert UNSEEN_ADVERT in cli("export", "--chat", basic.id).stdout

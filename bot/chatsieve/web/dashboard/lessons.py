@@ -6,41 +6,39 @@ import sys
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from chatsieve.admin import wording
 from chatsieve.core import Core, Refusal
 from chatsieve.importing import imports
-from chatsieve.moderation import screening
+from chatsieve.judging import findings
 from chatsieve.moderation.rulings import require_right
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve_model import browsing, labels, readers
-from chatsieve_model.counts import ensure_scope
-from chatsieve_model.readers.fields import WORDS
+from chatsieve.wording import card_words, file_words, page_words
+from chatsieve.wording.refusals import Why
+from chatsieve_model import files
+from chatsieve_model.files import WRITERS
 from chatsieve_model.records import LABELS, Example, Message, Origin
-from chatsieve_model.writers import WRITERS
 
 PAGE = 25
 TELLING_WORDS = 15
 UPLOAD_BYTES = 10 * 2**20
-VIEWS = {"all": "All", "spam": "Spam", "ham": "Good", "wrong": "Look wrong"}
+VIEWS = ("all", "spam", "ham", "wrong")
 
 
 async def labels_page(visit: Visit) -> Response:
-    core, scope = visit.core, ensure_scope(visit.db, visit.scope_name)
+    core, engine = visit.core, visit.core.engine
     view, sought = visit.text("view") if visit.text("view") in VIEWS else "all", visit.text("q")
     older = None
     if view == "wrong":
-        found = browsing.suspects(core.model, scope, visit.group.budget(core.budget))
+        found = engine.suspects(visit.chat, visit.group.budget(core.budget))
     else:
-        for _ in browsing.indexing(visit.db) if sought else ():
+        for _ in engine.indexing() if sought else ():
             await asyncio.sleep(0.001)
         before = visit.number("before", sys.maxsize)
-        found = browsing.search(visit.db, scope, sought, WORDS.get(view), before, PAGE + 1)
+        found = engine.search(visit.chat, sought, files.label_in(view), before, PAGE + 1)
         older = len(found) > PAGE and found[PAGE - 1].id
     return visit.page(
         "labels",
-        scope=scope,
-        views=VIEWS,
+        taught=engine.taught().get(visit.chat, {}),
         view=view,
         sought=sought,
         found=found[:PAGE],
@@ -50,39 +48,35 @@ async def labels_page(visit: Visit) -> Response:
 
 async def act(visit: Visit) -> Response:
     require_right(visit.admin)
-    db, name = visit.db, visit.scope_name
+    engine, chat = visit.core.engine, visit.chat
     choice, _, number = visit.text("change").partition(":")
-    with db.writing():
-        if not (
-            found := labels.newest(db, ensure_scope(db, name), "id = ?", as_number(number), limit=1)
-        ):
-            raise Refusal(wording.RULED_SINCE)
-        stored = found[0]
+    with visit.db.writing():
+        if not (lesson := engine.lesson(chat, as_number(number))):
+            raise Refusal(Why.RULED_SINCE)
+        old = lesson.example
         if choice in LABELS:
-            origin = Origin(
-                "admin", visit.admin.id, labels.sender_of(db, stored.id), visit.core.now()
-            )
-            labels.teach(db, name, Example(stored.example.message, choice, origin))
+            origin = Origin("admin", visit.admin.id, old.origin.sender, visit.core.now())
+            engine.teach(chat, Example(old.message, choice, origin))
         else:
-            labels.remove_message(db, name, stored.example.message)
+            engine.unlearn_message(chat, old.message)
     visit.site.recalibrate()
-    return visit.done(wording.ANSWERS.get(choice, "Unlearnt."))
+    return visit.done((card_words.ANSWERS[choice] if choice in LABELS else page_words.UNLEARNT)())
 
 
 async def upload(visit: Visit) -> Response:
     require_right(visit.admin)
     if not isinstance(file := visit.form.get("file"), UploadFile) or not file.filename:
-        raise Refusal("Choose a file first.")
+        raise Refusal(Why.NO_FILE)
     name, data = file.filename, await file.read()
-    given = (visit.text(field).strip() or None for field in readers.Hints._fields[1:])
-    hints = readers.Hints(WORDS.get(visit.text("label")), *given)
+    given = (visit.text(field).strip() or None for field in files.Hints._fields[1:])
+    hints = files.Hints(files.label_in(visit.text("label")), *given)
 
     def learn(core: Core) -> str:
-        delivery = imports.from_files([readers.parse(name, data, hints)])
-        delivery.examples = [Example(each.message, each.label) for each in delivery.examples]
-        summary = imports.take_in(core, delivery, visit.chat)
-        undo = [f"The operator can take it back: it is import {summary.id}."] * bool(summary.id)
-        return " ".join([imports.describe(summary, delivery), *delivery.doubts, *undo])
+        pending = imports.from_files([files.parse(name, data, hints)])
+        pending.examples = [Example(each.message, each.label) for each in pending.examples]
+        summary = imports.take_in(core, pending, visit.chat)
+        undo = [file_words.CAN_TAKE_BACK(number=summary.id)] if summary.id else []
+        return " ".join([imports.describe(summary, pending), *pending.doubts, *undo])
 
     return visit.done(await visit.site.apart(learn), "labels")
 
@@ -91,9 +85,7 @@ async def export(visit: Visit) -> Response:
     form = "csv" if visit.text("format") == "csv" else "jsonl"
 
     def write(core: Core) -> str:
-        return "".join(
-            WRITERS[form](labels.counting(core.db, ensure_scope(core.db, visit.scope_name)))
-        )
+        return "".join(WRITERS[form](core.engine.examples(visit.chat)))
 
     attached = {"Content-Disposition": f'attachment; filename="labels.{form}"'}
     return Response(
@@ -102,10 +94,11 @@ async def export(visit: Visit) -> Response:
 
 
 async def try_page(visit: Visit) -> Response:
-    text, scope = visit.text("text").replace("\r\n", "\n"), ensure_scope(visit.db, visit.scope_name)
-    finding = screening.assess(visit.core, visit.group, Message.of(text)) if text.strip() else None
-    clues = [(clue.token, clue.weight) for clue in finding.result.clues] if finding else []
+    text = visit.text("text").replace("\r\n", "\n")
+    finding = (
+        findings.of_message(visit.core, visit.group, Message.of(text)) if text.strip() else None
+    )
     words = {
-        label: browsing.telling_words(visit.db, scope, label, TELLING_WORDS) for label in LABELS
+        label: visit.core.engine.telling_words(visit.chat, label, TELLING_WORDS) for label in LABELS
     }
-    return visit.page("try", text=text, finding=finding, clues=clues, words=words)
+    return visit.page("try", text=text, finding=finding, words=words)

@@ -10,10 +10,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from chatsieve.admin import cards, wording
-from chatsieve_model.normalize import UNSPACED
-from chatsieve_model.records import Message
-from chatsieve_model.tokens import Reading
+from chatsieve.wording import card_words, command_words, menu_words, page_words
+from chatsieve.wording.clues import description
+from chatsieve.wording.line import Line
+from chatsieve.wording.refusals import Why
+from chatsieve_model import Clue
+from chatsieve_model.engine import UNSPACED, clue_words
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -32,24 +34,23 @@ _REORDERING = regex.compile(r"[\p{Bidi_Control}\p{Cs}]")
 
 
 def shown(text: str) -> str:
-    return _REORDERING.sub("", text[:LONGEST_SHOWN]) + "…" * (len(text) > LONGEST_SHOWN)
+    return _REORDERING.sub("", text[:LONGEST_SHOWN]) + ("…" if len(text) > LONGEST_SHOWN else "")
 
 
-def when(seconds: float, form: str = "%d %b, %H:%M UTC") -> str:
+def when(seconds: float, form: str) -> str:
     return time.strftime(form, time.gmtime(seconds))
 
 
-def marked(text: str, clues: Sequence[tuple[str, float]]) -> Iterator[tuple[str, str]]:
+def marked(text: str, clues: Sequence[Clue]) -> Iterator[tuple[str, str]]:
     """The text in runs, each with the label that it points to, if it is a clue."""
-    weights = {token: weight for token, weight in clues if abs(weight) >= LEAST_MARKED_WEIGHT}
+    weights = {clue.token: clue.weight for clue in clues if abs(clue.weight) >= LEAST_MARKED_WEIGHT}
     weights |= {
         letter: weights[token]
         for token in list(weights)
         for letter in regex.findall(UNSPACED, token)
     }
     for run in _RUN.findall(shown(text)):
-        pieces = [] if run.isspace() else Reading(Message(run)).pieces
-        weight = sum(weights.get(piece.shown, 0) for piece in pieces)
+        weight = sum(weights.get(word, 0) for word in clue_words(run))
         yield run, "spam" if weight > 0 else "ham" if weight < 0 else ""
 
 
@@ -61,11 +62,20 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"wording": wording, "marked": marked}
+_templates.globals |= {
+    "_": lambda text, **values: Line(text)(**values),
+    "ngettext": lambda one, many, count, **values: Line(one, many)(count=count, **values),
+    "card_words": card_words,
+    "command_words": command_words,
+    "menu_words": menu_words,
+    "page_words": page_words,
+    "Why": Why,
+    "marked": marked,
+}
 _templates.filters |= {
     "shown": shown,
     "number": "{:,}".format,
-    "clue": lambda token: cards.description(token) or shown(token)[:40],
+    "clue": lambda clue: description(clue) or shown(clue.token)[:40],
     "when": when,
 }
 
@@ -75,6 +85,13 @@ def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
     return HTMLResponse(page.encode(errors="replace"), status, HEADERS)
 
 
+class PageError(HTTPException):
+    """Its detail is worded by us, not by the framework."""
+
+
 async def failure(_: Request, error: Exception) -> HTMLResponse:
     assert isinstance(error, HTTPException)
-    return render("notice", error.status_code, text=error.detail, key="")
+    status = error.status_code
+    stock = page_words.NO_SUCH_PAGE if status == 404 else page_words.BAD_REQUEST
+    text = error.detail if isinstance(error, PageError) else stock(status=status)
+    return render("notice", status, text=text, key="")

@@ -2,26 +2,23 @@
 
 from starlette.responses import Response
 
-from chatsieve.admin import cards, wording
-from chatsieve.admin.text import Text
+from chatsieve.admin import cards
+from chatsieve.botapi.text import Text
 from chatsieve.core import Refusal
 from chatsieve.moderation import choices, rulings
 from chatsieve.store import history, incidents, tasks
 from chatsieve.web.dashboard.visit import Visit, as_number
+from chatsieve.wording import card_words, page_words
+from chatsieve.wording.refusals import Why
 
 PAGE = 25
 OVERDUE_SECONDS = 10
-VIEWS = {
-    "waiting": ("Waiting", incidents.OPEN),
-    "deleted": ("Deleted", "remove"),
-    "all": ("All", incidents.LISTED),
-}
 
 
 async def page(visit: Visit) -> Response:
     core, skip = visit.core, max(0, visit.number("skip"))
-    view = visit.text("view") if visit.text("view") in VIEWS else "waiting"
-    found = incidents.newest(core.db, visit.group.chat, VIEWS[view][1], PAGE + 1, skip)
+    view = visit.text("view") if visit.text("view") in incidents.VIEWS else "waiting"
+    found = incidents.newest(core.db, visit.group.chat, view, PAGE + 1, skip=skip)
     items = [
         (
             each,
@@ -31,15 +28,14 @@ async def page(visit: Visit) -> Response:
         )
         for each in found[:PAGE]
     ]
-    owed = tasks.lanes(core.db, "lane IN ('delete', 'act') AND chat = ?", visit.group.chat)
+    due = min(tasks.next_due(core.db, lane, visit.group.chat) for lane in ("delete", "act"))
     return visit.page(
         "review",
-        views=VIEWS,
         view=view,
         items=items,
         older=len(found) > PAGE and skip + PAGE,
         can_undo=history.last(core.db, visit.admin.id, visit.group.chat),
-        stalled=any(due < core.now() - OVERDUE_SECONDS for _, _, due in owed),
+        stalled=due < core.now() - OVERDUE_SECONDS,
     )
 
 
@@ -47,25 +43,27 @@ async def act(visit: Visit) -> Response:
     if "undo" in visit.form:
         with visit.db.writing():
             if not (entry := history.last(visit.db, visit.admin.id, visit.group.chat)):
-                raise Refusal(wording.NOTHING_TO_UNDO)
+                raise Refusal(Why.NOTHING_TO_UNDO)
             return visit.done(choices.undo(visit.core, entry, visit.admin))
     name, _, only = visit.text("ruling").partition(":")
     ruling = rulings.named(name)
     if not (chosen := list(map(as_number, [only] if only else visit.form.getlist("incident")))):
-        raise Refusal("Tick some messages first.")
+        raise Refusal(Why.NOTHING_TICKED)
     refusals = []
     for number in chosen:
         try:
             with visit.db.writing():
                 incident = incidents.get(visit.db, number)
                 if not incident or incident.chat != visit.group.chat:
-                    raise Refusal(wording.TOO_OLD)
+                    raise Refusal(Why.TOO_OLD)
                 rulings.rule(visit.core, incident, ruling, visit.admin)
         except Refusal as refusal:
             refusals.append(str(refusal))
     visit.site.recalibrate()
-    decided = f"{wording.BUTTONS[ruling]}: {len(chosen) - len(refusals)} of {len(chosen)} decided."
-    single = [] if refusals else [wording.ANSWERS[ruling]]
+    decided = page_words.DECIDED(
+        ruling=card_words.BUTTONS[ruling](), done=len(chosen) - len(refusals), count=len(chosen)
+    )
+    single = [] if refusals else [card_words.ANSWERS[ruling]()]
     return visit.done(
         " ".join([*([decided] if len(chosen) > 1 else single), *dict.fromkeys(refusals)])
     )

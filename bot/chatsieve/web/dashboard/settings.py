@@ -2,13 +2,14 @@
 
 from starlette.responses import Response
 
-from chatsieve.admin import menu, wording
+from chatsieve.admin import menu
+from chatsieve.botapi.post import Sender
 from chatsieve.core import Refusal
 from chatsieve.moderation import choices
 from chatsieve.store import groups, members, rules
-from chatsieve.store.post import Sender
 from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve_model import scopes
+from chatsieve.wording import command_words, page_words
+from chatsieve.wording.refusals import Why
 
 PAGE = 50
 
@@ -26,12 +27,12 @@ async def set_trust(visit: Visit) -> Response:
     who, trusted = Sender(as_number(number or visit.text("id")), ""), choice == "trust"
     with visit.db.writing():
         choices.set_trust(visit.core, visit.group, who, trusted, visit.admin)
-    return visit.done(wording.TRUSTED if trusted else wording.UNTRUSTED)
+    return visit.done(command_words.TRUSTED() if trusted else command_words.UNTRUSTED())
 
 
 async def page(visit: Visit) -> Response:
     db, group = visit.db, visit.group
-    partners = scopes.partners(db, group.chat)
+    partners = visit.core.engine.partners(group.chat)
     # Sharing rests on one person being an admin of both, so the operator can only end it.
     own = [] if visit.is_operator else await visit.own_groups()
     others = {each.chat: each for each in [*(groups.current(db, at) for at in partners), *own]}
@@ -56,7 +57,7 @@ async def act(visit: Visit) -> Response:
             choices.send_cards_to(core, group, admin.id if to_me else None, admin)
         elif what in ("share", "unshare"):
             if not (other := groups.find(core.db, as_number(value))):
-                raise Refusal(wording.ADMINS_ONLY)
+                raise Refusal(Why.ADMINS_ONLY)
             choices.share(core, group, other, what == "share", admin)
         elif what == "rule":
             kind: rules.Kind = "block" if value == "block" else "allow"
@@ -65,4 +66,4 @@ async def act(visit: Visit) -> Response:
             choices.remove_rule(core, group, as_number(value), admin)
         else:
             choices.choose(core, group, what, value, admin)
-    return visit.done("Saved.")
+    return visit.done(page_words.SAVED())

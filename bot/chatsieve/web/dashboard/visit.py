@@ -7,24 +7,22 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 
 from starlette.datastructures import FormData
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from chatsieve.delivery.api import Busy
-from chatsieve.store import groups, passes
+from chatsieve.botapi.api import ApiBusy
+from chatsieve.store import groups, logins
 from chatsieve.store.groups import Admin, Group
-from chatsieve.store.passes import OPERATOR
-from chatsieve.web.dashboard.rendering import HEADERS, render
+from chatsieve.store.logins import OPERATOR
+from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
 from chatsieve.web.site import Site
+from chatsieve.wording import file_words, page_words
 from chatsieve_model import Error
-from chatsieve_model.counts import scope_name
+from chatsieve_model.files import FileError
 
 COOKIE = "chatsieve"
 FORM_BYTES = 2**17
-SHARED = Group(0, "Shared by every group")
-HOW_TO_ENTER = "Send /dashboard to the bot in private for a new link."
 
 
 class Visit:
@@ -35,38 +33,28 @@ class Visit:
         self.site: Site = request.app.state.site
         self.core, self.db = self.site.core, self.site.core.db
         self.session = request.cookies.get(COOKIE, "")
-        if (user := passes.holder(self.db, "session", self.session, self.core.now())) is None:
-            raise HTTPException(401, f"You are not signed in. {HOW_TO_ENTER}")
+        if (user := logins.holder(self.db, "session", self.session, self.core.now())) is None:
+            raise PageError(401, page_words.NOT_SIGNED_IN())
         self.user, self.is_operator = user, user == OPERATOR
         self.csrf = hmac.new(self.session.encode(), b"csrf", "sha256").hexdigest()
         self.form = FormData()
-        self.group, self.admin = (
-            SHARED,
-            Admin(OPERATOR, "the operator", self.is_operator, self.is_operator),
-        )
+        self.group = Group(0, page_words.SHARED())
+        self.admin = Admin(OPERATOR, page_words.OPERATOR(), self.is_operator, self.is_operator)
 
     @property
     def chat(self) -> int | None:
         return self.group.chat or None
-
-    @property
-    def scope_name(self) -> str:
-        return scope_name(self.chat)
 
     async def administered(self, candidates: list[Group]) -> list[Group]:
         """Those that Telegram says the visitor administers at this moment."""
         if self.is_operator:
             return candidates
         if not self.site.admins:
-            raise HTTPException(
-                503, "This server has no bot token, so it cannot check your rights."
-            )
+            raise PageError(503, page_words.NO_TOKEN())
         try:
             await asyncio.gather(*(self.site.admins.fetch(each.chat) for each in candidates))
-        except Busy:
-            raise HTTPException(
-                503, "Telegram cannot confirm your rights now. Try again."
-            ) from None
+        except ApiBusy:
+            raise PageError(503, page_words.RIGHTS_UNCONFIRMED()) from None
         return [each for each in candidates if groups.admin(self.db, each.chat, self.user)]
 
     async def own_groups(self) -> list[Group]:
@@ -82,18 +70,18 @@ class Visit:
         ]
 
     async def enter_group(self, chat: int, *, shared: bool) -> None:
-        if chat == SHARED.chat and shared and self.is_operator:
+        if not chat and shared and self.is_operator:
             return
         group = groups.find(self.db, chat)
         if not (group and await self.administered([group])):
-            raise HTTPException(404, "You are not an admin of such a group.")
+            raise PageError(404, page_words.NOT_YOUR_GROUP())
         self.group = groups.current(self.db, chat)
         self.admin = groups.admin(self.db, group.chat, self.user) or self.admin
 
     async def read_form(self) -> None:
         self.form = await self.request.form(max_files=1, max_fields=200)
         if not hmac.compare_digest(self.text("csrf").encode(errors="replace"), self.csrf.encode()):
-            raise HTTPException(403, "That form is out of date. Open the page again.")
+            raise PageError(403, page_words.OLD_FORM())
 
     def text(self, name: str) -> str:
         value = self.form.get(name, self.request.query_params.get(name, ""))
@@ -115,16 +103,14 @@ class Visit:
     def done(self, note: str, page: str = "") -> Response:
         """Go back to the page, which says this once."""
         self.site.notes[self.session] = note
-        url = self.request.url
-        target = (
-            f"/{self.group.chat}/{page}" if page else url.path + f"?{url.query}" * bool(url.query)
-        )
+        here = self.request.url.replace(scheme="", netloc="")
+        target = f"/{self.group.chat}/{page}" if page else here
         return RedirectResponse(target, 303, HEADERS)
 
 
 def as_number(text: object) -> int:
     if not re.fullmatch(r"-?[0-9]{1,18}", str(text).strip()):
-        raise HTTPException(400, "That should have been a number.")
+        raise PageError(400, page_words.NOT_A_NUMBER())
     return int(str(text))
 
 
@@ -151,10 +137,11 @@ def route(
             if request.method == "POST":
                 await visit.read_form()
             return await handler(visit)
-        except Error as refusal:
-            return visit.done(str(refusal), "" if get else "labels")
+        except Error as error:
+            note = file_words.fault(error) if isinstance(error, FileError) else str(error)
+            return visit.done(note, "" if get else "labels")
         except sqlite3.OperationalError as error:
-            raise HTTPException(503, f"The database failed: {error}. Try again.") from None
+            raise PageError(503, page_words.DATABASE_FAILED(error=error)) from None
         finally:
             await request.close()
 

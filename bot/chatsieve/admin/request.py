@@ -1,0 +1,131 @@
+"""One command or button press: who made it, where, and how to answer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from chatsieve.botapi import keyboards
+from chatsieve.botapi.extract import topic_of
+from chatsieve.botapi.keyboards import Rows
+from chatsieve.botapi.post import Json, Sender
+from chatsieve.botapi.text import Text
+from chatsieve.core import Core, Refusal
+from chatsieve.moderation.admins import Admins
+from chatsieve.store import groups, incidents
+from chatsieve.store.groups import Admin, Group
+from chatsieve.store.incidents import Incident
+from chatsieve.wording import command_words
+from chatsieve.wording.refusals import Why
+
+QUIET_SECONDS = 300
+
+
+class NotAnAdmin(Refusal):
+    def __init__(self) -> None:
+        super().__init__(Why.ADMINS_ONLY)
+
+
+@dataclass(frozen=True)
+class Request:
+    core: Core
+    admins: Admins
+    bot: Sender
+    commands: Collection[str]  # Those that are turned on
+    answered: dict[int, float]  # When a member last got an answer, by group
+    received: float
+    actor: Sender
+    message: Json  # The command, or the bot's message that holds the button
+    is_press: bool = False
+
+    @property
+    def chat(self) -> int:
+        return int(self.message["chat"]["id"])
+
+    @property
+    def is_private(self) -> bool:
+        return self.chat > 0
+
+    def admin_of(self, chat: int) -> tuple[Group, Admin]:
+        """The group, and the actor's rights in it as Telegram gives them now. Raises NotAnAdmin."""
+        if not (group := groups.find(self.core.db, chat)):
+            raise NotAnAdmin
+        self.admins.require(group.chat, since=self.received)
+        if self.actor.id == self.chat == group.chat:
+            return group, self._anonymous(group)
+        if self.actor.id == self.chat < 0:
+            raise Refusal(Why.NOT_ANONYMOUSLY)
+        if not (admin := groups.admin(self.core.db, group.chat, self.actor.id)):
+            raise NotAnAdmin
+        return group, admin
+
+    def _anonymous(self, group: Group) -> Admin:
+        """It could be any of the anonymous admins with that title, so it has what they all have."""
+        title = self.message.get("author_signature", "")
+        hidden = [admin for admin in groups.admins(self.core.db, group.chat) if admin.anonymous]
+        possible = [admin for admin in hidden if admin.title == title] or hidden
+        return Admin(
+            group.chat,
+            title or self.actor.name,
+            all(admin.can_delete for admin in possible),
+            all(admin.can_restrict for admin in possible),
+        )
+
+    def groups(self) -> list[Group]:
+        """What a command that names no group is about: this, the actor's, or those logged here."""
+        db = self.core.db
+        if self.is_private:
+            return self.administered(groups.administered_by(db, self.actor.id))
+        if found := self.administered(groups.logging_to(db, self.chat)):
+            return found
+        if groups.is_only_a_log(db, groups.ensure(db, self.chat)):
+            raise NotAnAdmin
+        return [self.admin_of(self.chat)[0]]
+
+    def administered(self, candidates: list[Group]) -> list[Group]:
+        for group in candidates:
+            self.admins.require(group.chat, since=self.received)
+        return [each for each in candidates if groups.admin(self.core.db, each.chat, self.actor.id)]
+
+    def incident(self, number: int) -> tuple[Incident, Group, Admin]:
+        if not (incident := incidents.get(self.core.db, number)):
+            raise Refusal(Why.TOO_OLD)
+        return incident, *self.admin_of(incident.chat)
+
+    def out_of_sight(self, group: Group) -> int | None:
+        """A chat where the actor can be shown what the group's members must not see."""
+        if self.is_private or self.chat == group.log_chat:
+            return self.chat
+        return self.actor.id if groups.is_reader(self.core.db, self.actor.id) else None
+
+    def may_answer_a_member(self) -> bool:
+        """Only now and then, or members could make the bot flood their group."""
+        now = self.core.now()
+        if allowed := now - self.answered.get(self.chat, 0) >= QUIET_SECONDS:
+            self.answered[self.chat] = now
+        return allowed
+
+    def say(self, text: Text | str, rows: Rows = (), *, chat: int | None = None) -> None:
+        """Answer here, or in `chat`. In a group, the answer is deleted after a while."""
+        chat = chat or self.chat
+        params = Text.join("", [text]).params() | keyboards.markup(rows)
+        if chat == self.chat and (topic := topic_of(self.message)):
+            params["message_thread_id"] = topic
+        brief = chat < 0 and not groups.logging_to(self.core.db, chat)
+        self.core.say(chat, params, brief=brief)
+
+    def show(self, text: Text | str, rows: Rows) -> None:
+        """Send a menu or, on a press, turn the menu's page."""
+        if not self.is_press:
+            self.say(text, rows)
+            return
+        params = Text.join("", [text]).params() | keyboards.markup(rows)
+        params["message_id"] = self.message["message_id"]
+        self.core.queue("say", self.chat, method="editMessageText", params=params)
+
+    def offer_link(self, verb: str, target: int) -> None:
+        link = keyboards.link(command_words.OPEN_PRIVATELY(), self.bot.username, verb, target)
+        self.say(command_words.FOR_ADMINS(), [[link]])
+
+    def tidy(self) -> None:
+        """Delete the command, or the message with the button."""
+        if self.is_press or not self.is_private:
+            self.core.queue("delete", self.chat, message=self.message["message_id"])

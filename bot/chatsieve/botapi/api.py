@@ -1,0 +1,67 @@
+"""Calls to the Bot API in plain JSON, with failures sorted by whether to try again."""
+
+import warnings
+from datetime import timedelta
+from typing import Any
+
+from telegram import Bot, InputMedia
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    Forbidden,
+    RetryAfter,
+    TelegramError,
+)
+
+from chatsieve.botapi.post import Sender
+
+LONGEST_PAUSE_SECONDS = 60
+
+
+class ApiRejected(Exception):
+    """Telegram said no, and would again."""
+
+
+class ApiBusy(Exception):
+    """Telegram could not be reached, failed, or asked us to wait."""
+
+    def __init__(self, error: TelegramError) -> None:
+        super().__init__(" ".join(error.message.split())[:200])
+        self.retry_after = 0.0
+        if isinstance(error, RetryAfter):
+            with warnings.catch_warnings(action="ignore"):  # Its type is about to change.
+                wait = error.retry_after
+            self.retry_after = wait.total_seconds() if isinstance(wait, timedelta) else wait
+
+    def pause(self, attempts: int) -> float:
+        """How long to wait, after this many earlier failures."""
+        return self.retry_after or min(0.5 * 2.0 ** min(attempts, 10), LONGEST_PAUSE_SECONDS)
+
+
+class Api:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        # The typed methods would add a host's default parse mode, and fail on unknown fields.
+        warnings.filterwarnings("ignore", r"Please use 'Bot\.", module=__name__)
+
+    @property
+    def me(self) -> Sender:
+        user = self._bot.bot
+        return Sender(user.id, user.first_name, user.username or "")
+
+    async def call(self, method: str, wait: float | None = None, /, **params: object) -> Any:
+        """Raises ApiRejected, ApiBusy, or ChatMigrated. `wait` is how long the answer may take."""
+        given = {name: value for name, value in params.items() if value not in (None, "", [])}
+        if isinstance(media := given.get("media"), list):  # The one thing that PTB wants typed
+            given["media"] = [
+                InputMedia(each["type"], each["media"], api_kwargs=each) for each in media
+            ]
+        timeout: dict[str, Any] = {"read_timeout": wait} if wait else {}
+        try:
+            return await self._bot.do_api_request(method, given, **timeout)
+        except (BadRequest, Forbidden) as error:
+            raise ApiRejected(error.message) from None
+        except ChatMigrated:
+            raise
+        except TelegramError as error:
+            raise ApiBusy(error) from error

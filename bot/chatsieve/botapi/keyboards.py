@@ -1,0 +1,25 @@
+"""Buttons and links, marked so that a host application can tell them from its own."""
+
+from collections.abc import Sequence
+
+from chatsieve.botapi.post import Json
+
+PRESS_PREFIX = "chatsieve:"
+START_PREFIX = "chatsieve_"
+
+Rows = Sequence[Sequence[Json]]
+
+
+def button(label: str, verb: str, *arguments: object) -> Json:
+    return {"text": label, "callback_data": PRESS_PREFIX + ":".join(map(str, (verb, *arguments)))}
+
+
+def link(label: str, bot: str, verb: str, target: int, *, to_group: bool = False) -> Json:
+    """Opens the private chat, or adds the bot to a group. Whoever follows it is checked then."""
+    kind = "startgroup" if to_group else "start"
+    return {"text": label, "url": f"https://t.me/{bot}?{kind}={START_PREFIX}{verb}_{target}"}
+
+
+def markup(rows: Rows) -> Json:
+    filled = [list(row) for row in rows if row]
+    return {"reply_markup": {"inline_keyboard": filled}} if filled else {}

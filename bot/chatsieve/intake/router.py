@@ -1,0 +1,156 @@
+"""Sending each update to what handles it."""
+
+import logging
+from collections.abc import Callable, Collection
+from functools import partial
+
+from chatsieve.admin import buttons, commands
+from chatsieve.admin.request import Request
+from chatsieve.botapi.api import Api
+from chatsieve.botapi.extract import author_of, extract, identify
+from chatsieve.botapi.keyboards import PRESS_PREFIX
+from chatsieve.botapi.post import Json, Sender
+from chatsieve.botapi.statuses import is_present, touches_admins
+from chatsieve.core import Core
+from chatsieve.moderation import membership, screening
+from chatsieve.moderation.admins import Admins
+from chatsieve.moderation.supergroups import carry_over
+from chatsieve.store import groups
+from chatsieve.store.groups import Group
+from chatsieve.store.messages import DAY
+from chatsieve_model.records import storable
+
+log = logging.getLogger(__name__)
+
+
+class Router:
+    def __init__(
+        self, core: Core, api: Api, enabled: Collection[str], chats: Collection[int]
+    ) -> None:
+        """`chats` limits the bot to those groups, if it names any."""
+        self.admins = Admins(core, api)
+        self._core = core
+        self._api = api
+        self._enabled = enabled
+        self._chats = chats
+        self._answered: dict[int, float] = {}
+
+    def chat_of(self, update: Json) -> int | None:
+        """The chat in whose order an update is handled, or None if it is no concern of ours."""
+        match update:
+            case {"callback_query": {"data": str(data), "message": {"chat": {"id": int(chat)}}}}:
+                return chat if data.startswith(PRESS_PREFIX) else None
+            case {"message": {"chat": {"type": "private", "id": int(chat)}, "text": str()}}:
+                return chat if self._command_in(update["message"]) else None
+            case {"my_chat_member": {"chat": {"type": "private", "id": int(chat)}}}:
+                return chat
+        for kind in ROUTES:
+            match update.get(kind):
+                case {"chat": {"type": "group" | "supergroup", "id": int(chat)}}:
+                    return chat
+        return None
+
+    def handle(self, update: Json, received: float) -> None:
+        """Store all that follows from an update, in the open transaction.
+
+        Raises AdminListNeeded if it must be run again with a newer list.
+        """
+        kind = next(kind for kind in ROUTES if update.get(kind))
+        ROUTES[kind](self, update[kind], received)
+
+    def on_press(self, query: Json, received: float) -> None:
+        request = self._request(identify(query["from"]), query["message"], received, is_press=True)
+        buttons.press(request, query)
+
+    def on_message(self, message: Json, received: float, *, edited: bool = False) -> None:
+        if message["chat"]["type"] != "private":
+            if group := self._group_of(message, received):
+                self._in_group(group, message, received, edited=edited)
+        elif command := self._command_in(message):
+            groups.add_reader(self._core.db, message["chat"]["id"])
+            commands.obey(self._request(author_of(message), message, received), command)
+
+    def on_bot_changed(self, change: Json, received: float) -> None:
+        if change["chat"]["type"] == "private":
+            if not is_present(change["new_chat_member"]):
+                groups.drop_destination(self._core.db, change["chat"]["id"])
+        elif group := self._group_of(change, received):
+            self.admins.require(group.chat, since=received)
+            membership.bot_changed(self._core, group, change["new_chat_member"])
+
+    def on_member_changed(self, change: Json, received: float) -> None:
+        if group := self._group_of(change, received):
+            if touches_admins(change):
+                self.admins.require(group.chat, since=received)
+            membership.member_changed(self._core, group, change, self._api.me.id)
+
+    def _group_of(self, event: Json, received: float) -> Group | None:
+        """The event's group, unless it has moved on or is not one that we serve."""
+        core, chat = self._core, event["chat"]["id"]
+        if "migrate_to_chat_id" in event or "migrate_from_chat_id" in event:
+            carry_over(
+                core, event.get("migrate_from_chat_id", chat), event.get("migrate_to_chat_id", chat)
+            )
+        group = groups.ensure(core.db, chat, storable(event["chat"].get("title", "")))
+        if group.chat != chat:
+            return None
+        if group.bot != core.db.bot:
+            groups.update(core.db, chat, bot=core.db.bot)
+        if self._chats and not self._serves(group, received):
+            if is_present(event.get("new_chat_member", {"status": "member"})):
+                self._leave(group)
+            return None
+        return group
+
+    def _serves(self, group: Group, received: float) -> bool:
+        if group.chat in self._chats:
+            return True
+        for named in filter(None, (groups.find(self._core.db, chat) for chat in self._chats)):
+            if named.chat == group.chat:
+                return True
+            if named.is_basic and not group.is_basic:  # It may just have become this supergroup.
+                self.admins.require(named.chat, since=received)
+        return False
+
+    def _leave(self, group: Group) -> None:
+        log.info("Leaving %d, which is not one of the named groups", group.chat)
+        groups.update(self._core.db, group.chat, present=False)
+        self._core.call(group.chat, "leaveChat", chat_id=group.chat)
+
+    def _in_group(self, group: Group, message: Json, received: float, *, edited: bool) -> None:
+        core, post = self._core, extract(message)
+        if post.sender.id == self._api.me.id:
+            return
+        if not group.present:
+            groups.update(core.db, group.chat, present=True)
+        self.admins.require(group.chat, max_age=DAY)  # Enough to tell whose ham to learn
+        command = None if edited else self._command_in(message)
+        if command and command.name not in commands.FOR_ANYONE:
+            self.admins.require(group.chat, since=received)
+        # An admin's "/block some advert" is no message to judge or to learn from.
+        exempt = command and groups.is_staff(core.db, group, post.sender.id)
+        if not (exempt or groups.is_only_a_log(core.db, group)) and screening.screen(
+            core, group, post, edited=edited, knows_admins=lambda: self.admins.require(group.chat)
+        ):
+            return
+        if command:
+            commands.obey(self._request(author_of(message), message, received), command)
+
+    def _command_in(self, message: Json) -> commands.Command | None:
+        return commands.parse(message, self._api.me.username, self._enabled)
+
+    def _request(
+        self, actor: Sender, message: Json, received: float, *, is_press: bool = False
+    ) -> Request:
+        shared = (self._core, self.admins, self._api.me, self._enabled, self._answered)
+        return Request(*shared, received, actor, message, is_press)
+
+
+# Each kind of update that the bot asks Telegram for, and its handler
+ROUTES: dict[str, Callable[[Router, Json, float], None]] = {
+    "message": Router.on_message,
+    "edited_message": partial(Router.on_message, edited=True),
+    "callback_query": Router.on_press,
+    "my_chat_member": Router.on_bot_changed,
+    "chat_member": Router.on_member_changed,
+}

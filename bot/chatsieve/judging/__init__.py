@@ -1,0 +1,1 @@
+"""What a message is, and what should become of it. Nothing here writes."""

@@ -1,0 +1,34 @@
+"""A basic group that becomes a supergroup gets a new id, and keeps everything."""
+
+import logging
+
+from chatsieve.core import Core
+from chatsieve.store import groups, incidents, messages, tables, tasks
+from chatsieve.store.groups import Group
+
+log = logging.getLogger(__name__)
+
+
+def carry_over(core: Core, old: int, new: int) -> None:
+    """Telegram announces it twice, in either order, and a failed call may tell of it first."""
+    db = core.db
+    if old == new:
+        return
+    if (group := groups.ensure(db, old)).chat == old:
+        fresh = groups.ensure(db, new, group.title)
+        settings = ("enforce", "strictness", "sanction", "learn", "log_chat", "lacking")
+        if fresh._replace(title="", lacking="", bot=0) == Group(new):
+            groups.update(db, new, **{name: getattr(group, name) for name in settings})
+        groups.update(db, old, moved_to=new, log_chat=None)
+        groups.redirect_logs(db, old, new)
+        groups.set_admins(db, new, groups.admins(db, new) or groups.admins(db, old))
+        core.engine.move(old, new)
+        log.info("Group %d became the supergroup %d", old, new)
+    messages.disown_ids(db, old, new)
+    for incident in incidents.in_group(db, old):
+        incident.reposts = []
+        for part in incident.parts:
+            part.post = part.post._replace(chat=new, id=-part.post.id)
+        incidents.save(db, incident)
+    tasks.drop_stale(db, old)
+    tables.move_group(db, old, new)

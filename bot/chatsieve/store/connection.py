@@ -1,0 +1,48 @@
+"""The connection that the bot's tables share with the model's."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from chatsieve_model.engine import Database, is_damage
+
+
+class Store(Database):
+    """Several bots may share a file. Rows that only one of them can act on name that bot."""
+
+    bot = 0  # In a process that has none, and in rows that are any bot's
+
+    @property
+    def ours(self) -> str:
+        """The condition for rows that this bot may act on."""
+        return f"bot IN (0, {self.bot:d})" if self.bot else "1"
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Within a transaction, take back the body's writes alone if it raises."""
+        self.conn.execute("SAVEPOINT step")
+        try:
+            yield
+        except Exception:
+            if self.conn.in_transaction:  # A full disk has ended it already.
+                self.conn.execute("ROLLBACK TO step")
+            raise
+        finally:
+            if self.conn.in_transaction:
+                self.conn.execute("RELEASE step")
+
+
+def is_locked(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+
+
+def is_in_use(path: Path) -> bool:
+    with closing(sqlite3.connect(path, timeout=0)) as connection:
+        try:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+        except sqlite3.Error as error:
+            if not (is_locked(error) or is_damage(error)):
+                raise
+            return is_locked(error)
+    return False

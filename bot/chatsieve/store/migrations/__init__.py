@@ -1,0 +1,10 @@
+"""The bot's tables. A released migration is never edited or renamed: add another."""
+
+from sqlite_utils import Migrations
+
+from chatsieve.store.migrations.first import create_tables
+from chatsieve.store.migrations.second import name_fields_and_bots
+
+MIGRATIONS = Migrations("chatsieve")
+for migration in (create_tables, name_fields_and_bots):
+    MIGRATIONS()(migration)

@@ -1,0 +1,57 @@
+"""The `inbox` table: updates that wait, and enough of handled ones to know them again."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from chatsieve.store.connection import Store
+
+REMEMBERED = 10_000
+
+
+class Waiting(NamedTuple):
+    id: int
+    update_id: int
+    chat: int
+    time: float
+    body: str
+
+
+def add(db: Store, now: float, arrivals: list[tuple[int, int, str]]) -> None:
+    """Each is an update's id, its chat and its JSON. One that is known is left out."""
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO inbox VALUES (NULL, ?, ?, ?, ?, 'waiting', ?, ?)",
+        [(at, zlib.crc32(body.encode()), chat, now, body, db.bot) for at, chat, body in arrivals],
+    )
+
+
+def waiting(db: Store, skipped_chats: Iterable[int], limit: int) -> list[Waiting]:
+    query = f"""SELECT id, update_id, chat, time, body FROM inbox INDEXED BY inbox_waiting
+        WHERE state = 'waiting' AND chat NOT IN (SELECT value FROM json_each(?)) AND {db.ours}
+        ORDER BY id LIMIT ?"""
+    return list(map(Waiting._make, db.conn.execute(query, (json.dumps([*skipped_chats]), limit))))
+
+
+def backlog(db: Store, now: float) -> tuple[int, float]:
+    """How many updates are waiting, and for how many seconds the oldest has."""
+    query = f"SELECT count(*), min(time) FROM inbox WHERE state = 'waiting' AND {db.ours}"
+    count, oldest = db.conn.execute(query).fetchone()
+    return count, now - oldest if count else 0
+
+
+def mark_done(db: Store, ids: list[int]) -> None:
+    these = "id IN (SELECT value FROM json_each(?))"
+    db.conn.execute(
+        f"UPDATE inbox SET state = 'done', body = NULL WHERE {these}", [json.dumps(ids)]
+    )
+    oldest_kept = min(ids, default=0) - REMEMBERED
+    db.conn.execute("DELETE FROM inbox WHERE id < ? AND state = 'done'", (oldest_kept,))
+
+
+def set_aside(db: Store, update: Waiting) -> None:
+    db.conn.execute("UPDATE inbox SET state = 'set aside' WHERE id = ?", (update.id,))
+
+
+def abandon_all(db: Store) -> None:
+    db.conn.execute("UPDATE inbox SET state = 'done', body = NULL")

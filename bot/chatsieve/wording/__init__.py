@@ -1,0 +1,1 @@
+"""All that admins and members are shown. Buttons' answers are cut at 200 characters."""

@@ -1,0 +1,40 @@
+"""The pages of /settings."""
+
+from chatsieve.wording.line import _
+
+PICK_GROUP = _("Which group?")
+SETTINGS = _(
+    "Settings for {group}\n"
+    "\n"
+    "Mode: {enforce}\n"
+    "Strictness: {strictness}. I aim to delete at most 1 in {delete:,} good messages, and"
+    " to flag at most 1 in {flag:,}.\n"
+    "Heaviest sanction: {sanction}\n"
+    "Trusted members' messages: {learn}\n"
+    "Cards go to: {cards}\n"
+    "Groups sharing lessons: {partners}"
+)
+CHOICES = {
+    "enforce": {"on": _("Enforce"), "off": _("Watch only")},
+    "strictness": {"careful": _("Careful"), "normal": _("Normal"), "strict": _("Strict")},
+    "sanction": {"none": _("No sanction"), "mute": _("Mute"), "ban": _("Ban")},
+    "learn": {"on": _("Learn from them"), "off": _("Don't learn")},
+}
+CHOSEN = _("✓ {choice}")
+CARDS_TO = {
+    "admins": _("each admin who has started me"),
+    "person": _("one admin's private chat"),
+    "group": _("a log group"),
+}
+LOG_CHAT = _("Log chat…")
+LOG_CHAT_PAGE = _("Where should the cards of {group} go?")
+LOG_TO_ME = _("My chat with the bot")
+LOG_TO_GROUP = _("A private group…")
+LOG_TO_ADMINS = _("Each admin who has started the bot")
+LOG_LINKED = _("Cards for {group} will come here.")
+LOG_LOST = _("I can no longer write to the log chat of {group}, so its cards will come here.")
+SHARE = _("Share lessons…")
+SHARE_PAGE = _("{group} and each ticked group learn from each other.")
+NOBODY_TO_SHARE_WITH = _("You are not an admin of another group that I am in.")
+BACK = _("‹ Back")
+CLOSE = _("Close")

@@ -1,0 +1,36 @@
+"""Each reason for not doing what someone asked."""
+
+from enum import Enum
+
+from chatsieve.wording.line import _, ngettext
+
+
+class Why(Enum):
+    ADMINS_ONLY = _("Only that group's admins can do this.")
+    NEEDS_RIGHT_TO_DELETE = _("For this you need the admin right to delete messages.")
+    NEEDS_RIGHT_TO_BAN = _("For this you need the admin right to ban users.")
+    NEEDS_REPLY = _("Send /{command} as a reply to the message.")
+    NEEDS_GROUP = _("Send /{command} in the group.")
+    NEEDS_PRIVATE = _("Send that to me in private.")
+    NO_DASHBOARD = _("Whoever runs this bot has not switched the dashboard on.")
+    NOT_ANONYMOUSLY = _("I cannot tell who you are. Do this without remaining anonymous.")
+    IS_AN_ADMIN = _("That is an admin's message, so I leave it alone.")
+    IS_THE_BOT = _("That is my own message.")
+    IS_A_PLACEHOLDER = _("That account is one of Telegram's own, shared by many senders.")
+    TOO_OLD = _("That is too old: I no longer have it.")
+    NO_SUCH_CHOICE = _("There is no such choice.")
+    LOG_MUST_BE_PRIVATE = _("Cards need a private group of their own, where you are an admin too.")
+    BAD_RULE = ngettext(
+        "Give a phrase or a domain of at most {count} character.",
+        "Give a phrase or a domain of at most {count} characters.",
+    )
+    TOO_MANY_RULES = ngettext(
+        "A group can have {count:,} phrase or domain. Remove one first.",
+        "A group can have {count:,} phrases and domains. Remove one first.",
+    )
+    NOTHING_TO_UNDO = _("You have nothing to undo.")
+    RULED_SINCE = _("Someone has decided that again since, so I left it.")
+    NO_GROUPS = _("I am in no group where you are an admin. Add me to one, as an admin.")
+    NOTHING_TO_REVIEW = _("There is nothing to review.")
+    NO_FILE = _("Choose a file first.")
+    NOTHING_TICKED = _("Tick some messages first.")

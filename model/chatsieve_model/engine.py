@@ -1,0 +1,232 @@
+"""The bot's one door into the model. `Classifier`, the users' door, is built on it too."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from sqlite_utils import Migrations
+
+from chatsieve_model import evaluation, starter
+from chatsieve_model.records import (
+    Example,
+    Import,
+    ImportSummary,
+    Label,
+    Lesson,
+    Message,
+    Method,
+    Result,
+)
+from chatsieve_model.scoring import calibration
+from chatsieve_model.scoring.scorers import Scorers
+from chatsieve_model.store import browsing, bulk, groups, imports, labels, schema
+from chatsieve_model.store.database import IN_MEMORY, OWNER_ONLY, Database, dated, is_damage
+from chatsieve_model.store.scopes import (
+    STARTER,
+    Scope,
+    all_scopes,
+    ensure_scope,
+    find_scope,
+    group_of,
+    scope_name,
+)
+from chatsieve_model.text.fingerprint import Fingerprint
+from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
+from chatsieve_model.text.spacing import rejoin
+from chatsieve_model.text.tokens import clue_words
+from chatsieve_model.thresholds import Budget
+
+# The bot also shares the engine's connection, and must fold text just as the engine does.
+__all__ = [
+    "OWNER_ONLY",
+    "UNSPACED",
+    "Database",
+    "Engine",
+    "Fingerprint",
+    "clean",
+    "clue_words",
+    "dated",
+    "evaluation",
+    "is_damage",
+    "rejoin",
+    "starter",
+    "word_skeleton",
+]
+
+STALE_SHARE = 0.1
+
+
+class Engine:
+    """Each call names a group by its id, or None for what every group shares.
+
+    Writes join the caller's transaction, if one is open.
+    """
+
+    MIGRATIONS = schema.migrations
+
+    def __init__(
+        self, db: Database, *others: Migrations, use_starter: bool, thorough: bool = False
+    ) -> None:
+        """`others` are the migrations of the caller's own tables in the same file."""
+        self._db = db
+        self._scorers = Scorers(db, use_starter=use_starter)
+        self.uses_starter = use_starter
+        db.migrate(self.MIGRATIONS, *others, thorough=thorough)
+        bulk.rebuild(db, only_outdated=True)
+        if use_starter:
+            bulk.replace_all(db, STARTER, starter.examples(), starter.edition())
+
+    @classmethod
+    def held_out(
+        cls, train: Sequence[Example], test: Sequence[Example], *, starter: bool, budget: Budget
+    ) -> Iterator[evaluation.Scored]:
+        """Score `test` with an engine, in memory, that has learnt `train`."""
+        with Database(IN_MEMORY) as db:
+            engine = cls(db, use_starter=starter)
+            engine.learn_all(None, [Example(each.message, each.label) for each in train], "")
+            engine.calibrate()
+            for example in test:
+                yield evaluation.Scored(example, engine.classify(example.message, None, budget))
+
+    def classify(self, message: Message, group: int | None, budget: Budget) -> Result:
+        name = scope_name(group)
+        if scorer := self._scorers.at_hand(name):
+            return scorer.classify(message, budget)
+        return self._db.consistently(lambda: self._scorers.of(name).classify(message, budget))
+
+    def by_textbook(self, method: Method, text: str, group: int | None, alpha: float) -> Result:
+        name = scope_name(group)
+        return self._db.consistently(
+            lambda: self._scorers.of(name).textbook.classify(text, method, alpha)
+        )
+
+    def is_ready(self, group: int | None) -> bool:
+        """Whether there are enough examples of both labels for a score to count."""
+        return self._scorers.of(scope_name(group)).ready
+
+    def clear_caches(self) -> None:
+        """Needed after a rollback."""
+        self._scorers.clear()
+
+    def calibrate(self, *only: int | None, share: float = STALE_SHARE) -> None:
+        for _ in self.calibrating(*only, share=share):
+            pass
+
+    def calibrating(self, *only: int | None, share: float = STALE_SHARE) -> Iterator[None]:
+        """Renew the cut-offs of these groups, or of all, where over `share` of the labels changed.
+
+        Yields every few milliseconds, with no transaction open, so that a bot can keep working.
+        """
+        for group in only or self.taught():
+            yield from calibration.renewing(self._db, self._scorers, scope_name(group), share)
+            yield
+
+    # Single labels
+
+    def learn(self, group: int | None, example: Example) -> int:
+        """Returns the id with which to `unlearn` this label alone."""
+        return labels.add(self._db, scope_name(group), example)
+
+    def teach(self, group: int | None, example: Example) -> None:
+        """Give an admin's label, unless that very one stands."""
+        labels.teach(self._db, scope_name(group), example)
+
+    def unlearn(self, group: int | None, ids: Iterable[int]) -> int:
+        return labels.remove(self._db, scope_name(group), ids)
+
+    def unlearn_message(self, group: int | None, message: Message) -> bool:
+        return labels.remove_message(self._db, scope_name(group), message) > 0
+
+    def is_labelled(self, group: int | None, message: Message) -> bool:
+        scope = find_scope(self._db, scope_name(group))
+        return bool(scope and labels.current(self._db, scope, message.digest))
+
+    def learn_automatic(
+        self, group: int, ham: Sequence[tuple[Message, int]], when: float
+    ) -> list[int | None]:
+        """Each message comes with its sender. Gives None for one that has a label already."""
+        return labels.add_automatic(self._db, scope_name(group), ham, when)
+
+    def unlearn_automatic(
+        self, group: int, *, sender: int | None = None, keep: int = 0, limit: int = -1
+    ) -> list[Message]:
+        """Of the group or of one sender, all but the newest `keep`. Returns them, oldest first."""
+        found = labels.automatic(self._db, scope_name(group), sender, keep, limit)
+        self.unlearn(group, [each.id for each in found])
+        return [each.example.message for each in reversed(found)]
+
+    # Imports
+
+    def learn_all(
+        self,
+        group: int | None,
+        examples: Iterable[Example],
+        name: str,
+        also: Callable[[int], None] | None = None,
+    ) -> ImportSummary:
+        """All or nothing. `also` gets the import's id, in its transaction."""
+        return imports.learn_all(self._db, scope_name(group), examples, name, also)
+
+    def imports(self) -> list[Import]:
+        return imports.listed(self._db)
+
+    def take_back(self, number: int, also: Callable[[], None] | None = None) -> Import:
+        return imports.take_back(self._db, number, also)
+
+    def rebuild(self) -> None:
+        bulk.rebuild(self._db)
+        self.calibrate(share=0)
+
+    # Looking through the labels
+
+    def taught(self) -> dict[int | None, dict[Label, int]]:
+        """How many labels of each kind count, by group."""
+        scopes = (scope for scope in all_scopes(self._db) if scope.name != STARTER)
+        return {group_of(each.name): {"spam": each.spam, "ham": each.ham} for each in scopes}
+
+    def examples(self, group: int | None) -> Iterator[Example]:
+        scope = find_scope(self._db, scope_name(group))
+        return labels.counting(self._db, scope) if scope else iter(())
+
+    def lesson(self, group: int | None, number: int) -> Lesson | None:
+        return labels.find(self._db, self._scope(group), number)
+
+    def indexing(self) -> Iterator[None]:
+        """Get ready to `search`. Yields every few milliseconds."""
+        return browsing.indexing(self._db)
+
+    def search(
+        self, group: int | None, sought: str, label: Label | None, before_id: int, limit: int
+    ) -> list[Lesson]:
+        return browsing.search(self._db, self._scope(group), sought, label, before_id, limit)
+
+    def suspects(self, group: int | None, budget: Budget) -> list[Lesson]:
+        return calibration.suspects(self._db, self._scorers, self._scope(group), budget)
+
+    def telling_words(
+        self, group: int | None, label: Label, limit: int
+    ) -> list[tuple[str, int, int]]:
+        return browsing.telling_words(self._db, self._scope(group), label, limit)
+
+    def _scope(self, group: int | None) -> Scope:
+        return ensure_scope(self._db, scope_name(group))
+
+    # Whole groups and people
+
+    def partners(self, group: int) -> dict[int, int]:
+        return groups.partners(self._db, group)
+
+    def share(self, first: int, second: int, author: int | None) -> None:
+        groups.share(self._db, first, second, author)
+
+    def move(self, old_group: int, new_group: int) -> None:
+        groups.move(self._db, old_group, new_group)
+
+    def forget_group(self, group: int) -> int:
+        return groups.drop(self._db, group)
+
+    def forget_person(self, person: int) -> int:
+        return labels.forget_person(self._db, person)
+
+    def drop_leftovers(self) -> None:
+        """Unlearnt text can stay in the search index, and in what an interrupted import staged."""
+        bulk.sweep(self._db)
+        browsing.clear_index(self._db)

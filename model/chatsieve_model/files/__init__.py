@@ -1,0 +1,122 @@
+"""Reading labelled files as people have them, and writing them.
+
+Every error names the file and the cause."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import CharsetMatch, from_bytes
+
+from chatsieve_model.errors import FileError, InputError
+from chatsieve_model.files import objects, tables, tg_spam
+from chatsieve_model.files.fields import MAX_DEPTH, Contents, Hints, label_in
+from chatsieve_model.files.writers import WRITERS
+from chatsieve_model.records import LABELS, Message
+
+__all__ = [
+    "MAX_DEPTH",
+    "WRITERS",
+    "Contents",
+    "FileError",
+    "Hints",
+    "explaining",
+    "label_in",
+    "parse",
+    "read_examples",
+    "read_messages",
+    "tg_spam",
+]
+
+MAX_FILE_BYTES = 512 * 2**20
+# What people's files are in, the commonest first. Among all, the detector finds exotic near misses.
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "cp950", "cp932", "cp949"),
+]
+_JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv")
+_STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\{|\[\s*"|"[^"]*"\s*,))')
+
+
+def read_examples(path: Path, hints: Hints) -> Contents:
+    with explaining(path):
+        if tg_spam.is_database(path):
+            return tg_spam.read(path).contents
+        _require_size(str(path), path.stat().st_size)
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    return parse(str(path), data, hints)
+
+
+def parse(name: str, data: bytes, hints: Hints) -> Contents:
+    _require_size(name, len(data))
+    contents, path = Contents(name), Path(name.lower())
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise contents.fault(None, "a spreadsheet or an archive; save it as CSV, or unpack it")
+    text, contents.guessed = _decode(contents, data, hints.encoding)
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    named = (label for label in LABELS if re.fullmatch(rf"{label}([-_ ].*)?\.txt", path.name))
+    label = hints.label or next(named, None)
+    is_table = path.suffix in _TABLES
+    if path.suffix in _JSON or (not is_table and _STARTS_AS_JSON.match(text)):
+        objects.read(contents, text, hints._replace(label=label))
+    elif label and not is_table and not tables.has_labels(text, hints):
+        for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
+            contents.add(("line", number), line, label)
+    else:
+        tables.read(contents, text, hints)
+    if not contents.examples:
+        raise contents.fault(None, "there are no messages in it")
+    return contents
+
+
+def _require_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Contents(name).fault(
+            None, "larger than {most} MB; split it", most=MAX_FILE_BYTES // 2**20
+        )
+
+
+def _decode(contents: Contents, data: bytes, encoding: str | None) -> tuple[str, str]:
+    if encoding:
+        try:
+            return data.decode(encoding), ""
+        except UnicodeError as error:
+            raise contents.fault(
+                None, "not {encoding} text ({error})", encoding=encoding, error=error
+            ) from None
+        except (LookupError, ValueError):
+            raise contents.fault(
+                None, "--encoding: there is no encoding called {name}", name=encoding
+            ) from None
+    # Spam is messy on purpose, so no amount of mess may rule an encoding out.
+    matches = from_bytes(data, threshold=10, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    found = min(matches, key=_rank, default=None)
+    if found is None:
+        raise contents.fault(None, "not text in a known encoding; name it with --encoding")
+    return str(found), "" if found.encoding.startswith("utf") else found.encoding
+
+
+def _rank(match: CharsetMatch) -> tuple[bool, float, float, int]:
+    """Valid UTF-8 is no accident, however odd it reads. A near tie goes to the commoner page."""
+    is_utf_8 = match.encoding == "utf_8" and b"\0" not in match.raw[:100]
+    order = min(map(ENCODINGS.index, match.could_be_from_charset))
+    return not is_utf_8, match.chaos // 0.1, -(match.coherence // 0.2), order
+
+
+def read_messages(path: Path) -> Iterator[Message]:
+    """The messages of a UTF-8 JSON Lines file of any size, one at a time."""
+    # Escaping keeps a bad byte in its line, so that the error can say which.
+    with explaining(path), path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+        yield from objects.messages(str(path), file)
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

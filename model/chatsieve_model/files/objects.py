@@ -1,0 +1,138 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import accumulate
+from typing import Any, TextIO
+
+from chatsieve_model.errors import Place
+from chatsieve_model.files import tables
+from chatsieve_model.files.fields import (
+    LABEL_NAMES,
+    MAX_CHARACTERS,
+    MAX_DEPTH,
+    TEXT_NAMES,
+    WORDS,
+    Contents,
+    Hints,
+    folded,
+    label_in,
+)
+from chatsieve_model.records import Message
+
+_Records = Iterable[tuple[Place, Any]]  # Each with its place
+
+_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[{])|([\]}])', re.DOTALL)
+_WHOLE_LINE = re.compile(r"\s*[\[{].*[\]}][ \t]*\n\s*[^\s,\]}]")
+
+
+def read(contents: Contents, text: str, hints: Hints) -> None:
+    if not text.strip():
+        return
+    if _WHOLE_LINE.match(text) or ("\n" not in text.strip() and contents.name.endswith("l")):
+        records: _Records = _lines(contents, text.split("\n"))
+    else:
+        records = _items(contents, _load(contents, text, None), hints)
+    rows = []
+    for place, record in records:
+        if isinstance(record, list):
+            rows.append((place, ["" if cell is None else str(cell) for cell in record]))
+        elif isinstance(record, str) and hints.label:
+            contents.add(place, record, hints.label)
+        else:
+            _add(contents, place, record, hints)
+    if rows:
+        tables.add_rows(contents, rows, hints, "")
+
+
+def messages(name: str, file: TextIO) -> Iterator[Message]:
+    contents = Contents(name)
+    for place, record in _lines(contents, iter(partial(file.readline, MAX_CHARACTERS + 1), "")):
+        text = _field(contents, place, record, None, TEXT_NAMES)
+        yield contents.message(place, text, record.get("extra"))
+
+
+def _lines(contents: Contents, lines: Iterable[str]) -> _Records:
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_CHARACTERS:
+            raise contents.too_long(("line", number))
+        if line.strip():
+            yield (place := ("line", number)), _load(contents, line, place)
+
+
+def _load(contents: Contents, text: str, place: Place) -> Any:
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        steps = (bool(match[1]) - bool(match[2]) for match in _BRACKET.finditer(text))
+        if any(depth > MAX_DEPTH for depth in accumulate(steps)):
+            raise contents.fault(place, "nested more than {most} deep", most=MAX_DEPTH)
+    try:
+        return json.loads(text.encode())
+    except UnicodeError:
+        raise contents.fault(place, "not UTF-8 text; save the file as UTF-8") from None
+    except json.JSONDecodeError as error:
+        place = place or ("line", error.lineno)
+        raise contents.fault(place, "not valid JSON ({error})", error=error.msg) from None
+    except ValueError:
+        raise contents.fault(place, "a number in it is too long") from None
+
+
+def _items(contents: Contents, whole: Any, hints: Hints) -> _Records:
+    """The records of a list, of the one list in an object, or of a list for each label."""
+    if isinstance(whole, dict):
+        lists = {key: value for key, value in whole.items() if isinstance(value, list)}
+        if "chats" in whole or {"type", "id", "messages"} <= whole.keys():
+            raise contents.fault(None, "a Telegram export has no labels; use `chatsieve import`")
+        if lists and all(folded(key) in WORDS for key in lists):
+            key = hints.text_column or "text"
+            whole = [
+                (item if isinstance(item, dict) else {key: item}) | {"label": label}
+                for label, items in lists.items()
+                for item in items
+            ]
+        elif len(lists) == 1 and "extra" not in lists:
+            (whole,) = lists.values()
+    items = whole if isinstance(whole, list) else [whole]
+    return ((("item", number), item) for number, item in enumerate(items, 1))
+
+
+def _add(contents: Contents, place: Place, record: Any, hints: Hints) -> None:
+    text = _field(contents, place, record, hints.text_column, TEXT_NAMES)
+    label = _field(contents, place, record, hints.label_column, LABEL_NAMES, hints.label)
+    contents.add(place, "" if text is None else text, label, record)
+
+
+def _field(
+    contents: Contents,
+    place: Place,
+    record: Any,
+    given: str | None,
+    usual: tuple[str, ...],
+    default: object = None,
+) -> Any:
+    if not isinstance(record, dict):
+        raise contents.fault(
+            place, "expected an object such as {example}", example='{"text": "..."}'
+        )
+    role = usual[0]
+    if (name := given or role) in record:
+        return record[name]
+    fields = {folded(key): value for key, value in record.items()}
+    if usual is LABEL_NAMES and not given:
+        meanings = {key: label_in(fields[key]) for key in usual if label_in(fields.get(key))}
+        if len(set(meanings.values())) > 1:
+            raise contents.fault(
+                place,
+                "{fields} disagree; choose one with --label-column",
+                fields=", ".join(meanings),
+            )
+        usual = (*meanings, *usual)
+    for each in [folded(given)] if given else usual:
+        if each in fields and not (default and each == "type"):
+            return fields[each]
+    if default and not given:
+        return default
+    raise contents.fault(
+        place, 'no "{name}" field; name it with --{role}-column', name=name, role=role
+    )

@@ -1,0 +1,121 @@
+"""CSV and TSV: finding the delimiter, the header, and the two columns that matter."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from io import StringIO
+from itertools import islice
+
+from chatsieve_model.errors import FileError
+from chatsieve_model.files.columns import Columns, Row
+from chatsieve_model.files.fields import EXPORTED, MAX_CHARACTERS, Contents, Hints, label_in
+
+SAMPLE_CHARACTERS = 100_000
+SAMPLE_ROWS = 200
+DELIMITERS = "\t,;|"
+# What a spreadsheet would run, and the apostrophe that stops it
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|['\t\r]")
+
+
+def read(contents: Contents, text: str, hints: Hints) -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+    delimiter = _delimiter(text)
+    rows, failure = _rows(contents, text, delimiter, quoted=True)
+    if delimiter == "\t":  # Many such files take quotes for ordinary characters.
+        literal, unreadable = _rows(contents, text, delimiter, quoted=False)
+        if not unreadable and (failure or _labelled(literal) > _labelled(rows)):
+            rows, failure = literal, None
+    if failure:
+        raise failure
+    add_rows(contents, rows, hints, f"{delimiter} ")
+
+
+def has_labels(text: str, hints: Hints) -> bool:
+    """Whether what might be one message a line is in fact a table."""
+    sample: list[Row] = [(None, row) for row in _sample(text, _delimiter(text))]
+    return bool(hints.text_column or hints.label_column) or _labelled(sample) > len(sample) / 2
+
+
+def _sample(text: str, delimiter: str) -> Iterator[list[str]]:
+    reader = csv.reader(
+        StringIO(text[:SAMPLE_CHARACTERS]), delimiter=delimiter, skipinitialspace=True
+    )
+    return islice(filter(None, reader), SAMPLE_ROWS)
+
+
+def _delimiter(text: str) -> str:
+    """The one that sets a label apart on the most rows or, with no labels, splits the first."""
+
+    def merit(delimiter: str) -> tuple[int, int, bool]:
+        sample: list[Row] = [(None, row) for row in _sample(text, delimiter)]
+        return _labelled(sample), len(sample[0][1]) if sample else 0, delimiter == ","
+
+    return max(DELIMITERS, key=merit)
+
+
+def _labelled(rows: list[Row]) -> int:
+    return sum(len(cells) > 1 and any(map(label_in, cells)) for _, cells in rows)
+
+
+def _rows(
+    contents: Contents, text: str, delimiter: str, *, quoted: bool
+) -> tuple[list[Row], FileError | None]:
+    """The rows, and the error that they end in, if any."""
+    reader = csv.reader(
+        StringIO(text),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    rows: list[Row] = []
+    line = 1
+    try:
+        for cells in reader:
+            rows.append((("line", line), cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        place = ("line", line)
+        if "limit" in str(error):
+            return rows, contents.fault(
+                place,
+                "longer than {most:,} characters, or a quotation mark is not closed",
+                most=MAX_CHARACTERS,
+            )
+        return rows, contents.fault(place, "a quotation mark is not closed, or not doubled")
+    return rows, None
+
+
+def add_rows(contents: Contents, rows: list[Row], hints: Hints, glue: str) -> None:
+    """`glue` rejoins a last cell that unquoted delimiters have split."""
+    if not (rows := [row for row in rows if any(map(str.strip, row[1]))]):
+        return
+    columns = Columns(contents, rows[:SAMPLE_ROWS], hints)
+    if titles := columns.start - bool(columns.header):
+        contents.skipped["above the header"] += titles
+    is_exported = columns.names[: len(EXPORTED)] == list(EXPORTED)
+    for place, cells in rows[columns.start :]:
+        if [cells[0].lstrip("\ufeff"), *cells[1:]] == columns.header:  # Where files were joined
+            continue
+        spilt = list(filter(str.strip, cells[columns.width :]))
+        cells = cells + [""] * (columns.width - len(cells))
+        if spilt and columns.text != columns.width - 1:
+            raise contents.fault(place, "more cells than the other rows; put its text in quotes")
+        text = glue.join([cells[columns.text], *spilt])
+        label = (
+            hints.label if columns.label is None else cells[columns.label].strip() or hints.label
+        )
+        if is_exported:
+            record = dict(zip(EXPORTED, cells, strict=False))
+            extra = _tokens(record["extra"])
+            contents.add(place, text.removeprefix("'"), label, record | {"extra": extra})
+        else:
+            contents.add(place, text, label)
+
+
+def _tokens(cell: str) -> object:
+    try:
+        return json.loads(cell or "[]")
+    except (ValueError, RecursionError):
+        return cell

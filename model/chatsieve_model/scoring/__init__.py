@@ -1,0 +1,1 @@
+"""From stored counts and labels to a verdict."""

@@ -1,0 +1,52 @@
+"""Scoring a scope's own labels as if unlearnt, to set its cut-offs and to find wrong labels."""
+
+import sys
+from collections.abc import Iterator
+
+from chatsieve_model.records import Label, Lesson
+from chatsieve_model.scoring.scorers import Scorers
+from chatsieve_model.store import browsing, calibrations, labels
+from chatsieve_model.store.database import Database
+from chatsieve_model.store.scopes import STARTER, Scope, visible
+from chatsieve_model.thresholds import Budget, Calibration
+
+CALIBRATED = {"ham": 10_000, "spam": 500}  # The newest. Spam is scored only to find wrong labels.
+ODDEST = 30
+PAGE = 25
+
+
+def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Iterator[None]:
+    """Renew a scope's cut-offs, if more than that share of its labels has changed."""
+    scopes = visible(db, name, starter=scorers.uses_starter)
+    exists = bool(scopes) and scopes[-1].name == name != STARTER
+    if not (exists and calibrations.is_stale(db, scopes, share)):
+        return
+    scores: dict[Label, dict[int, float]] = {"spam": {}, "ham": {}}
+    for label, found in scores.items():
+        before_id = sys.maxsize
+        for _ in range(CALIBRATED[label] // PAGE):
+            if not (page := labels.page(db, scopes[-1], label, before_id, PAGE)):
+                break
+            found |= db.consistently(_left_out_scores, scorers, name, page)
+            before_id = page[-1].id
+            yield
+    spam, ham = (sorted(found, key=found.__getitem__) for found in scores.values())
+    fit = Calibration.of(list(scores["ham"].values()))
+    calibrations.store(db, scopes, fit, spam[:ODDEST] + ham[-ODDEST:])
+
+
+def suspects(db: Database, scorers: Scorers, scope: Scope, budget: Budget) -> list[Lesson]:
+    """Ham that the other labels would have deleted, and spam that they find harmless."""
+    by_id = {each.id: each for each in browsing.worth_checking(db, scope)}
+    scores = db.consistently(_left_out_scores, scorers, scope.name, list(by_id.values()))
+    line = scorers.of(scope.name).cutoffs(budget).delete
+    excess = {
+        number: score - line if by_id[number].example.label == "ham" else -score
+        for number, score in scores.items()
+    }
+    return [by_id[at] for at in sorted(excess, key=lambda at: -excess[at]) if excess[at] > 0]
+
+
+def _left_out_scores(scorers: Scorers, name: str, lessons: list[Lesson]) -> dict[int, float]:
+    scorer = scorers.of(name)
+    return {at: scorer.tuned.weigh_learnt(example).score for at, example in lessons if scorer.ready}

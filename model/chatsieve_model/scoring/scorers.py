@@ -1,0 +1,106 @@
+"""Giving verdicts from the scopes that a group sees, cached until one of its scopes changes."""
+
+from chatsieve_model import thresholds
+from chatsieve_model.records import MIN_EXAMPLES, Message, Result
+from chatsieve_model.scoring.textbook import Textbook
+from chatsieve_model.scoring.tuned import Tuned
+from chatsieve_model.store import calibrations, fingerprints
+from chatsieve_model.store.database import Database
+from chatsieve_model.store.lookup import MAX_COPIED, Lookup, Meter
+from chatsieve_model.store.scopes import Scope, visible
+from chatsieve_model.text.fingerprint import Fingerprint
+from chatsieve_model.thresholds import Budget, Cutoffs
+
+MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
+MAX_CACHE_ENTRIES = 3 * MAX_COPIED
+ENTRIES_PER_SCORER = 50
+
+
+class Scorer:
+    """Scores against a scope and those that it builds on, as they stand at one generation."""
+
+    def __init__(self, db: Database, lookups: list[Lookup], meter: Meter) -> None:
+        self._db = db
+        self._lookups = lookups
+        self._needs_database = True
+        self.scopes = scopes = [lookup.scope for lookup in lookups]
+        self.tuned = Tuned(lookups, meter)
+        self.textbook = Textbook(db, scopes)
+        self.ready = min(sum(s.spam for s in scopes), sum(s.ham for s in scopes)) >= MIN_EXAMPLES
+        self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
+        self._calibrations = calibrations.stored(db, scopes)
+        self._cutoffs: dict[Budget, Cutoffs] = {}
+        meter.entries += ENTRIES_PER_SCORER
+
+    def classify(self, message: Message, budget: Budget) -> Result:
+        weighing = self.tuned.weigh(message)
+        if self._with_precedents:
+            fingerprint = Fingerprint.of(message, weighing.reading)
+            for scope in self._with_precedents:
+                if copy_of := fingerprints.precedent(self._db, scope, fingerprint, message.digest):
+                    return Result(copy_of, weighing.score, weighing.clues, copy_of=copy_of)
+        verdict = self.cutoffs(budget).verdict(weighing.score)
+        if verdict == "spam" and len(weighing.reading.stems) < MIN_WORDS_TO_DELETE:
+            verdict = "unsure"
+        return Result(verdict, weighing.score, weighing.clues)
+
+    def cutoffs(self, budget: Budget) -> Cutoffs:
+        if not self.ready:
+            return thresholds.NEVER
+        if not (cutoffs := self._cutoffs.get(budget)):
+            cutoffs = self._cutoffs[budget] = thresholds.cutoffs(self._calibrations, budget)
+        return cutoffs
+
+    def needs_database(self) -> bool:
+        if self._needs_database and not self._with_precedents:
+            self._needs_database = any(lookup.copy is None for lookup in self._lookups)
+        return self._needs_database
+
+
+class Scorers:
+    def __init__(self, db: Database, *, use_starter: bool) -> None:
+        self._db = db
+        self.uses_starter = use_starter
+        self._meter = Meter()
+        self._lookups: dict[str, Lookup] = {}
+        self._scorers: dict[str, Scorer] = {}
+        self._version: object = None
+        self._checked: dict[str, Scorer] = {}  # Known to be true at that version of the database
+
+    def clear(self) -> None:
+        """Forget everything. After a rollback, a generation's number may be used again."""
+        self._meter.entries = 0
+        self._lookups, self._scorers, self._checked = {}, {}, {}
+
+    def at_hand(self, name: str) -> Scorer | None:
+        """The scope's scorer, if it is current and can score from memory alone."""
+        scorer = self._checked.get(name)
+        if scorer and not scorer.needs_database() and self._db.version() == self._version:
+            return scorer if self._meter.entries <= MAX_CACHE_ENTRIES else None
+        return None
+
+    def of(self, name: str) -> Scorer:
+        version = self._db.version()
+        if self._meter.entries + len(self._checked) > MAX_CACHE_ENTRIES:
+            self.clear()
+        if version != self._version:
+            self._version, self._checked = version, {}
+        if not (scorer := self._checked.get(name)):
+            scorer = self._checked[name] = self._renewed(name)
+        return scorer
+
+    def _renewed(self, name: str) -> Scorer:
+        scopes = visible(self._db, name, starter=self.uses_starter)
+        key = scopes[-1].name if scopes else ""  # Groups with no labels share one scorer.
+        scorer = self._scorers.get(key)
+        if not scorer or scorer.scopes != scopes:
+            scorer = self._scorers[key] = Scorer(
+                self._db, list(map(self._lookup, scopes)), self._meter
+            )
+        return scorer
+
+    def _lookup(self, scope: Scope) -> Lookup:
+        lookup = self._lookups.get(scope.name)
+        if not lookup or lookup.scope != scope:
+            lookup = self._lookups[scope.name] = Lookup(self._db, scope, self._meter)
+        return lookup

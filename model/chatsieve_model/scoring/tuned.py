@@ -1,0 +1,158 @@
+"""The tuned method: weights from the counts of several scopes, and a score from the weights."""
+
+from collections import defaultdict
+from functools import lru_cache
+from itertools import filterfalse, repeat
+
+import regex
+
+from chatsieve_model import bayes
+from chatsieve_model.records import MAX_CLUES, Clue, ClueKind, Example, Message
+from chatsieve_model.store.lookup import SPAM_UNIT, Lookup, Meter
+from chatsieve_model.store.scopes import STARTER
+from chatsieve_model.text.normalize import UNSPACED
+from chatsieve_model.text.tokens import Reading
+
+# How much each kind of token counts. A word gives up to four, so each of those counts for less.
+STRENGTHS = {
+    "word": 0.9,
+    "stem": 0.7,
+    "root": 0.5,
+    "pair": 0.6,
+    "character": 1.8,
+    "number": 0.25,
+    "shape": 2.0,
+    "emoji": 2.3,
+    "mark": 1.0,
+    "capitals": 0.6,
+    "disguise": 1.5,
+    "link": 0.6,
+    "host": 0.6,
+    "zone": 0.6,
+    "mention": 0.6,
+    "address": 1.2,
+    "extra": 1.0,
+}
+OPENING_STRENGTH = 1.5  # The first word's pair, which has no word before it
+CHARACTER_PAIR_STRENGTH = 3.0
+SHORTEST_PADDED = 25  # In words
+
+_UNSPACED = regex.compile(UNSPACED)
+_NOTHING = repeat(0j)
+
+
+def strength(token: str) -> float:
+    kind, _, rest = token.partition(":")
+    if kind == "pair":
+        if rest[0] == " ":
+            return OPENING_STRENGTH
+        if rest[-1] >= "\u0e00" and _UNSPACED.match(rest[-1]):  # Thai is the first of them.
+            return CHARACTER_PAIR_STRENGTH
+    return STRENGTHS[kind]
+
+
+@lru_cache(maxsize=20_000)
+def _term_without(holding: bayes.Pair, own: bayes.Pair, messages: bayes.Pair) -> bayes.Term:
+    return bayes.term((max(0.0, holding[0] - own[0]), holding[1] - own[1]), messages)
+
+
+class Tuned:
+    """Scores against some scopes, as they stand at one generation."""
+
+    def __init__(self, lookups: list[Lookup], meter: Meter) -> None:
+        self._meter = meter
+        own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
+        labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
+        spam = ham = 0.0
+        self._sources: list[tuple[Lookup, float, float]] = []
+        for lookup in lookups:
+            shares, in_language = (1.0, 1.0), 1.0
+            if lookup.scope.name == STARTER:
+                shares, in_language = bayes.starter_shares(labels), bayes.STARTER_LANGUAGE_SHARE
+            spam += shares[0] * lookup.totals[0] * in_language
+            ham += shares[1] * lookup.totals[1] * in_language
+            self._sources.append((lookup, *shares))
+        self._messages = (spam, ham)
+        if not (spam and ham):  # There are no odds to compare.
+            self._sources = []
+        self._terms: dict[str, bayes.Term] = {}
+        self._by_counts: dict[tuple[float, bayes.Pair], bayes.Term] = {}
+
+    def weigh(self, message: Message) -> "Weighing":
+        reading = Reading(message, self._known_words)
+        cache = self._terms
+        if missing := list(filterfalse(cache.__contains__, reading.tokens)):
+            self._remember(missing)
+        return Weighing(reading, list(map(cache.get, reading.tokens, _NOTHING)))
+
+    def weigh_learnt(self, example: Example) -> "Weighing":
+        """Score one of the scopes' own examples as if it had never been learnt."""
+        reading = Reading(example.message)
+        own = (reading.weight, 0) if example.label == "spam" else (0, reading.weight)
+        messages = (max(1.0, self._messages[0] - own[0]), max(1.0, self._messages[1] - own[1]))
+        found = {
+            token: strength(token) * _term_without(pair, own, messages)
+            for token, pair in self._holding(list(reading.tokens)).items()
+        }
+        return Weighing(reading, list(map(found.get, reading.tokens, _NOTHING)))
+
+    def _known_words(self, words: list[str]) -> set[str]:
+        tokens = [f"word:{word}" for word in set(words)]
+        found = (lookup.holding(tokens).keys() & tokens for lookup, _, _ in self._sources)
+        return {token.removeprefix("word:") for known in found for token in known}
+
+    def _holding(self, tokens: list[str]) -> dict[str, bayes.Pair]:
+        holding: dict[str, bayes.Pair] = {}
+        for lookup, spam_share, ham_share in self._sources:
+            counts = lookup.holding(tokens)
+            for token in filter(counts.__contains__, tokens):
+                spam, ham = divmod(counts[token], SPAM_UNIT)
+                before = holding.get(token, (0, 0))
+                holding[token] = (before[0] + spam_share * spam, before[1] + ham_share * ham)
+        return holding
+
+    def _remember(self, tokens: list[str]) -> None:
+        # Unknown tokens are not cached: most never come again.
+        for token, pair in self._holding(tokens).items():
+            key = (strength(token), pair)
+            if (term := self._by_counts.get(key)) is None:
+                term = self._by_counts[key] = key[0] * bayes.term(pair, self._messages)
+                self._meter.entries += 1
+            self._terms[token] = term
+            self._meter.entries += 1
+
+
+class Weighing:
+    """A message's score, and what went into it."""
+
+    __slots__ = ("_counted", "_terms", "reading", "score")
+
+    def __init__(self, reading: Reading, terms: list[bayes.Term]) -> None:
+        self.reading = reading
+        self._terms = terms
+        self._counted: list[str] | None = None  # Set when one stretch gave the score
+        self.score = bayes.tuned_score(sum(terms, 0j))
+        if len(reading.stems) >= SHORTEST_PADDED:
+            self._see_through_padding()
+
+    def _see_through_padding(self) -> None:
+        unspent = dict(zip(self.reading.tokens, self._terms, strict=True))
+        by_piece = list(self.reading.in_order())
+        # A token counts once, where it first stands.
+        steps = [sum([unspent.pop(token, 0j) for token in tokens], 0j) for tokens in by_piece]
+        start, end = bayes.spammiest_stretch(steps)
+        score = bayes.stretch_score(sum(steps[start:end], 0j))
+        if end and score > self.score:
+            self.score = score
+            self._counted = [token for tokens in by_piece[start:end] for token in tokens]
+
+    def clues(self) -> list[Clue]:
+        """The heaviest words, each with the summed weight of its tokens."""
+        names = self.reading.clue_names()
+        counted = set(self._counted or self.reading.tokens)
+        weights: defaultdict[tuple[ClueKind, str], float] = defaultdict(float)
+        for token, term in zip(self.reading.tokens, self._terms, strict=True):
+            if term and token in counted:
+                weights[names[token]] += term.real
+        heaviest = sorted(weights.items(), key=lambda item: -abs(item[1]))[:MAX_CLUES]
+        return [Clue.of(kind, value, weight) for (kind, value), weight in heaviest]

@@ -1,0 +1,1 @@
+"""The model's tables: labels, and all that is derived from them."""

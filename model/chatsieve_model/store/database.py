@@ -1,0 +1,210 @@
+"""Opening the SQLite file, migrating it, and writing to it safely."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import count
+from os import PathLike, fsencode, fspath, fsync
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import sqlite_utils
+from filelock import FileLock
+from sqlite_utils import Migrations
+
+from chatsieve_model.errors import DatabaseError
+
+BUSY_TIMEOUT_SECONDS = 30
+TRIES_AT_THE_LOG = 50
+IN_MEMORY = ":memory:"
+ALWAYS_CHECKED_BYTES = 64 * 2**20  # Checking a larger file for damage takes over half a second.
+OWNER_ONLY = 0o600  # The file holds members' messages.
+
+T = TypeVar("T")
+
+
+class Database(sqlite_utils.Database):
+    """One connection to the file. Statements outside `writing` commit one by one."""
+
+    def __init__(self, path: str | PathLike[str], *, create: bool = True) -> None:
+        self.path = None if fspath(path) == IN_MEMORY else Path(path)
+        with self._explaining():
+            self.path = self.path and self.path.expanduser().absolute()
+            if self.path and not self.path.exists():
+                if not create:
+                    raise DatabaseError(f"there is no database at {self.path}")
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                self.path.touch(mode=OWNER_ONLY)
+            connection = sqlite3.connect(
+                self.path or IN_MEMORY,
+                timeout=BUSY_TIMEOUT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                cached_statements=512,
+            )
+            super().__init__(connection, execute_plugins=False)
+        self._probe = connection.cursor()
+        self._job_lock = FileLock(f"{self.path}.lock", mode=OWNER_ONLY) if self.path else None
+
+    def check_origin(self, *sets: Migrations) -> None:
+        """Raise DatabaseError if the file is another program's, or a newer release's."""
+        with self._explaining():
+            if (tables := self.table_names()) and Migrations.migrations_table not in tables:
+                raise DatabaseError(f"{self.path} is another program's database")
+            applied = self._applied()
+        if applied and applied.keys().isdisjoint(each.name for each in sets):
+            raise DatabaseError(f"{self.path} is another program's database")
+        for each in sets:
+            if applied.get(each.name, set()) - _names(each):
+                raise DatabaseError(
+                    f"{self.path} is from a newer release of chatsieve. Upgrade chatsieve, or "
+                    "restore the backup that the newer release left beside it."
+                )
+
+    def check_damage(self, *, indexes: bool = False) -> None:
+        """Raise DatabaseError if the file is corrupt. Reads all of it."""
+        with self._explaining():
+            pragma = "integrity_check" if indexes else "quick_check"
+            if self.conn.execute(f"PRAGMA {pragma}(1)").fetchone() != ("ok",):
+                raise DatabaseError(self.damaged())
+
+    def damaged(self) -> str:
+        return (
+            f"{self.path} is damaged, or is not a database. "
+            "Put a backup in its place with: chatsieve restore FILE"
+        )
+
+    def migrate(self, *sets: Migrations, thorough: bool = False) -> None:
+        """Bring these sets of tables up to date, or raise DatabaseError and change nothing.
+
+        A large file is checked for damage only if `thorough`.
+        """
+        self.check_origin(*sets)
+        with self._explaining():
+            if self.path and (thorough or self.path.stat().st_size <= ALWAYS_CHECKED_BYTES):
+                self.check_damage()
+            # In WAL mode this survives a crash of the process without a sync per commit.
+            self.conn.execute("PRAGMA synchronous = NORMAL")
+            self.conn.execute(f"PRAGMA journal_size_limit = {2**24}")
+            if self._outdated(sets) or (self.path and self.journal_mode != "wal"):
+                with self.long_job():
+                    self._upgrade(sets)
+            self.conn.execute("PRAGMA foreign_keys = ON")
+
+    def _applied(self) -> dict[str, set[str]]:
+        applied: dict[str, set[str]] = {}
+        if self[table := Migrations.migrations_table].exists():
+            for group, name in self.conn.execute(f"SELECT migration_set, name FROM {table}"):
+                applied.setdefault(group, set()).add(name)
+        return applied
+
+    def _outdated(self, sets: Sequence[Migrations]) -> list[Migrations]:
+        applied = self._applied()
+        return [each for each in sets if _names(each) != applied.get(each.name)]
+
+    def _upgrade(self, sets: Sequence[Migrations]) -> None:
+        outdated, applied = self._outdated(sets), self._applied()
+        if self.path and not applied:
+            self.path.chmod(OWNER_ONLY)
+        backup = None
+        if self.path and any(each.name in applied for each in outdated):
+            self.copy_to(backup := dated(self.path, "before-upgrade"))
+        try:
+            self.enable_wal()
+            # Or rebuilding a table would cascade its children away. No transaction can set this.
+            self.conn.execute("PRAGMA foreign_keys = OFF")
+            with self.writing():
+                for each in outdated:
+                    each.apply(self)
+                if orphan := self.conn.execute("PRAGMA foreign_key_check").fetchone():
+                    raise DatabaseError(f"cannot upgrade {self.path}: {orphan[0]} has stray rows")
+        except Exception:
+            if backup:  # Nothing has changed, and a copy for every restart would fill the disk.
+                backup.unlink()
+            raise
+
+    def copy_to(self, target: Path) -> None:
+        """Write one moment of the database to a new file, while others go on writing."""
+        with TemporaryDirectory(prefix=".chatsieve-", dir=target.parent) as folder:
+            draft = Path(folder) / "copy"
+            draft.touch(mode=OWNER_ONLY)
+            self.conn.execute("VACUUM INTO CAST(? AS TEXT)", (fsencode(draft),))
+            with draft.open("r+b") as file:
+                fsync(file.fileno())
+            draft.replace(target)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction, or part of the one that is open. Never await inside it."""
+        if self.conn.in_transaction:
+            yield
+            return
+        # A deferred transaction fails at once, without waiting, if another process wrote first.
+        self.conn.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.conn.execute("COMMIT")
+        finally:
+            self.rollback()
+
+    def consistently(self, read: Callable[..., T], *arguments: object) -> T:
+        """Call `read` on one snapshot, so that no rebuild can take the counts from under it."""
+        if self.conn.in_transaction:
+            return read(*arguments)
+        self.conn.execute("BEGIN")
+        try:
+            return read(*arguments)
+        finally:
+            self.conn.execute("COMMIT")
+
+    def version(self) -> tuple[object, int]:
+        """Differs after any write, through this connection or another."""
+        return self._probe.execute("PRAGMA data_version").fetchone(), self.conn.total_changes
+
+    def wait_for_writers(self, seconds: float) -> None:
+        """How long a write may block before it fails as locked."""
+        self.conn.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+
+    def scrub(self) -> None:
+        """Deleted rows linger in free pages and in the log until both are rewritten."""
+        self.conn.execute("VACUUM")
+        self.wait_for_writers(0.05)  # A bot cannot write while this waits for a reader.
+        for _ in range(TRIES_AT_THE_LOG):
+            if not self.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                return
+            time.sleep(0.2)
+        raise DatabaseError(
+            "erased, but traces stay while another program reads the file; try again"
+        )
+
+    def long_job(self) -> AbstractContextManager[object]:
+        """Keep other processes' imports, rebuilds and migrations out, but not their writes."""
+        return self._job_lock or nullcontext()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, RuntimeError) as error:
+            if is_damage(error):
+                raise DatabaseError(self.damaged()) from error
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise DatabaseError(f"cannot open the database {self.path}: {cause}") from error
+
+
+def is_damage(error: BaseException) -> bool:
+    return type(error) is sqlite3.DatabaseError  # Every other cause has a subclass.
+
+
+def dated(path: Path, reason: str) -> Path:
+    """An unused name beside a file, for a copy of it."""
+    stem = f"{path.stem}-{reason}-{time.strftime('%Y%m%d-%H%M%S')}"
+    names = (f"{stem}-{number}.db" if number > 1 else f"{stem}.db" for number in count(1))
+    return next(copy for copy in map(path.with_name, names) if not copy.exists())
+
+
+def _names(migrations: Migrations) -> set[str]:
+    with sqlite_utils.Database(memory=True, execute_plugins=False) as empty:
+        return {migration.name for migration in migrations.pending(empty)}

@@ -1,0 +1,74 @@
+"""Admins' labels, filed under keys by which their near-copies find them."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+
+from chatsieve_model.records import Label, Message
+from chatsieve_model.store.database import Database
+from chatsieve_model.text.fingerprint import Fingerprint
+
+KEYS_STORED = 4
+KEYS_SOUGHT = 8
+CANDIDATES_PER_KEY = 8
+
+
+@lru_cache(maxsize=500)
+def _stored(text: str, extra: str) -> Fingerprint:
+    return Fingerprint.of(Message(text, tuple(json.loads(extra))))
+
+
+def add(db: Database, scope_id: int, label_id: int, message: Message) -> None:
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?)",
+        [(scope_id, key, label_id) for key in Fingerprint.of(message).keys(KEYS_STORED)],
+    )
+
+
+def labels_of_admins(db: Database, scope_id: int) -> list[int]:
+    query = "SELECT id FROM labels WHERE scope = ? AND source = 'admin'"
+    return [label_id for (label_id,) in db.conn.execute(query, (scope_id,))]
+
+
+def renew(db: Database, scope_id: int, label_ids: Iterable[int]) -> None:
+    """File labels under the keys that today's tokenizer gives them."""
+    for label_id in label_ids:
+        db.conn.execute("DELETE FROM fingerprints WHERE label = ?", (label_id,))
+        query = "SELECT text, extra FROM labels WHERE id = ?"
+        for text, extra in db.conn.execute(query, (label_id,)).fetchall():
+            add(db, scope_id, label_id, Message(text, tuple(json.loads(extra))))
+
+
+def remove_batches(db: Database, batches: Iterable[int]) -> None:
+    statement = "DELETE FROM fingerprints WHERE label IN (SELECT id FROM labels WHERE batch = ?)"
+    db.conn.executemany(statement, [(batch,) for batch in batches])
+
+
+def exist(db: Database, scope_id: int) -> bool:
+    query = "SELECT 1 FROM fingerprints WHERE scope = ? LIMIT 1"
+    return db.conn.execute(query, (scope_id,)).fetchone() is not None
+
+
+def precedent(db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes) -> Label | None:
+    """The label that an admin gave to this very message, or else last gave to a near-copy."""
+    rows: list[tuple[Label, str, str, bool]] = db.conn.execute(
+        """SELECT label, text, extra, EXISTS (
+            SELECT 1 FROM labels AS later INDEXED BY labels_by_digest
+            WHERE later.scope = labels.scope AND later.digest = labels.digest
+            AND later.id > labels.id AND later.label != labels.label
+            AND later.source != 'automatic' AND (
+                later.batch IS NULL OR later.batch IN (SELECT id FROM batches WHERE live)
+            )
+        ) FROM labels WHERE id IN (
+            SELECT found.label FROM json_each(?1) CROSS JOIN fingerprints AS found
+            ON found.scope = ?2 AND found.key = value AND found.label IN (
+                SELECT label FROM fingerprints WHERE scope = ?2 AND key = value
+                ORDER BY label DESC LIMIT ?3
+            )
+        ) ORDER BY digest = ?4 DESC, id DESC""",
+        (json.dumps(fingerprint.keys(KEYS_SOUGHT)), scope_id, CANDIDATES_PER_KEY, digest),
+    ).fetchall()
+    for label, text, extra, overruled in rows:
+        if not overruled and fingerprint.repeats(_stored(text, extra), label):
+            return label
+    return None

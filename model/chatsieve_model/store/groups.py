@@ -1,0 +1,54 @@
+"""A group's scope as a whole: sharing it with a partner, moving it, and dropping it."""
+
+from chatsieve_model.store import labels
+from chatsieve_model.store.database import Database
+from chatsieve_model.store.scopes import ensure_scope, find_scope, scope_name
+
+
+def partners(db: Database, group: int) -> dict[int, int]:
+    """The groups that share lessons with this one, and who asked for each."""
+    query = """SELECT CAST(replace(name, 'group:', '') AS INTEGER), author
+        FROM partners JOIN scopes ON id = partner
+        WHERE scope = (SELECT id FROM scopes WHERE name = ?)"""
+    return dict(db.conn.execute(query, [scope_name(group)]).fetchall())
+
+
+def share(db: Database, first: int, second: int, author: int | None) -> None:
+    """Let two groups see each other's counts and copies. With no author, end that."""
+    with db.writing():
+        ids = [ensure_scope(db, scope_name(group)).id for group in (first, second)]
+        for pair in (ids, ids[::-1]):
+            db.conn.execute("DELETE FROM partners WHERE scope = ? AND partner = ?", pair)
+            if author is not None:
+                db.conn.execute("INSERT INTO partners VALUES (?, ?, ?)", (*pair, author))
+
+
+def move(db: Database, old_group: int, new_group: int) -> None:
+    """Give one group's labels to another, which keeps any that it has. Label ids do not change."""
+    with db.writing():
+        if not (old := find_scope(db, scope_name(old_group))):
+            return
+        execute = db.conn.execute
+        if new := find_scope(db, scope_name(new_group)):
+            query = "SELECT DISTINCT digest FROM labels WHERE scope = ?"
+            digests = [digest for (digest,) in execute(query, (new.id,))]
+            with labels.recounting(db, old, digests):
+                for table in ("labels", "batches", "fingerprints"):
+                    execute(f"UPDATE {table} SET scope = ? WHERE scope = ?", (old.id, new.id))
+            drop(db, new_group)
+        execute("UPDATE scopes SET name = ? WHERE id = ?", (scope_name(new_group), old.id))
+
+
+def drop(db: Database, group: int) -> int:
+    """Remove a group's scope with all that it has learnt. Returns the number of its labels."""
+    with db.writing():
+        if not (scope := find_scope(db, scope_name(group))):
+            return 0
+        execute = db.conn.execute
+        removed = execute("DELETE FROM labels WHERE scope = ?", (scope.id,)).rowcount
+        for table in ("batches", "calibrations"):
+            execute(f"DELETE FROM {table} WHERE scope = ?", (scope.id,))
+        execute("DELETE FROM partners WHERE ? IN (scope, partner)", (scope.id,))
+        execute("DELETE FROM counts WHERE edition = ?", (scope.edition,))
+        execute("DELETE FROM scopes WHERE id = ?", (scope.id,))
+        return removed

@@ -1,0 +1,96 @@
+"""Imports: many labels that are learnt together, or not at all, and can be taken back together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from chatsieve_model.errors import InputError
+from chatsieve_model.records import Example, Import, ImportSummary
+from chatsieve_model.store import bulk, fingerprints, labels
+from chatsieve_model.store.database import Database
+from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope
+
+
+def learn_all(
+    db: Database,
+    scope_name: str,
+    examples: Iterable[Example],
+    name: str,
+    also: Callable[[int], None] | None = None,
+) -> ImportSummary:
+    """Learn every example or, on any error, none. Of repeats, the last label wins.
+
+    One whose origin names a scope goes there. `also` gets the import's id, in its transaction.
+    """
+    summary = ImportSummary()
+    by_scope: defaultdict[str, dict[bytes, Example]] = defaultdict(dict)
+    by_scope |= {scope_name: {}} if also else {}
+    for example in examples:
+        distinct, digest = by_scope[example.origin.scope or scope_name], example.message.digest
+        summary.known += digest in distinct
+        distinct[digest] = example
+    with bulk.staging(db):
+        batches: dict[Scope, int] = {}
+        for each, distinct in by_scope.items():
+            scope = ensure_scope(db, each)
+            if (fresh := _fresh(db, scope, distinct, summary)) or also:
+                batches[scope] = bulk.stage(db, scope, fresh, name)
+        if batches:
+            summary.id = min(batches.values())
+            wanted = {scope: {new, *bulk.live_batches(db, scope)} for scope, new in batches.items()}
+            with bulk.switching(db, wanted):
+                _complete(db, batches, summary.id)
+                if also:
+                    also(summary.id)
+    return summary
+
+
+def _fresh(
+    db: Database, scope: Scope, distinct: dict[bytes, Example], summary: ImportSummary
+) -> list[Example]:
+    fresh = []
+    for digest, example in distinct.items():
+        old = labels.current(db, scope, digest) if scope.spam or scope.ham else None
+        differs = old and old.example.label != example.label
+        # Confirming automatic ham makes it permanent, so that is learning too.
+        confirms = old and old.example.origin.source == "automatic"
+        if old and (example.origin.source == "automatic" or not (differs or confirms)):
+            summary.known += 1
+            continue
+        fresh.append(example)
+        if differs:
+            summary.relabelled += 1
+        else:
+            summary.learnt += 1
+    return fresh
+
+
+def _complete(db: Database, batches: dict[Scope, int], number: int) -> None:
+    for scope, batch in batches.items():
+        db.conn.execute("UPDATE batches SET part_of = ? WHERE id = ?", (number, batch))
+        query = "SELECT id FROM labels WHERE batch = ? AND source = 'admin'"
+        fingerprints.renew(db, scope.id, [row[0] for row in db.conn.execute(query, (batch,))])
+
+
+def listed(db: Database) -> list[Import]:
+    query = """SELECT part_of, name, min(time),
+        sum((SELECT count(*) FROM labels WHERE batch = b.id))
+        FROM batches AS b WHERE live AND part_of IS NOT NULL GROUP BY part_of"""
+    return [Import(*row) for row in db.conn.execute(query)]
+
+
+def take_back(db: Database, number: int, also: Callable[[], None] | None = None) -> Import:
+    """Unlearn an import, which brings back the labels that it replaced."""
+    with bulk.staging(db):
+        if not (found := [each for each in listed(db) if each.id == number]):
+            raise InputError(f"there is no import {number}")
+        query = "SELECT scope, id FROM batches WHERE part_of = ?"
+        parts = db.conn.execute(query, (number,)).fetchall()
+        ids = {batch for _, batch in parts}
+        scopes = [scope for scope in all_scopes(db) if scope.id in dict(parts)]
+        with bulk.switching(
+            db, {each: bulk.live_batches(db, each).keys() - ids for each in scopes}
+        ):
+            fingerprints.remove_batches(db, ids)
+            if also:
+                also()
+    return found[0]

@@ -1,0 +1,75 @@
+"""Reading counts quickly: from SQLite, or from a copy in memory where that pays.
+
+The copy takes a third off the time of `classify`: see the speed table in docs/accuracy.md.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from chatsieve_model.store.database import Database
+from chatsieve_model.store.scopes import Scope
+from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN
+
+# A token's spam and ham are read as one number, which is half the work and a third of the memory.
+SPAM_UNIT = 1 << 32
+MAX_COPIED = 120_000
+TOKENS_PER_QUERY = 64
+QUERIES_BEFORE_COPY = 200
+COPIED_PER_QUERY = 1_000  # All at once would keep a bot waiting for a third of a second.
+MOST_LABELS_COPIED = 20_000  # More would not fit anyway.
+
+_SELECT = f"SELECT token, spam_uses * {SPAM_UNIT} + ham_uses FROM counts WHERE edition = ?"
+
+
+@dataclass
+class Meter:
+    """Counts what all the caches of a model hold, so that one bound serves any number of groups."""
+
+    entries: int = 0
+
+
+class Lookup:
+    """One scope's counts at one generation, each the summed weight of the messages behind it."""
+
+    def __init__(self, db: Database, scope: Scope, meter: Meter) -> None:
+        self.scope = scope
+        self.copy: dict[str, int] | None = None
+        self._db = db
+        self._meter = meter
+        self._queries = 0
+        self._partial: dict[str, int] | None = None
+        if scope.spam + scope.ham <= MOST_LABELS_COPIED:
+            self._partial = {}
+        self.totals = divmod(self.holding([EVERY_MESSAGE]).get(EVERY_MESSAGE, 0), SPAM_UNIT)
+
+    def holding(self, tokens: list[str]) -> Mapping[str, int]:
+        """The counts of at least these tokens, where they have any."""
+        if self._partial is not None and self._queries >= QUERIES_BEFORE_COPY:
+            self._copy_some(self._partial)
+        if self.copy is not None:
+            return self.copy
+        self._queries += 1
+        found: dict[str, int] = {}
+        for start in range(0, len(tokens), TOKENS_PER_QUERY):
+            part = tokens[start : start + TOKENS_PER_QUERY]
+            found.update(self._db.conn.execute(_query(len(part)), (self.scope.edition, *part)))
+        return found
+
+    def _copy_some(self, partial: dict[str, int]) -> None:
+        rows = self._db.conn.execute(
+            f"{_SELECT} AND token > ? AND token NOT GLOB '{PLAIN}*' ORDER BY token LIMIT ?",
+            (self.scope.edition, next(reversed(partial), ""), COPIED_PER_QUERY),
+        ).fetchall()
+        partial.update(rows)
+        self._meter.entries += len(rows)
+        if len(rows) < COPIED_PER_QUERY:
+            self.copy, self._partial = partial, None
+        elif len(partial) >= MAX_COPIED or self._meter.entries > 2 * MAX_COPIED:
+            self._meter.entries -= len(partial)
+            self._partial = None
+
+
+@cache
+def _query(tokens: int) -> str:
+    return f"{_SELECT} AND token IN ({','.join('?' * tokens)})"

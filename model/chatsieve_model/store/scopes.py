@@ -1,0 +1,65 @@
+"""Scopes: the starter set, what the operator teaches, and each group."""
+
+import secrets
+from typing import NamedTuple
+
+from chatsieve_model.store.database import Database
+from chatsieve_model.text.tokens import RECIPE
+
+STARTER = "starter"
+SHARED = "shared"
+
+_VISIBLE = f"""SELECT * FROM scopes WHERE name = ?2
+    UNION ALL SELECT * FROM scopes WHERE name = '{SHARED}' AND name != ?1
+    UNION ALL SELECT scopes.* FROM partners JOIN scopes ON id = partner
+        WHERE scope = (SELECT id FROM scopes WHERE name = ?1)
+    UNION ALL SELECT * FROM scopes WHERE name = ?1 AND name IS NOT ?2"""
+
+
+class Scope(NamedTuple):
+    """A row of the `scopes` table."""
+
+    id: int
+    name: str
+    edition: int
+    recipe: str
+    generation: int
+    changes: int
+    spam: int
+    ham: int
+
+
+def scope_name(group: int | None) -> str:
+    return SHARED if group is None else f"group:{group}"
+
+
+def group_of(name: str) -> int | None:
+    return None if name == SHARED else int(name.removeprefix("group:"))
+
+
+def new_edition() -> int:
+    # Random, so that an abandoned rebuild's rows can never be taken for a later one's.
+    return secrets.randbits(47)
+
+
+def find_scope(db: Database, name: str) -> Scope | None:
+    row = db.conn.execute("SELECT * FROM scopes WHERE name = ?", (name,)).fetchone()
+    return Scope(*row) if row else None
+
+
+def ensure_scope(db: Database, name: str) -> Scope:
+    while not (scope := find_scope(db, name)):
+        db.conn.execute(
+            "INSERT OR IGNORE INTO scopes (name, edition, recipe) VALUES (?, ?, ?)",
+            (name, new_edition(), RECIPE),
+        )
+    return scope
+
+
+def all_scopes(db: Database) -> list[Scope]:
+    return [Scope(*row) for row in db.conn.execute("SELECT * FROM scopes")]
+
+
+def visible(db: Database, name: str, *, starter: bool) -> list[Scope]:
+    """A scope and those that it builds on, the most general first."""
+    return [Scope(*row) for row in db.conn.execute(_VISIBLE, (name, STARTER if starter else None))]

@@ -1,0 +1,60 @@
+"""What is compared of a message, to tell its near-copies."""
+
+import hashlib
+from dataclasses import dataclass
+from itertools import pairwise
+
+from chatsieve_model.records import FILE, Label, Message
+from chatsieve_model.text.tokens import Reading
+
+MIN_WORDS = 5
+MIN_OVERLAP = 0.75  # The share of the longer message's distinct words that both must have
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    words: tuple[str, ...]
+    links: frozenset[str]  # Mentions too
+    files: frozenset[str]
+    size: float  # In words, where two characters of a script without spaces make one
+
+    @classmethod
+    def of(cls, message: Message, reading: Reading | None = None) -> "Fingerprint":
+        found = (reading or Reading(message)).pieces
+        words = tuple([piece.word for piece in found if piece.word])
+        return cls(
+            words,
+            frozenset([piece.link for piece in found if piece.link]),
+            frozenset([token for token in message.extra if token.startswith(FILE)]),
+            sum([0.5 if len(word) == 1 else 1 for word in set(words)]),
+        )
+
+    def keys(self, limit: int) -> list[int]:
+        """Where to file it or look for it. Long pairs of words are rare, so few share a key."""
+        pairs = [f"{first} {second}" for first, second in pairwise(self.words)]
+        longest = sorted(dict.fromkeys(pairs), key=len, reverse=True)[:limit]
+        whole = " ".join([*self.words, *sorted(self.links)])
+        return [_key(name) for name in (whole, *longest, *self.files) if name]
+
+    def repeats(self, original: "Fingerprint", label: Label) -> bool:
+        """Whether this is a copy of a message with that label."""
+        if label == "ham":
+            # Or a spammer could add a link, or a picture, to words that an admin has cleared.
+            if not (self.links <= original.links and self.files <= original.files):
+                return False
+            return self.words == original.words or self._overlaps(original)
+        if self.files & original.files:
+            return True
+        if original.links and (self.words, self.links) == (original.words, original.links):
+            return True
+        return self._overlaps(original)
+
+    def _overlaps(self, other: "Fingerprint") -> bool:
+        if other.size < MIN_WORDS - 0.5:
+            return False
+        mine, theirs = set(self.words), set(other.words)
+        return len(mine & theirs) >= MIN_OVERLAP * max(len(mine), len(theirs))
+
+
+def _key(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=6).digest())

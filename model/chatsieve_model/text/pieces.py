@@ -1,0 +1,127 @@
+"""Cutting text into words, numbers, links and marks, each with the tokens that it gives alone."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import regex
+
+from chatsieve_model.text.normalize import UNSPACED, clean, looks_disguised, skeleton, word_skeleton
+
+STEM_LENGTH = 4
+ROOT_LENGTH = 6
+DISGUISE = "disguise:"
+# Without a scheme or a path, a dotted name is more often code or a missing space than a site.
+_BARE_DOMAINS = "com|net|org|info|biz|io|me|co|ru|su|ua|uk|de|br|cn|ir|xyz|top|app|site|online|рф"
+
+_LETTERS = rf"[\p{{L}}\p{{M}}\d--{UNSPACED}]"
+# Repeats are bounded, and matches start only where a word does, which keeps the time linear.
+_HOST = rf"(?<![a-zA-Z\d.-])(?:{_LETTERS}[{_LETTERS}-]{{0,62}}+\.){{1,5}}"
+_PATH = rf"[^\s<>\"{UNSPACED}，。]*"
+_LINK = rf"""(?P<link>{_LETTERS}{{2,5}}://{_PATH}
+    |{_HOST}(?:\p{{L}}{_LETTERS}{{1,11}}/{_PATH}|(?i:{_BARE_DOMAINS})(?![{_LETTERS}_])))"""
+_NOT_LINK = rf"""(?P<word>{_LETTERS}++(?:[@$]\p{{L}}{_LETTERS}*)?|\p{{Katakana}}[\p{{Katakana}}ー]+)
+    |(?<![a-zA-Z\d])(?P<mention>@[{_LETTERS}_]{{4,}})
+    |(?P<character>[เ-ไ]?[\p{{L}}&&{UNSPACED}]\p{{M}}*[ะาำ]?)
+    |(?P<emoji>\p{{Extended_Pictographic}}|\p{{Regional_Indicator}}{{2}})\p{{Emoji_Modifier}}?
+    |\S"""
+_PIECE = regex.compile(_NOT_LINK, regex.V1 | regex.VERBOSE)
+_PIECE_OR_LINK = regex.compile(f"{_LINK}|{_NOT_LINK}", regex.V1 | regex.VERBOSE)
+# These two only pick a faster way to the same pieces.
+_MAYBE_LINK = re.compile(r"\.\w|://")
+ORDINARY = re.compile(r"""([а-яёА-ЯЁ]+|[a-zA-Z]+|[0-9]+)([-.,!?:;()"»]*)""")
+_DOTTED_WORD = regex.compile(r"(?<!\p{L})\p{L}([-._*·•|])(?:\p{L}\1){2,}\p{L}(?!\p{L})")
+_LINK_WORD = regex.compile(r"[\p{L}\d]{3,}")
+_LETTER_RUN = regex.compile(r"\D+")
+_DIGIT = regex.compile(r"\d")
+
+
+@dataclass(slots=True)
+class Piece:
+    """Shared through caches, so never changed. It is not frozen only because that is slower."""
+
+    shown: str
+    tokens: tuple[str, ...]
+    stem: str = ""  # What stands for it in a pair. Marks and emoji have none.
+    word: str = ""  # Its skeleton, if it is a word or a number
+    link: str = ""  # Set for links and mentions
+
+
+def cut(chunk: str) -> list[Piece]:
+    """The pieces of some text that holds no white space."""
+    cleaned = _DOTTED_WORD.sub(lambda match: match[0][::2], clean(chunk))
+    matches = (_PIECE_OR_LINK if _MAYBE_LINK.search(cleaned) else _PIECE).finditer(cleaned)
+    found = [_MAKERS[match.lastgroup](match[match.lastgroup or 0]) for match in matches]
+    if found and looks_disguised(chunk):
+        found[0] = replace(found[0], tokens=(*found[0].tokens, DISGUISE))
+    return found
+
+
+def word_piece(text: str) -> Piece:
+    shown = text.lower()
+    if text.isdecimal():
+        shape = "9" * min(len(text), 12)
+        return Piece(shown, ("number:" + text, "shape:" + shape), shape, text)
+    word = word_skeleton(text)
+    stem = word[:STEM_LENGTH]
+    tokens: tuple[str, ...] = ("word:" + word, "stem:" + stem)
+    if len(word) >= ROOT_LENGTH:
+        tokens += ("root:" + word[:ROOT_LENGTH],)
+    if text.isupper() and len(text) > 2:
+        tokens += ("capitals:",)
+    if not text.isalpha() and (shape := _shape(text)):
+        tokens += ("shape:" + shape,)
+    return Piece(shown, tokens, stem, word)
+
+
+def _shape(text: str) -> str:
+    """`999a` for `150p`. Nothing where the digits more likely stand for letters."""
+    shape = _DIGIT.sub("9", _LETTER_RUN.sub("a", text))[:12]
+    return shape if "99" in shape or (shape == "9a" and len(text) <= 3) else ""
+
+
+@lru_cache(maxsize=5_000)
+def _character(text: str) -> Piece:
+    bare = skeleton(text) or text
+    return Piece(bare, ("character:" + bare,), bare, bare)
+
+
+def _link(text: str) -> Piece:
+    shown = text.rstrip(".,;:!?)")
+    address = shown.split("://", 1)[-1]
+    host, _, path = word_skeleton(address).removeprefix("www.").partition("/")
+    tokens = ["link:", "host:" + host, "zone:" + host.rpartition(".")[2]]
+    if host in _TELEGRAM_HOSTS:
+        invite = path.startswith(("+", _JOIN_CHAT))
+        kind = "invite" if invite else "bot" if path.split("?")[0].endswith("bot") else "telegram"
+        tokens.append("link:" + kind)
+    tokens += ["address:" + word for word in _LINK_WORD.findall(f"{host} {path}")[:12]]
+    return Piece(shown, tuple(tokens), "://", link=address.lower())
+
+
+def _mention(text: str) -> Piece:
+    name = word_skeleton(text[1:])
+    kinds = ("link:mention", "link:bot") if name.endswith("bot") else ("link:mention",)
+    return Piece(text, ("mention:" + name, *kinds), "@", link=text.lower())
+
+
+def _emoji(text: str) -> Piece:
+    return Piece(text, ("emoji:" + text, "emoji:"))
+
+
+@lru_cache(maxsize=500)
+def _mark(text: str) -> Piece:
+    return Piece(text, ("mark:" + text,))
+
+
+_TELEGRAM_HOSTS = {skeleton(host) for host in ("t.me", "telegram.me", "telegram.dog")}
+_JOIN_CHAT = skeleton("joinchat")
+_MAKERS: dict[str | None, Callable[[str], Piece]] = {
+    "link": _link,
+    "mention": _mention,
+    "word": word_piece,
+    "character": _character,
+    "emoji": _emoji,
+    None: _mark,
+}

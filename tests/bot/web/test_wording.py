@@ -1,0 +1,95 @@
+"""All that people are shown can be translated."""
+
+import html
+import re
+import tomllib
+from functools import cache
+from gettext import NullTranslations
+from pathlib import Path
+
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
+from babel.messages.frontend import parse_keywords
+
+from chatsieve.admin.commands import HANDLERS
+from chatsieve.sandbox.content import buttons
+from chatsieve.wording.line import catalogue
+from tests.examples import ADVERT, UNSEEN_ADVERT
+from tests.scene import labels_on, photo, words
+
+ROOT = Path(__file__).parents[3]
+PAGES = ["overview", "review?view=all", "labels", "try", "members", "settings", "missing"]
+
+
+@cache
+def extracted():
+    config = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["babel"]
+    mapping = [(each["pattern"], each["method"]) for each in config["mappings"]]
+    keywords = {name: DEFAULT_KEYWORDS[name] for name in ("_", "ngettext")} | parse_keywords(
+        ["fault:2"]
+    )
+    found = (
+        each
+        for top in ("bot", "model")
+        for each in extract_from_dir(ROOT / top, mapping, keywords=keywords)
+    )
+    return {
+        text[:2]
+        if isinstance(text, tuple) and text[1]
+        else text[0]
+        if isinstance(text, tuple)
+        else text
+        for _, _, text, *_ in found
+    }
+
+
+class Blanking(NullTranslations):
+    """Leaves of each text that Babel finds only its placeholders."""
+
+    def gettext(self, message):
+        assert message in extracted()
+        return " ".join(["§", *re.findall(r"\{.*?\}", message)])
+
+    def ngettext(self, singular, plural, _):
+        assert (singular, plural) in extracted()
+        return " ".join(["§", *re.findall(r"\{.*?\}", plural)])
+
+
+def test_placeholders_have_names_and_both_forms_have_the_same():
+    for text in extracted():
+        forms = text if isinstance(text, tuple) else [text]
+        names = {frozenset(re.findall(r"\{(\w*)", form)) for form in forms}
+        assert len(names) == 1, text
+        assert all(map(str.isidentifier, names.pop())), text
+
+
+async def test_no_english_gets_past_the_catalogue(scene, admin):
+    before = len(scene.telegram.calls)
+    token = catalogue.set(Blanking())
+    await scene.say(scene.member, ADVERT)
+    missed = await scene.say(scene.member, photo=photo(), caption=UNSEEN_ADVERT)
+    for name in HANDLERS:
+        await scene.command(f"/{name} tulips", missed)
+        await scene.say(scene.admin, f"/{name}", chat=scene.private)
+    for message in scene.private.from_bot[1:]:
+        for button in buttons(message):
+            if "callback_data" in button:
+                await scene.press(message, button["callback_data"])
+    at = f"/{scene.group.id}/"
+    pages = [await admin.get(at + page) for page in PAGES]
+    pages.append(await admin.submit(at + "try", text=ADVERT))
+    for content in ("x,y", "label,text\nspam,tulips\nham,", "label,text\nspam,a\ntulips,a"):
+        pages.append(await admin.submit(at + "upload", {"file": ("tulips", content)}))
+    catalogue.reset(token)
+
+    sent = [call.params for call in scene.telegram.calls[before:]]
+    shown = [text for each in sent for text in (words(each), *labels_on(each))]
+    for page in pages:
+        shown += re.findall(r'(?:aria-label|placeholder|title)="(.*?)"', page.text)
+        shown.append(html.unescape(re.sub(r"<[^>]*>", " ", page.text)))
+    theirs = f"{ADVERT} {UNSEEN_ADVERT} tulips Admin Member Group chatsieve {' '.join(HANDLERS)}"
+    text = re.sub(r"https://\S+", "", " ".join(shown))
+    assert text.count("§") > 200
+    assert (
+        set(re.findall("[a-z]{2,}", text.lower())) - set(re.findall("[a-z]+", theirs.lower()))
+        == set()
+    )

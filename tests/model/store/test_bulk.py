@@ -1,0 +1,90 @@
+import pytest
+
+from chatsieve_model import Classifier, InputError
+from chatsieve_model.engine import Engine
+from chatsieve_model.records import Example, ImportSummary, Message
+from chatsieve_model.scoring import textbook
+from chatsieve_model.store import bulk, imports
+from chatsieve_model.store.database import Database
+from chatsieve_model.store.scopes import SHARED
+from tests.examples import ADVERT, HAM, LABELLED, QUESTION, SPAM, query, stored_counts
+
+EXAMPLES = [Example(Message(text), label) for label, text in LABELLED]
+
+
+@pytest.fixture(params=["in one transaction", "staged"])
+def db(request, db_path, monkeypatch):
+    if request.param == "staged":
+        monkeypatch.setattr(bulk, "LABELS_PER_TRANSACTION", 3)
+        monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 50)
+        monkeypatch.setattr(bulk, "TOKENS_IN_MEMORY", 100)
+    with Database(db_path) as db:
+        Engine(db, use_starter=False)
+        yield db
+
+
+def counts_of(labelled, path):
+    with Classifier(path, starter=False) as classifier:
+        for label, text in labelled:
+            classifier.learn(text, label)
+    return stored_counts(path)
+
+
+def test_an_import_counts_as_single_labels_do(db, tmp_path):
+    assert imports.learn_all(db, SHARED, EXAMPLES, "file") == ImportSummary(learnt=len(EXAMPLES))
+    assert stored_counts(db.path) == counts_of(LABELLED, tmp_path / "other.db")
+    assert query(db.path, "SELECT count(DISTINCT edition) FROM counts") == [(1,)]
+
+
+def test_repeating_an_import_changes_only_what_is_new(db):
+    imports.learn_all(db, SHARED, EXAMPLES, "file")
+    again = [*EXAMPLES, Example(Message(SPAM[0]), "ham"), Example(Message(ADVERT), "spam")]
+    assert imports.learn_all(db, SHARED, again, "file") == ImportSummary(1, len(EXAMPLES), 1)
+
+
+def test_an_import_overrules_an_earlier_admin_label(db):
+    with Classifier(db.path, starter=False) as classifier:
+        classifier.learn(HAM[0], "spam")
+        imports.learn_all(db, SHARED, EXAMPLES, "file")
+        assert classifier.classify(HAM[0]).verdict == "ham"
+
+
+def test_a_failed_import_leaves_nothing(db):
+    def failing():
+        yield from EXAMPLES
+        raise InputError("bad line")
+
+    with pytest.raises(InputError):
+        bulk.replace_all(db, SHARED, failing(), "file")
+    assert query(db.path, "SELECT * FROM labels") == stored_counts(db.path) == []
+
+
+def test_replacing_drops_the_earlier_batch(db, tmp_path):
+    bulk.replace_all(db, SHARED, EXAMPLES, "first")
+    bulk.replace_all(db, SHARED, EXAMPLES[5:], "second")
+    assert stored_counts(db.path) == counts_of(LABELLED[5:], tmp_path / "other.db")
+
+
+def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
+    imports.learn_all(db, SHARED, EXAMPLES, "file")
+    with Classifier(db.path, starter=False) as other:
+        meanwhile = [
+            lambda: other.learn(QUESTION, "ham"),
+            lambda: other.unlearn(SPAM[0]),
+            lambda: other.learn(HAM[0], "spam"),
+        ]
+        monkeypatch.setattr(bulk.time, "sleep", lambda _: meanwhile and meanwhile.pop()())
+        monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 50)
+        bulk.rebuild(db)
+    assert not meanwhile
+    expected = [*LABELLED[1:], ("ham", QUESTION), ("spam", HAM[0])]
+    assert stored_counts(db.path) == counts_of(expected, tmp_path / "other.db")
+
+
+def test_a_rebuild_cannot_take_the_counts_from_under_a_reader(db, monkeypatch):
+    imports.learn_all(db, SHARED, EXAMPLES, "file")
+    with Classifier(db.path, starter=False) as reader:
+        before = reader.classify(ADVERT, method="document-frequency").score
+        words = textbook.plain_words
+        monkeypatch.setattr(textbook, "plain_words", lambda text: bulk.rebuild(db) or words(text))
+        assert reader.classify(ADVERT, method="document-frequency").score == before
