@@ -70,6 +70,7 @@ class Engine:
         self._scorers = Scorers(db, use_starter=use_starter)
         self.uses_starter = use_starter
         db.migrate(self.MIGRATIONS, *others, thorough=thorough)
+        db.watch("scopes", "partners")
         bulk.rebuild(db, only_outdated=True)
         if use_starter:
             bulk.replace_all(db, STARTER, starter.examples(), starter.edition())

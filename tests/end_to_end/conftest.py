@@ -1,10 +1,13 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
 
 import pytest
+from playwright.sync_api import sync_playwright
 
+from tests.scene import train, words
 from tests.simulator.conformance import check
 from tests.simulator.faults import Telegram
 from tests.simulator.server import serve
@@ -67,3 +70,35 @@ def start(telegram, tmp_path):
             process.popen.kill()
             process.wait()
             assert telegram.token.split(":")[1] not in process.output
+
+
+CHROMIUM = shutil.which("chromium")
+
+
+@pytest.fixture
+def page():
+    if not CHROMIUM:
+        pytest.skip("no browser: chromium is not on the PATH")
+    complaints = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(viewport={"width": 360, "height": 740})
+        page.on("console", lambda message: complaints.append(message.text))
+        yield page
+        browser.close()
+    assert [text for text in complaints if "status of 404" not in text] == []
+
+
+@pytest.fixture
+def club(telegram, start, port, page, db_path):
+    """A group under the real bot, whose admin has the dashboard open at `club.address`."""
+    train(db_path)
+    admin = telegram.user("Admin")
+    club, private = telegram.group("Club", admin), telegram.private(admin)
+    start(CHATSIEVE_DASHBOARD_URL=f"http://127.0.0.1:{port}", CHATSIEVE_PORT=port)
+    private.post(admin, "/dashboard")
+    telegram.wait_until(lambda: private.from_bot, 60)
+    page.goto(words(private.from_bot[0]).split()[-1])
+    page.get_by_role("button").click()
+    club.admin, club.address = admin, f"http://127.0.0.1:{port}/{club.id}"
+    return club

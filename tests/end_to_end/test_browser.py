@@ -1,30 +1,13 @@
 """The dashboard's main paths, in a real browser against the real process."""
 
 import re
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.examples import ADVERT, DOUBTFUL
 from tests.scene import train, words
 
-CHROMIUM = shutil.which("chromium")
 MARKUP = '<img src=x onerror="document.title=1"><a href="https://spam.example">tap</a>'
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no browser: chromium is not on the PATH")
-
-
-@pytest.fixture
-def page():
-    complaints = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 360, "height": 740})
-        page.on("console", lambda message: complaints.append(message.text))
-        yield page
-        browser.close()
-    assert [text for text in complaints if "status of 404" not in text] == []
 
 
 def test_an_admins_morning(telegram, start, port, page, db_path):

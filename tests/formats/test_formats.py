@@ -78,6 +78,7 @@ def card_with(scene, text):
 def test_nothing_is_lost(released, db_path):
     shutil.copy(released, "old.db")
     Core(shutil.copy(released, db_path), starter=False).db.close()
+    assert query(db_path, "PRAGMA integrity_check") == [("ok",)]
     for meaning in MEANINGS:
         assert query(db_path, meaning) == query("old.db", meaning) != [], meaning
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from chatsieve.core import Core, Refusal
+from chatsieve.core import Core
+from chatsieve.importing import phrase_lists
 from chatsieve.importing.replaying import Judged, Replay
-from chatsieve.moderation import choices
 from chatsieve.moderation.trust import KEPT_HAM
 from chatsieve.store import additions, groups, members, rules
 from chatsieve.store.members import Member
@@ -90,7 +90,7 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
         chat = groups.current(db, chat).chat
         examples = [replace(each, origin=each.origin._replace(scope=None)) for each in examples]
     pending.trusted = [m for m in pending.trusted if chat and not members.get(db, chat, m.id).trust]
-    keys = _new_rules(core, chat, pending) if chat else {}
+    keys = phrase_lists.new_rules(core, chat, pending.phrases, pending.skipped) if chat else {}
     pending.phrases = list(keys.values())
 
     def also(number: int) -> None:
@@ -130,19 +130,6 @@ def describe(summary: ImportSummary, pending: PendingImport) -> str:
 
 def earlier(core: Core, name: str) -> int | None:
     return next((each.id for each in core.engine.imports() if each.name == storable(name)), None)
-
-
-def _new_rules(core: Core, chat: int, pending: PendingImport) -> dict[str, str]:
-    known = {rule.key for rule in rules.of(core.db, chat)}
-    new: dict[str, str] = {}
-    for phrase in pending.phrases:
-        try:
-            if (key := choices.key_for_rule(phrase, known)) not in known:
-                known.add(key)
-                new[key] = phrase.strip()
-        except Refusal:
-            pending.skipped["phrases that are empty, too long or too many"] += 1
-    return new
 
 
 def take_back(core: Core, number: int) -> Import:

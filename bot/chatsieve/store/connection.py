@@ -25,6 +25,7 @@ class Store(Database):
         try:
             yield
         except Exception:
+            self.note_change()
             if self.conn.in_transaction:  # A full disk has ended it already.
                 self.conn.execute("ROLLBACK TO step")
             raise

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import count
+from itertools import count, product
 from os import PathLike, fsencode, fspath, fsync
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,6 +45,7 @@ class Database(sqlite_utils.Database):
                 cached_statements=512,
             )
             super().__init__(connection, execute_plugins=False)
+        self._changes = 0
         self._probe = connection.cursor()
         self._job_lock = FileLock(f"{self.path}.lock", mode=OWNER_ONLY) if self.path else None
 
@@ -146,8 +147,10 @@ class Database(sqlite_utils.Database):
         try:
             yield
             self.conn.execute("COMMIT")
-        finally:
+        except BaseException:
+            self.note_change()
             self.rollback()
+            raise
 
     def consistently(self, read: Callable[..., T], *arguments: object) -> T:
         """Call `read` on one snapshot, so that no rebuild can take the counts from under it."""
@@ -159,9 +162,21 @@ class Database(sqlite_utils.Database):
         finally:
             self.conn.execute("COMMIT")
 
+    def watch(self, *tables: str) -> None:
+        """Have `version` follow this connection's writes to these tables."""
+        self.conn.create_function("note_change", 0, self.note_change)
+        for table, verb in product(tables, ("INSERT", "UPDATE", "DELETE")):
+            self.conn.execute(
+                f"""CREATE TEMP TRIGGER IF NOT EXISTS {verb}_{table} AFTER {verb} ON {table}
+                BEGIN SELECT note_change(); END"""
+            )
+
+    def note_change(self) -> None:
+        self._changes += 1
+
     def version(self) -> tuple[object, int]:
-        """Differs after any write, through this connection or another."""
-        return self._probe.execute("PRAGMA data_version").fetchone(), self.conn.total_changes
+        """Differs after a watched write, a rollback, or any write by another connection."""
+        return self._probe.execute("PRAGMA data_version").fetchone(), self._changes
 
     def wait_for_writers(self, seconds: float) -> None:
         """How long a write may block before it fails as locked."""

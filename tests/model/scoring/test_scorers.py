@@ -3,7 +3,8 @@ import pytest
 from chatsieve_model import Classifier
 from chatsieve_model.scoring import scorers
 from chatsieve_model.store import lookup
-from tests.examples import ADVERT, HAM, LABELLED, QUESTION, SPAM
+from tests.examples import ADVERT, HAM, QUESTION, SPAM
+from tests.scene import train
 
 
 @pytest.mark.parametrize("room", [0, 10**6])
@@ -17,9 +18,9 @@ def test_caches_change_no_score_and_follow_another_writer(db_path, monkeypatch, 
         with Classifier(db_path, starter=False) as fresh:
             return fresh.classify(text).score
 
+    train(db_path)  # Imported labels, since an admin's would keep the reader on the database.
     with Classifier(db_path, starter=False) as reader, Classifier(db_path, starter=False) as writer:
-        for lessons in (LABELLED, [("spam", QUESTION)]):
-            for label, text in lessons:
-                writer.learn(text, label)
+        for _ in range(2):
             assert [reader.classify(text).score for text in texts] == list(map(uncached, texts))
+            writer.learn(QUESTION, "spam")
         assert reader.classify(QUESTION).verdict == "spam"

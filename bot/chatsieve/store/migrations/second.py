@@ -36,8 +36,9 @@ _BOT = "bot INTEGER NOT NULL DEFAULT 0"
 
 
 def _rebuilt(table: str, columns: str, key: str) -> list[str]:
+    """With a rowid, since SQLite 3.40 calls a table without one damaged unless its key is first."""
     return [
-        f"CREATE TABLE new ({columns}, {_BOT}, PRIMARY KEY ({key}, bot)) WITHOUT ROWID",
+        f"CREATE TABLE new ({columns}, {_BOT}, PRIMARY KEY ({key}, bot))",
         f"INSERT INTO new SELECT *, 0 FROM {table}",
         f"DROP TABLE {table}",
         f"ALTER TABLE new RENAME TO {table}",
