@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from chatsieve.web.dashboard import entering, lessons, overview, review, settings
+from chatsieve.web.dashboard import entering, lessons, overview, review, settings, uploads
 from chatsieve.web.dashboard.rendering import failure
 from chatsieve.web.dashboard.visit import FORM_BYTES, route
 from chatsieve.web.site import Site
