@@ -15,7 +15,8 @@ ENV PATH=/opt/chatsieve/bin:$PATH CHATSIEVE_DB=/data/chatsieve.db CHATSIEVE_PORT
 USER 10001
 WORKDIR /data
 VOLUME /data
+# The empty ProxyHandler keeps the check off any proxy in the environment.
 HEALTHCHECK --interval=60s --timeout=10s --start-period=60s \
-    CMD ["python", "-c", "import os, urllib.request as u; u.urlopen(f'http://127.0.0.1:{os.environ[\"CHATSIEVE_PORT\"]}/healthz')"]
+    CMD ["python", "-c", "import os, urllib.request as u; u.build_opener(u.ProxyHandler({})).open(f'http://127.0.0.1:{os.environ[\"CHATSIEVE_PORT\"]}/healthz')"]
 ENTRYPOINT ["chatsieve"]
 CMD ["run"]

@@ -10,8 +10,9 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Keep every test away from the developer's own settings and database, and from Telegram."""
-    for name in [name for name in os.environ if name.startswith("CHATSIEVE_")]:
-        monkeypatch.delenv(name)
+    for name in list(os.environ):
+        if name.startswith("CHATSIEVE_") or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("CHATSIEVE_API_URL", "http://127.0.0.1:1")
     monkeypatch.setenv("CHATSIEVE_DB", str(tmp_path / "chatsieve.db"))
     monkeypatch.setenv("CHATSIEVE_STARTER", "false")

@@ -10,9 +10,11 @@ import httpx
 from telegram.error import InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.ext import Application
 
+from chatsieve import proxies
 from chatsieve.botapi.api import ApiBusy
 from chatsieve.logs import redact
 from chatsieve.settings import Settings
+from chatsieve.transport import ProxyFailure, Transport
 from chatsieve_model import Error
 
 AnyApplication = Application[Any, Any, Any, Any, Any, Any]
@@ -28,7 +30,9 @@ async def connected(config: Settings) -> AsyncIterator[AnyApplication]:
     if not re.fullmatch(r"[\w:-]+", token, re.ASCII):
         raise Error(WRONG_TOKEN)
     base_url = str(config.api_url).rstrip("/") + "/bot"
-    application = Application.builder().token(token).base_url(base_url).updater(None).build()
+    proxy = proxies.choose(config)
+    builder = Application.builder().token(token).base_url(base_url).updater(None)
+    application = builder.request(Transport(proxy)).get_updates_request(Transport(proxy)).build()
     try:
         await _greet(application)
         yield application
@@ -51,7 +55,8 @@ async def _greet(application: AnyApplication) -> None:
             raise TelegramError("that is not a Bot API server") from None
         except (NetworkError, RetryAfter) as error:
             # No answer at all is more often a wrong address than a passing fault.
-            if attempts == RETRIES_AT_START or isinstance(error.__cause__, httpx.HTTPError):
+            silence = isinstance(error.__cause__, httpx.HTTPError)
+            if attempts == RETRIES_AT_START or silence or isinstance(error, ProxyFailure):
                 raise
             await asyncio.sleep(ApiBusy(error).pause(attempts))
     return None

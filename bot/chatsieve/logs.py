@@ -5,10 +5,12 @@ import re
 
 # The colon is percent-encoded in some URLs.
 _TOKEN = re.compile(r"\d{3,}(?::|%3[Aa])[\w-]{20,}")
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/:]*(?::\S*)?@")
 
 
 def redact(text: str, token: str) -> str:
-    return _TOKEN.sub("<token>", text.replace(token, "<token>") if token else text)
+    text = _TOKEN.sub("<token>", text.replace(token, "<token>") if token else text)
+    return _URL_CREDENTIALS.sub("<credentials>@", text)
 
 
 class _RedactingFormatter(logging.Formatter):

@@ -11,6 +11,8 @@ from chatsieve_model import Budget, InputError
 
 PREFIX = "CHATSIEVE_"
 DEFAULT_PORT = 8080
+ENV_FILE = ".env"
+ENV_ENCODING = "utf-8-sig"
 
 
 def default_database() -> Path:
@@ -22,8 +24,8 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
+        env_file=ENV_FILE,
+        env_file_encoding=ENV_ENCODING,
         env_ignore_empty=True,
         extra="ignore",
     )
@@ -36,6 +38,11 @@ class Settings(BaseSettings):
     api_url: HttpUrl = Field(
         HttpUrl("https://api.telegram.org"),
         description="The Bot API server. Default: Telegram's own.",
+    )
+    proxy: SecretStr = Field(
+        SecretStr(""),
+        description="Reach Telegram through this http:// or socks5:// proxy. "
+        "Default: HTTPS_PROXY or ALL_PROXY, if set.",
     )
     starter: bool = Field(True, description="Use the built-in examples too. Default: on.")
     delete_budget: int = Field(

@@ -62,9 +62,9 @@ def forget(config: Settings, user: int | None, chat: int | None) -> None:
 
 
 @click.command()
-@with_settings("token", "db", "api_url", "chats", "webhook_url")
+@with_settings("token", "db", "api_url", "proxy", "chats", "webhook_url")
 def doctor(config: Settings) -> None:
-    """Check the database, the token, the webhook and the bot's rights.
+    """Check the database, the proxy, the token, the webhook and the bot's rights.
 
     Says how to mend each problem, and exits non-zero if there is any. Changes nothing.
     """

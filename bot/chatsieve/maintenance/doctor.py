@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from telegram.error import ChatMigrated
 
+from chatsieve import proxies
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json
 from chatsieve.botapi.statuses import is_present, lacking_rights, webhook_failure
@@ -15,6 +16,7 @@ from chatsieve.connection import connected
 from chatsieve.maintenance.backups import inspected
 from chatsieve.settings import Settings
 from chatsieve.store import groups
+from chatsieve.transport import ProxyFailure, Transport
 from chatsieve.wording import command_words
 from chatsieve_model import Error
 
@@ -32,6 +34,9 @@ async def examine(config: Settings) -> AsyncIterator[Check]:
     titles = dict.fromkeys(config.chats, "")
     for check in _database(config.db.expanduser(), titles):
         yield check
+    yield (route := await _proxy(config))
+    if not route.ok:
+        return
     if not config.token.get_secret_value():
         yield Check("Token", "there is none. Get one from @BotFather and set CHATSIEVE_TOKEN.")
         return
@@ -70,6 +75,21 @@ def _database(path: Path, titles: dict[int, str]) -> Iterator[Check]:
         yield Check("Database", "this user cannot write to it or its folder. Change their owner.")
     if (free := shutil.disk_usage(path).free) < LEAST_FREE_BYTES:
         yield Check("Database", f"its disk has only {free // 2**20} MB left. Free some space.")
+
+
+async def _proxy(config: Settings) -> Check:
+    host = config.api_url.host
+    try:
+        if not (proxy := proxies.choose(config)):
+            return Check("Proxy", f"none, so calls go straight to {host}", True)
+        async with Transport(proxy) as transport:  # Any answer will do, so it needs no token.
+            await transport.do_request(f"{str(config.api_url).rstrip('/')}/bot0:0/getMe", "GET")
+    except Error as error:
+        return Check("Proxy", str(error))
+    except ProxyFailure as error:
+        advice = f"Check its address and password, and that it runs and can reach {host}."
+        return Check("Proxy", f"{str(error).rstrip('. ')}. {advice}")
+    return Check("Proxy", f"{proxy} reaches {host}", True)
 
 
 def _webhook(info: Json, wanted: str) -> Check:
