@@ -10,20 +10,31 @@ from pathlib import Path
 from charset_normalizer import CharsetMatch, from_bytes
 
 from chatsieve_model.errors import FileError, InputError
-from chatsieve_model.files import objects, tables, tg_spam
-from chatsieve_model.files.fields import MAX_DEPTH, Contents, Hints, label_in
+from chatsieve_model.files import binary, objects, plain, tables, tg_spam
+from chatsieve_model.files.fields import (
+    MAX_DEPTH,
+    UNITS,
+    Contents,
+    Hints,
+    Unit,
+    label_in,
+    with_unix_newlines,
+)
 from chatsieve_model.files.writers import WRITERS
-from chatsieve_model.records import LABELS, Message
+from chatsieve_model.records import Message
 
 __all__ = [
     "MAX_DEPTH",
+    "UNITS",
     "WRITERS",
     "Contents",
     "FileError",
     "Hints",
+    "Unit",
     "explaining",
     "label_in",
     "parse",
+    "plain",
     "read_examples",
     "read_messages",
     "tg_spam",
@@ -54,20 +65,18 @@ def read_examples(path: Path, hints: Hints) -> Contents:
 def parse(name: str, data: bytes, hints: Hints) -> Contents:
     _require_size(name, len(data))
     contents, path = Contents(name), Path(name.lower())
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise contents.fault(None, "a spreadsheet or an archive; save it as CSV, or unpack it")
-    text, contents.guessed = _decode(contents, data, hints.encoding)
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    named = (label for label in LABELS if re.fullmatch(rf"{label}([-_ ].*)?\.txt", path.name))
-    label = hints.label or next(named, None)
+    binary.refuse_known_formats(contents, data)
+    decoded, contents.guessed = _decode(contents, data, hints.encoding)
+    binary.refuse_unprintable(contents, decoded := decoded.lstrip("\ufeff"))
+    text = with_unix_newlines(decoded)
+    label = hints.label or plain.label_in_name(name)
     is_table = path.suffix in _TABLES
     if path.suffix in _JSON or (not is_table and _STARTS_AS_JSON.match(text)):
         objects.read(contents, text, hints._replace(label=label))
     elif label and not is_table and not tables.has_labels(text, hints):
-        for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
-            contents.add(("line", number), line, label)
+        plain.read(contents, text, label, hints.one_message_per)
     else:
-        tables.read(contents, text, hints)
+        tables.read(contents, decoded, hints)
     if not contents.examples:
         raise contents.fault(None, "there are no messages in it")
     return contents
@@ -96,7 +105,7 @@ def _decode(contents: Contents, data: bytes, encoding: str | None) -> tuple[str,
     matches = from_bytes(data, threshold=10, cp_isolation=ENCODINGS, preemptive_behaviour=False)
     found = min(matches, key=_rank, default=None)
     if found is None:
-        raise contents.fault(None, "not text in a known encoding; name it with --encoding")
+        raise binary.not_text(contents)
     return str(found), "" if found.encoding.startswith("utf") else found.encoding
 
 

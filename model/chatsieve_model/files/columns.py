@@ -9,10 +9,12 @@ from chatsieve_model.errors import Place
 from chatsieve_model.files.fields import (
     LABEL_NAMES,
     TEXT_NAMES,
+    VAGUE_LABEL_NAMES,
     WORDS,
     Contents,
     Hints,
     folded,
+    is_surely_label,
     label_in,
 )
 from chatsieve_model.text.normalize import UNSPACED
@@ -44,6 +46,9 @@ class Columns:
             self.width = min(
                 [self.width, *(len(row) for row in body if len(row) > 1 or hints.label)]
             )
+            for at, values in enumerate(self._values):  # Labels count even if most rows have none.
+                if hints.label and all(map(label_in, values)) and any(map(is_surely_label, values)):
+                    self.width = max(self.width, at + 1)
         self._values += [[]] * self.width
         self.label = self._given(hints.label_column, "label")
         text = self._given(hints.text_column, "text")
@@ -77,13 +82,14 @@ class Columns:
         named = [at for at in found if self._named(at, LABEL_NAMES)]
         worded = [at for at in found if any(folded(value) in WORDS for value in self._values[at])]
         # Under an unknown name, a 1 might as well mean "approved".
-        unnamed = [] if self.header or optional else list(found)
+        switches = [at for at in found if not optional or all(found[at])]
+        unnamed = [] if self.header else switches
         if best := named or worded or unnamed:
             if all(found[at] == found[best[0]] for at in best):
                 return best[0]
             raise self._ambiguous(best, "label")
         if optional:
-            return None
+            return self._find_doubtful_label(text, [at for at in switches if len({*found[at]}) > 1])
         if found:
             raise self._contents.fault(
                 None,
@@ -99,6 +105,21 @@ class Columns:
             "no column holds spam and ham, or 1 and 0; "
             "name it with --label-column, or give every line one label with --label",
         )
+
+    def _find_doubtful_label(self, text: int | None, switches: list[int]) -> int | None:
+        """A label for rows that have none must not hide a column that is empty or misspelt."""
+        for at, values in enumerate(self._values[: self.width]):
+            is_vague = self._named(at, VAGUE_LABEL_NAMES) and not any(map(label_in, values))
+            if at != text and self._named(at, LABEL_NAMES) and not (is_vague and values):
+                return at
+        if switches and text is None:
+            raise self._contents.fault(
+                None,
+                "{columns} may hold labels; if 1 or true means spam there, name it with "
+                "--label-column, or else name the text with --text-column",
+                columns=self._list(switches),
+            )
+        return None
 
     def _find_text(self) -> int:
         others = [at for at in range(self.width) if at != self.label and self._values[at]]
@@ -162,6 +183,6 @@ def _find_header(table: list[list[str]], hints: Hints) -> tuple[int, list[str]]:
 def _heads_labels(cells: list[str], below: list[list[str]]) -> bool:
     """Whether what looks like data is a header, as "tweet,spam" is above ones and zeros."""
     for name, *values in zip(cells, *below, strict=False):
-        if values and folded(name) in LABEL_NAMES and all(map(label_in, values)):
+        if values and folded(name) in (*LABEL_NAMES, *WORDS) and all(map(label_in, values)):
             return not label_in(name) or not any(folded(value) in WORDS for value in values)
     return False

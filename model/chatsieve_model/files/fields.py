@@ -5,11 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from chatsieve_model.errors import FileError, Place
 from chatsieve_model.records import Example, Label, Message, Origin, Source
 
+Unit = Literal["line", "file"]  # What holds one message of plain text
+
+UNITS: tuple[Unit, ...] = get_args(Unit)
 MAX_CHARACTERS = 1_000_000  # Of a message, or of a line of JSON Lines
 MAX_DEPTH = 50
 
@@ -22,10 +25,13 @@ LABEL_NAMES = (
     *("label", "class", "isspam", "spam", "category", "target", "type", "verdict", "labels", "v1"),
     *("метка", "класс", "спам"),
 )
+# These may as well name something else, such as a kind of advert.
+VAGUE_LABEL_NAMES = ("class", "category", "target", "type", "v1", "класс")
 WORDS: dict[str, Label] = {
     "spam": "spam",
     "ham": "ham",
     "notspam": "ham",
+    "good": "ham",
     "спам": "spam",
     "неспам": "ham",
 }
@@ -48,6 +54,16 @@ class Hints(NamedTuple):
     text_column: str | None = None
     label_column: str | None = None
     encoding: str | None = None
+    one_message_per: Unit | None = None
+
+
+class Layout(NamedTuple):
+    """How the lines of a plain text lie."""
+
+    lines: int
+    is_list: bool = False  # By its name or its length
+    gaps: int = 0  # Blank lines between others
+    fragments: int = 0  # Lines that would hardly be a message alone
 
 
 def folded(name: str) -> str:
@@ -58,12 +74,26 @@ def label_in(value: object) -> Label | None:
     return _LABELS.get(str(value)) or _LABELS.get(folded(str(value)))
 
 
+def is_surely_label(value: object) -> bool:
+    """Whatever column it is in. A "good", a "yes" or a 1 may be about anything."""
+    return isinstance(value, str) and folded(value) in WORDS.keys() - {"good"}
+
+
+def is_blank(value: object) -> bool:
+    return value is None or not str(value).strip()
+
+
+def with_unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 @dataclass
 class Contents:
     name: str
     guessed: str = ""  # The code page, if one had to be guessed
     examples: list[Example] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # By the reason
+    layout: Layout | None = None  # Of plain text that was read as lines unasked
 
     def fault(self, place: Place, cause: str, **values: object) -> FileError:
         return FileError(self.name, place, cause, **values)
@@ -93,18 +123,20 @@ class Contents:
             is_exported = rest and rest.keys() >= set(EXPORTED)
             origin = self._origin(place, rest) if rest and is_exported else Origin()
             self.examples.append(Example(message, known, origin))
-        elif label is None or not str(label).strip():
+        elif is_blank(label):
             self.skipped["with no label"] += 1
         else:
             found = json.dumps(label, ensure_ascii=False)
             raise self.fault(
-                place, "the label must be spam or ham, or 1 or 0, not {found:.40}", found=found
+                place,
+                "the label must be spam, ham or good, or 1 or 0, not {found:.40}",
+                found=found,
             )
 
     def _origin(self, place: Place, record: Mapping[str, Any]) -> Origin:
         try:
             author, sender = (
-                int(record[key]) if record[key] else None for key in ("author", "sender")
+                None if is_blank(record[key]) else int(record[key]) for key in ("author", "sender")
             )
             time = float(record["time"] or 0)
             source: Source = record["source"] or "import"

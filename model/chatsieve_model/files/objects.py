@@ -14,10 +14,13 @@ from chatsieve_model.files.fields import (
     MAX_CHARACTERS,
     MAX_DEPTH,
     TEXT_NAMES,
+    VAGUE_LABEL_NAMES,
     WORDS,
     Contents,
     Hints,
     folded,
+    is_blank,
+    is_surely_label,
     label_in,
 )
 from chatsieve_model.records import Message
@@ -99,17 +102,38 @@ def _items(contents: Contents, whole: Any, hints: Hints) -> _Records:
 
 def _add(contents: Contents, place: Place, record: Any, hints: Hints) -> None:
     text = _field(contents, place, record, hints.text_column, TEXT_NAMES)
-    label = _field(contents, place, record, hints.label_column, LABEL_NAMES, hints.label)
+    if hints.label_column:
+        label = _field(contents, place, record, hints.label_column, LABEL_NAMES)
+    else:
+        label = _own_label(contents, place, record, text, optional=bool(hints.label))
+    label = hints.label if is_blank(label) else label
     contents.add(place, "" if text is None else text, label, record)
 
 
+def _own_label(
+    contents: Contents, place: Place, record: dict[str, Any], text: object, *, optional: bool
+) -> object:
+    if not is_blank(record.get("label")):
+        return record["label"]
+    fields = {folded(key): value for key, value in record.items()}
+    meanings = {key: label_in(fields[key]) for key in LABEL_NAMES if label_in(fields.get(key))}
+    if optional and not meanings:
+        others = {key: value for key, value in fields.items() if value is not text}
+        meanings = {key: label_in(value) for key, value in others.items() if is_surely_label(value)}
+    if len(set(meanings.values())) > 1:
+        raise contents.fault(
+            place, "{fields} disagree; choose one with --label-column", fields=", ".join(meanings)
+        )
+    if meanings:
+        return next(iter(meanings.values()))
+    if optional:
+        names = (name for name in LABEL_NAMES if name not in VAGUE_LABEL_NAMES)
+        return next((fields[name] for name in names if name in fields), None)
+    return _field(contents, place, record, None, LABEL_NAMES)
+
+
 def _field(
-    contents: Contents,
-    place: Place,
-    record: Any,
-    given: str | None,
-    usual: tuple[str, ...],
-    default: object = None,
+    contents: Contents, place: Place, record: Any, given: str | None, usual: tuple[str, ...]
 ) -> Any:
     if not isinstance(record, dict):
         raise contents.fault(
@@ -119,20 +143,9 @@ def _field(
     if (name := given or role) in record:
         return record[name]
     fields = {folded(key): value for key, value in record.items()}
-    if usual is LABEL_NAMES and not given:
-        meanings = {key: label_in(fields[key]) for key in usual if label_in(fields.get(key))}
-        if len(set(meanings.values())) > 1:
-            raise contents.fault(
-                place,
-                "{fields} disagree; choose one with --label-column",
-                fields=", ".join(meanings),
-            )
-        usual = (*meanings, *usual)
     for each in [folded(given)] if given else usual:
-        if each in fields and not (default and each == "type"):
+        if each in fields:
             return fields[each]
-    if default and not given:
-        return default
     raise contents.fault(
         place, 'no "{name}" field; name it with --{role}-column', name=name, role=role
     )

@@ -9,18 +9,32 @@ from itertools import islice
 
 from chatsieve_model.errors import FileError
 from chatsieve_model.files.columns import Columns, Row
-from chatsieve_model.files.fields import EXPORTED, MAX_CHARACTERS, Contents, Hints, label_in
+from chatsieve_model.files.fields import (
+    EXPORTED,
+    LABEL_NAMES,
+    MAX_CHARACTERS,
+    TEXT_NAMES,
+    Contents,
+    Hints,
+    folded,
+    is_surely_label,
+    label_in,
+    with_unix_newlines,
+)
 
 SAMPLE_CHARACTERS = 100_000
 SAMPLE_ROWS = 200
+LEAST_LABELLED_SHARE = 0.1
 DELIMITERS = "\t,;|"
 # What a spreadsheet would run, and the apostrophe that stops it
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|['\t\r]")
 
 
-def read(contents: Contents, text: str, hints: Hints) -> None:
+def read(contents: Contents, original: str, hints: Hints) -> None:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-    delimiter = _delimiter(text)
+    delimiter = _delimiter(text := with_unix_newlines(original))
+    if _is_exported(next(_sample(text, delimiter), [])):
+        text = original  # A carriage return in it is a message's own, and tells it from another.
     rows, failure = _rows(contents, text, delimiter, quoted=True)
     if delimiter == "\t":  # Many such files take quotes for ordinary characters.
         literal, unreadable = _rows(contents, text, delimiter, quoted=False)
@@ -33,8 +47,21 @@ def read(contents: Contents, text: str, hints: Hints) -> None:
 
 def has_labels(text: str, hints: Hints) -> bool:
     """Whether what might be one message a line is in fact a table."""
-    sample: list[Row] = [(None, row) for row in _sample(text, _delimiter(text))]
-    return bool(hints.text_column or hints.label_column) or _labelled(sample) > len(sample) / 2
+    rows = list(_sample(text, _delimiter(text)))
+    names = set(map(folded, rows[0] if rows else ()))
+    has_header = names.intersection(TEXT_NAMES) and names.intersection(LABEL_NAMES)
+    sure = sum(len(row) > 1 and any(map(is_surely_label, (row[0], row[-1]))) for row in rows)
+    if hints.text_column or hints.label_column or has_header:
+        return True
+    if sure > LEAST_LABELLED_SHARE * len(rows):
+        return True
+    # One message may well start its lines with "Yes," or "1,".
+    labelled = _labelled([(None, row) for row in rows])
+    return hints.one_message_per != "file" and labelled > len(rows) / 2
+
+
+def _is_exported(header: list[str]) -> bool:
+    return set(map(folded, header)) >= set(EXPORTED)
 
 
 def _sample(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -63,7 +90,7 @@ def _rows(
 ) -> tuple[list[Row], FileError | None]:
     """The rows, and the error that they end in, if any."""
     reader = csv.reader(
-        StringIO(text),
+        StringIO(text, newline=""),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -91,10 +118,14 @@ def add_rows(contents: Contents, rows: list[Row], hints: Hints, glue: str) -> No
     """`glue` rejoins a last cell that unquoted delimiters have split."""
     if not (rows := [row for row in rows if any(map(str.strip, row[1]))]):
         return
-    columns = Columns(contents, rows[:SAMPLE_ROWS], hints)
+    sample = rows[:SAMPLE_ROWS]
+    if hints.label:  # The file's own labels may start further down.
+        later = (row for row in rows[SAMPLE_ROWS:] if any(map(is_surely_label, row[1])))
+        sample += islice(later, SAMPLE_ROWS)
+    columns = Columns(contents, sample, hints)
     if titles := columns.start - bool(columns.header):
         contents.skipped["above the header"] += titles
-    is_exported = columns.names[: len(EXPORTED)] == list(EXPORTED)
+    is_exported = _is_exported(columns.header)
     for place, cells in rows[columns.start :]:
         if [cells[0].lstrip("\ufeff"), *cells[1:]] == columns.header:  # Where files were joined
             continue
@@ -107,7 +138,7 @@ def add_rows(contents: Contents, rows: list[Row], hints: Hints, glue: str) -> No
             hints.label if columns.label is None else cells[columns.label].strip() or hints.label
         )
         if is_exported:
-            record = dict(zip(EXPORTED, cells, strict=False))
+            record = dict(zip(columns.names, cells, strict=False))
             extra = _tokens(record["extra"])
             contents.add(place, text.removeprefix("'"), label, record | {"extra": extra})
         else:
