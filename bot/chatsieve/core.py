@@ -37,7 +37,7 @@ class Core:
         thorough: bool = False,
         create: bool = True,
     ) -> None:
-        self.db = Store(path, create=create)
+        self.db = Store(path, create=create, accept_empty=False)
         try:
             self.engine = Engine(self.db, MIGRATIONS, use_starter=starter, thorough=thorough)
         except BaseException:

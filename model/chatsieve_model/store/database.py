@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import count, product
 from os import PathLike, fsencode, fspath, fsync
 from pathlib import Path
@@ -28,15 +28,19 @@ T = TypeVar("T")
 class Database(sqlite_utils.Database):
     """One connection to the file. Statements outside `writing` commit one by one."""
 
-    def __init__(self, path: str | PathLike[str], *, create: bool = True) -> None:
+    def __init__(
+        self, path: str | PathLike[str], *, create: bool = True, accept_empty: bool = True
+    ) -> None:
         self.path = None if fspath(path) == IN_MEMORY else Path(path)
         with self._explaining():
             self.path = self.path and self.path.expanduser().absolute()
+            self._job_lock = FileLock(f"{self.path}.lock", mode=OWNER_ONLY) if self.path else None
             if self.path and not self.path.exists():
                 if not create:
                     raise DatabaseError(f"there is no database at {self.path}")
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self.path.touch(mode=OWNER_ONLY)
+                self._create(self.path)
+            if self.path and not accept_empty:
+                self._refuse_empty(self.path)
             connection = sqlite3.connect(
                 self.path or IN_MEMORY,
                 timeout=BUSY_TIMEOUT_SECONDS,
@@ -47,7 +51,24 @@ class Database(sqlite_utils.Database):
             super().__init__(connection, execute_plugins=False)
         self._changes = 0
         self._probe = connection.cursor()
-        self._job_lock = FileLock(f"{self.path}.lock", mode=OWNER_ONLY) if self.path else None
+
+    def _create(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self.long_job():
+            if not path.exists():  # Asked again, since another process may have held the lock.
+                path.touch(mode=OWNER_ONLY)
+                with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_SECONDS)) as connection:
+                    connection.execute("PRAGMA user_version = 0")  # Writes the header.
+
+    def _refuse_empty(self, path: Path) -> None:
+        """A failed copy or a full disk leaves such a file, and SQLite would take it for new."""
+        if path.is_file() and not path.stat().st_size:
+            with self.long_job():  # Another process may be creating it.
+                if not path.stat().st_size:
+                    raise DatabaseError(
+                        f"{path} is empty (0 bytes), so whatever it held is lost. Put a backup in "
+                        "its place with `chatsieve restore FILE`, or delete it to start afresh."
+                    )
 
     def check_origin(self, *sets: Migrations) -> None:
         """Raise DatabaseError if the file is another program's, or a newer release's."""
