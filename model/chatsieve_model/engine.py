@@ -162,12 +162,24 @@ class Engine:
         examples: Iterable[Example],
         name: str,
         also: Callable[[int], None] | None = None,
+        *,
+        uploaded: bool = False,
     ) -> ImportSummary:
         """All or nothing. `also` gets the import's id, in its transaction."""
-        return imports.learn_all(self._db, scope_name(group), examples, name, also)
+        return imports.learn_all(
+            self._db, scope_name(group), examples, name, also, uploaded=uploaded
+        )
+
+    def foresee(self, group: int | None, examples: Iterable[Example]) -> ImportSummary:
+        """What `learn_all` would do now. Writes nothing."""
+        return imports.foresee(self._db, scope_name(group), examples)
 
     def imports(self) -> list[Import]:
         return imports.listed(self._db)
+
+    def uploads(self, group: int | None) -> list[Import]:
+        """The imports that the group's own admins made, and may take back."""
+        return imports.uploads(self._db, scope_name(group))
 
     def take_back(self, number: int, also: Callable[[], None] | None = None) -> Import:
         return imports.take_back(self._db, number, also)

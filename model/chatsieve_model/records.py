@@ -104,7 +104,9 @@ class ImportSummary:
     learnt: int = 0
     known: int = 0
     relabelled: int = 0
+    kept: int = 0  # Those that an admin has corrected or removed since, which stay so
     id: int | None = field(default=None, compare=False)  # None if nothing changed
+    relabelled_samples: list[Example] = field(default_factory=list, compare=False)
 
 
 class Import(NamedTuple):

@@ -14,7 +14,7 @@ from chatsieve.store.migrations import MIGRATIONS
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.tables import TABLES
 from chatsieve_model import Classifier, DatabaseError
-from chatsieve_model.engine import Engine
+from chatsieve_model.store import schema as model_schema
 from chatsieve_model.store.database import Database
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, query
@@ -134,7 +134,7 @@ def test_a_released_migration_is_never_edited(db_path):
         "SELECT name, sql FROM sqlite_master WHERE tbl_name NOT LIKE '%migrations' ORDER BY name"
     )
     with Database(db_path) as db:
-        Engine.MIGRATIONS.apply(db)
+        model_schema.create_tables(db)
         create_tables(db)
     assert query(db_path, schema) == query(shutil.copy(FORMATS[0], "old.db"), schema)
 

@@ -13,11 +13,13 @@ import click
 from chatsieve.admin import cards
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, dry_run_option, scratch_copy, with_settings
+from chatsieve.cli.plurals import counted
 from chatsieve.cli.training import carry_out
 from chatsieve.importing import imports
 from chatsieve.importing.desktop import Chat, Export
 from chatsieve.importing.replaying import Judged, Replay
 from chatsieve.settings import Settings
+from chatsieve.wording import file_words
 from chatsieve_model import InputError
 from chatsieve_model.files import explaining, tg_spam
 
@@ -53,9 +55,9 @@ def replay(config: Settings, file: Path, chat: int | None, as_json: bool) -> Non
         click.echo("], " + json.dumps(report | {"rates": rates, "skipped": run.skipped})[1:])
         return
     shares = " and ".join(f"{done} {counts[done]:,} ({rate:.2%})" for done, rate in rates.items())
-    click.echo(f"Of {total:,} messages in {_name(group)}, it would have {shares}.")
+    click.echo(f"Of {counted(total, 'message')} in {_name(group)}, it would have {shares}.")
     for reason, count in run.skipped.items():
-        click.echo(f"Skipped {count:,} {reason}.")
+        click.echo(f"Skipped {file_words.skipped(reason, count)}.")
 
 
 @click.command("import")
@@ -77,7 +79,7 @@ def import_(config: Settings, file: Path, chat: int | None, dry_run: bool) -> No
         pending = imports.from_tg_spam(file)
     else:
         with _replaying(config, file, chat) as (group, run, judged):
-            name = f"{group.messages:,} messages of {group.title} ({run.group.chat})"
+            name = f"{counted(group.messages, 'message')} of {group.title} ({run.group.chat})"
             # A second run would be judged by what the first taught, and let more in.
             if number := imports.earlier(run.core, name):
                 click.echo(f"Learnt 0: this export is already known, as import {number}.")
@@ -108,7 +110,8 @@ def _choose(found: list[Chat], chat: int | None) -> Chat:
     if named := [group for group in found if group.id == chat]:
         return named[0]
     lines = (
-        f"{at:4}. {_name(each)}, {each.messages:,} messages" for at, each in enumerate(found, 1)
+        f"{at:4}. {_name(each)}, {counted(each.messages, 'message')}"
+        for at, each in enumerate(found, 1)
     )
     listing = "\n".join(lines)
     if chat is not None or not sys.stdin.isatty():

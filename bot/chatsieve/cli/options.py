@@ -13,7 +13,8 @@ from chatsieve import settings
 from chatsieve.core import Core
 from chatsieve.maintenance import backups
 from chatsieve.settings import Settings
-from chatsieve_model.files import Hints
+from chatsieve.store.connection import Store
+from chatsieve_model.files import UNITS, Hints
 from chatsieve_model.records import LABELS
 
 Command = Callable[..., None]
@@ -70,7 +71,8 @@ def scratch_copy(config: Settings) -> Iterator[Core]:
     """The database as it is now, in a copy that is thrown away."""
     with TemporaryDirectory(prefix="chatsieve-") as folder:
         copy, original = Path(folder) / "copy.db", config.db.expanduser()
-        if original.exists() and original.stat().st_size:
+        if original.exists():
+            Store(original, accept_empty=False).close()  # Refused as the real run would be
             backups.back_up(original, copy)
         with opened(config.model_copy(update={"db": copy})) as core:
             yield core
@@ -87,6 +89,11 @@ def with_hints(command: Command) -> Command:
     decorated: Command = gathering
     labels = click.Choice(LABELS, case_sensitive=False)
     for option in (
+        click.option(
+            "--one-message-per",
+            type=click.Choice(UNITS),
+            help="In plain text. Default: line, unless the files look like a message each.",
+        ),
         click.option(
             "--encoding", metavar="NAME", help="Such as utf-8 or cp1251. Default: detect."
         ),

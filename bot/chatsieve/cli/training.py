@@ -16,18 +16,30 @@ from chatsieve.cli.options import (
     with_hints,
     with_settings,
 )
+from chatsieve.cli.plurals import counted
 from chatsieve.importing import imports
 from chatsieve.importing.imports import PendingImport
 from chatsieve.settings import Settings
 from chatsieve.store import groups
 from chatsieve_model import InputError
 from chatsieve_model.engine import OWNER_ONLY
-from chatsieve_model.files import WRITERS, Hints, explaining, read_examples
+from chatsieve_model.files import WRITERS, Hints, explaining, plain, read_examples
 from chatsieve_model.records import LABELS
 
 
 def read_all(files: tuple[Path, ...], hints: Hints) -> PendingImport:
-    pending = imports.from_files([read_examples(path, hints) for path in files])
+    found = [read_examples(path, hints) for path in files]
+    if unclear := plain.ambiguous(found):
+        raise InputError(
+            f"{unclear.name} may be one message of several lines, or one message a line; "
+            "say which with --one-message-per file or --one-message-per line"
+        )
+    pending = imports.from_files(found)
+    if short := next(filter(plain.might_be_one_message, found), None):
+        pending.doubts.append(
+            f"Read each line of {short.name} as a message. "
+            "If the file is one message, give --one-message-per file."
+        )
     for doubt in pending.doubts:
         click.echo(terminal.printable(doubt), err=True)
     return pending
@@ -54,8 +66,8 @@ def train(
 ) -> None:
     """Learn labelled messages from files.
 
-    Reads CSV, TSV, JSON, JSON Lines, tg-spam's database, and plain text with one message a line.
-    If any line is bad, nothing is learnt. Repeating a file does no harm.
+    Reads CSV, TSV, JSON, JSON Lines, tg-spam's database, and plain text with one message a line
+    or a file. If any line is bad, nothing is learnt. Repeating a file keeps admins' corrections.
     """
     carry_out(config, read_all(files, hints), chat, dry_run)
 
@@ -67,13 +79,12 @@ def list_imports(config: Settings, undo: int | None) -> None:
     """List what `train` and `import` have added, or take one of them back."""
     with opened(config, create=False) as core:
         if undo is not None:
-            click.echo(
-                f"Took back import {undo}, with {imports.take_back(core, undo).labels:,} labels."
-            )
+            taken = imports.take_back(core, undo)
+            click.echo(f"Took back import {undo}, with {counted(taken.labels, 'label')}.")
             return
         lines = [
             f"{each.id:4}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(each.time))}"
-            f"{each.labels:>11,} labels  {terminal.excerpt(each.name)}"
+            f"{counted(each.labels, 'label'):>18}  {terminal.excerpt(each.name)}"
             for each in core.engine.imports()
         ]
     click.echo("\n".join(lines) or "Nothing has been imported.")
@@ -106,7 +117,7 @@ def export(config: Settings, file: Path | None, form: str | None, chat: int | No
             with file.open("w", encoding="utf-8", newline="") as output:
                 output.writelines(lines)
     count = sum(sum(taught.get(group, {}).values()) for group in chosen)
-    click.echo(f"Wrote {count:,} labels to {file}.")
+    click.echo(f"Wrote {counted(count, 'label')} to {file}.")
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from chatsieve.core import Core
@@ -26,6 +26,7 @@ class PendingImport:
     trusted: list[Member] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # For the user to check
+    uploaded: bool = False  # By an admin, not the operator
 
 
 def from_files(files: list[Contents]) -> PendingImport:
@@ -39,6 +40,15 @@ def from_files(files: list[Contents]) -> PendingImport:
             if file.guessed
         ],
     )
+
+
+def from_upload(file: Contents) -> PendingImport:
+    """Whatever scopes the file names, it reaches only the one that it is uploaded to."""
+    return replace(from_files([file]), examples=_without_scopes(file.examples), uploaded=True)
+
+
+def _without_scopes(examples: list[Example]) -> list[Example]:
+    return [replace(each, origin=each.origin._replace(scope=None)) for each in examples]
 
 
 def from_tg_spam(path: Path) -> PendingImport:
@@ -88,7 +98,7 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
     db, examples = core.db, pending.examples
     if chat is not None:
         chat = groups.current(db, chat).chat
-        examples = [replace(each, origin=each.origin._replace(scope=None)) for each in examples]
+        examples = _without_scopes(examples)
     pending.trusted = [m for m in pending.trusted if chat and not members.get(db, chat, m.id).trust]
     keys = phrase_lists.new_rules(core, chat, pending.phrases, pending.skipped) if chat else {}
     pending.phrases = list(keys.values())
@@ -106,7 +116,9 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
             additions.add(db, number, chat, rule=key)
 
     has_more = pending.trusted or keys
-    summary = core.engine.learn_all(chat, examples, pending.name, also if has_more else None)
+    summary = core.engine.learn_all(
+        chat, examples, pending.name, also if has_more else None, uploaded=pending.uploaded
+    )
     if summary.id:
         core.engine.calibrate(chat, share=0)
     core.engine.calibrate()
@@ -114,13 +126,15 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
 
 
 def describe(summary: ImportSummary, pending: PendingImport) -> str:
-    counts = asdict(summary) | {"skipped": pending.skipped.total()}
-    reasons = ", ".join(file_words.skipped(*each) for each in (+pending.skipped).items())
+    counts = vars(summary) | {"skipped": pending.skipped.total()}
+    reasons = file_words.skipped_reasons(pending.skipped)
     parts = [
         (file_words.SUMMARY_WITH_REASONS if reasons else file_words.SUMMARY)(
             **counts, reasons=reasons
         )
     ]
+    if summary.kept:
+        parts.append(file_words.KEPT(count=summary.kept))
     if pending.trusted:
         parts.append(file_words.TRUSTED(count=len(pending.trusted)))
     if pending.phrases:

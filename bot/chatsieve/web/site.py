@@ -9,6 +9,7 @@ from typing import TypeVar
 from chatsieve.core import Core
 from chatsieve.jobs import Jobs
 from chatsieve.moderation.admins import Admins
+from chatsieve.web.waiting import WaitingUploads
 
 T = TypeVar("T")
 
@@ -19,6 +20,7 @@ class Site:
     admins: Admins | None  # With no token, nobody's rights can be checked.
     jobs: Jobs = field(default_factory=Jobs)
     notes: dict[str, str] = field(default_factory=dict)  # For each session's next page
+    uploads: WaitingUploads = field(default_factory=WaitingUploads)
 
     def recalibrate(self) -> None:
         """In the background, since no bot may be running to do it."""

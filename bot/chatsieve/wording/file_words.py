@@ -1,6 +1,8 @@
 """Uploads and imports."""
 
-from chatsieve.wording.line import Line, _
+from collections import Counter
+
+from chatsieve.wording.line import Line, _, ngettext
 from chatsieve_model.files import FileError
 
 SUMMARY = _("Learnt {learnt:,}, already known {known:,}, relabelled {relabelled:,}, skipped 0.")
@@ -8,14 +10,31 @@ SUMMARY_WITH_REASONS = _(
     "Learnt {learnt:,}, already known {known:,}, relabelled {relabelled:,}, "
     "skipped {skipped:,} ({reasons})."
 )
+KEPT = ngettext("Kept {count:,} correction by an admin.", "Kept {count:,} corrections by admins.")
 TRUSTED = _("Members newly trusted: {count:,}.")
 BLOCKED = _("Phrases newly blocked: {count:,}.")
 GUESSED = _("Read {name} as {encoding}. If that is wrong, give --encoding.")
-CAN_TAKE_BACK = _("The operator can take it back: it is import {number}.")
+CAN_TAKE_BACK = _("You can take it back under Uploaded files.")
+CANCELLED = _("Cancelled. Nothing was learnt.")
+NOT_WAITING = _(
+    "That upload is no longer waiting. If it was learnt, it is under Uploaded files. "
+    "If not, upload it again."
+)
+TAKEN_BACK = ngettext(
+    "Took back {name}, with {count:,} label.", "Took back {name}, with {count:,} labels."
+)
+NO_SUCH_UPLOAD = _("That upload has been taken back already, or is not this group's.")
 _SKIPPED = {
     "with no text": _("{count:,} with no text"),
     "with no label": _("{count:,} with no label"),
     "above the header": _("{count:,} above the header"),
+}
+# The other reasons arise on the command line alone. These differ in the singular.
+_ONE_SKIPPED = {
+    "service messages": "service message",
+    "from banned members": "from a banned member",
+    "phrases that must match a whole message": "phrase that must match a whole message",
+    "phrases that are empty, too long or too many": "phrase that is empty, too long or too many",
 }
 _PLACES = {
     "": _("{name}: {cause}"),
@@ -26,8 +45,13 @@ _PLACES = {
 
 
 def skipped(reason: str, count: int) -> str:
-    """The other reasons arise on the command line alone."""
-    return _SKIPPED[reason](count=count) if reason in _SKIPPED else f"{count:,} {reason}"
+    if reason in _SKIPPED:
+        return _SKIPPED[reason](count=count)
+    return f"{count:,} {_ONE_SKIPPED.get(reason, reason) if count == 1 else reason}"
+
+
+def skipped_reasons(counts: Counter[str]) -> str:
+    return ", ".join(skipped(*each) for each in (+counts).items())
 
 
 def fault(error: FileError) -> str:

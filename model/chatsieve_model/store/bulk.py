@@ -41,11 +41,19 @@ def live_batches(db: Database, scope: Scope) -> dict[int, str]:
     return dict(db.conn.execute(query, (scope.id,)).fetchall())
 
 
-def stage(db: Database, scope: Scope, examples: Iterable[Example], name: str) -> int:
-    """Write a batch that does not count yet, and return its id."""
+def stage(
+    db: Database, scope: Scope, examples: Iterable[Example], name: str, *, numbered: bool = False
+) -> int:
+    """Write a batch that does not count yet, and return its id.
+
+    People know an import by the id of its `numbered` batch. The ids of all other batches are
+    negative, so that they use up no number.
+    """
     batch = db.conn.execute(
-        "INSERT INTO batches (scope, name, time) VALUES (?, ?, ?)",
-        (scope.id, storable(name), time.time()),
+        """INSERT INTO batches (id, scope, name, time) VALUES (
+        CASE WHEN NOT ? THEN (SELECT coalesce(min(id), 0) - 1 FROM batches WHERE id < 0) END,
+        ?, ?, ?)""",
+        (numbered, scope.id, storable(name), time.time()),
     ).lastrowid
     assert batch is not None
     for chunk in _chunks(examples, LABELS_PER_TRANSACTION):

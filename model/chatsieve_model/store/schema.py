@@ -84,3 +84,21 @@ _TABLES = (
 def create_tables(db: Database) -> None:
     for statement in _TABLES:
         db.execute(statement)
+
+
+@migrations()
+def note_uploads_and_removals(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE batches ADD COLUMN uploaded INTEGER NOT NULL DEFAULT 0",
+        """CREATE TABLE removals (  -- labels taken out of an import, which repeating it leaves out
+            batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+            digest BLOB NOT NULL,
+            label TEXT NOT NULL,
+            PRIMARY KEY (batch, digest)
+        ) WITHOUT ROWID""",
+        """CREATE TRIGGER note_removal AFTER DELETE ON labels WHEN old.source != 'automatic' BEGIN
+            INSERT OR IGNORE INTO removals
+            SELECT id, old.digest, old.label FROM batches WHERE id = old.batch AND live;
+        END""",
+    ):
+        db.execute(statement)

@@ -88,7 +88,7 @@ def test_a_whole_account_asks_which_group_and_leaves_private_chats_alone(trained
     ]
     file = saved({"about": "", "contacts": {"list": [{"name": "x"}]}, "chats": {"list": chats}})
     asked = cli("import", file).stderr
-    assert f"Club ({CHAT}), 1 messages" in asked
+    assert f"Club ({CHAT}), 1 message\n" in asked
     assert "Basic (-42)" in asked
     assert "Friend" not in asked
     cli("import", file, "--chat", CHAT)

@@ -18,6 +18,15 @@ class Browser(httpx.AsyncClient):
         csrf = re.search(r'name="csrf" value="(\w+)"', (await self.get("/")).text)[1]
         return await self.post(path, data=fields | {"csrf": csrf}, files=files)
 
+    async def decide(self, preview, choice):
+        """Press a button of an upload's preview."""
+        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', preview.text))
+        return await self.post(preview.url.join("preview"), data=hidden | {"choice": choice})
+
+    async def upload(self, at, name, content, **fields):
+        preview = await self.submit(at + "upload", {"file": (name, content)}, **fields)
+        return await self.decide(preview, "learn")
+
 
 @pytest.fixture
 def browser(scene):

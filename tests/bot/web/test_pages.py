@@ -49,8 +49,7 @@ async def test_the_overview_names_a_missing_right(scene, admin, at):
 
 async def test_labels_are_uploaded_searched_changed_and_exported(scene, admin, at):
     rows = [*LABELLED, ("spam", "加微信领红包"), ("ham", ADVERT)]
-    upload = {"file": ("old.json", json.dumps(rows))}
-    assert "Learnt 20" in (await admin.submit(at + "upload", upload)).text
+    assert "Learnt 20" in (await admin.upload(at, "old.json", json.dumps(rows))).text
     assert "no column" in (await admin.submit(at + "upload", {"file": ("a.csv", "x,y")})).text
     for sought, found in [("FLAK test", [HAM[1]]), ("微信", ["加微信领红包"]), ('" OR *', [])]:
         assert messages(await admin.get(at + "labels", params={"q": sought})) == found
@@ -67,7 +66,7 @@ async def test_labels_are_uploaded_searched_changed_and_exported(scene, admin, a
 async def test_an_upload_teaches_only_its_own_group(scene, admin, at):
     await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
     exported = (await admin.get(at + "export")).text.replace(f"group:{scene.group.id}", "shared")
-    await admin.submit(at + "upload", {"file": ("a.jsonl", exported.replace("Cheap", "Dear"))})
+    await admin.upload(at, "a.jsonl", exported.replace("Cheap", "Dear"))
     assert scene.rows("SELECT spam FROM scopes ORDER BY id") == [(8,), (2,)]
 
 

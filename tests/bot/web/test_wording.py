@@ -79,6 +79,10 @@ async def test_no_english_gets_past_the_catalogue(scene, admin):
     pages.append(await admin.submit(at + "try", text=ADVERT))
     for content in ("x,y", "label,text\nspam,tulips\nham,", "label,text\nspam,a\ntulips,a"):
         pages.append(await admin.submit(at + "upload", {"file": ("tulips", content)}))
+    pages.append(await admin.submit(at + "upload", {"file": ("tulips", "a:\nb")}, label="spam"))
+    pages.append(preview := await admin.decide(pages[-1], "line"))
+    pages += [await admin.decide(preview, "learn") for _ in range(2)]
+    pages += [await admin.submit(at + "take-back", upload=2) for _ in range(2)]
     catalogue.reset(token)
 
     sent = [call.params for call in scene.telegram.calls[before:]]

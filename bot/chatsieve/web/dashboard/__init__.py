@@ -22,6 +22,8 @@ def build(site: Site) -> Starlette:
         route("/{chat}/review", review.page, review.act),
         route("/{chat}/labels", lessons.labels_page, lessons.act, shared=True),
         route("/{chat}/upload", None, uploads.upload, shared=True, limit=uploads.UPLOAD_BYTES),
+        route("/{chat}/preview", None, uploads.decide, shared=True),
+        route("/{chat}/take-back", None, uploads.take_back, shared=True),
         route("/{chat}/export", uploads.export, shared=True),
         route("/{chat}/try", lessons.try_page, lessons.try_page, shared=True),
         route("/{chat}/members", settings.members_page, settings.set_trust),

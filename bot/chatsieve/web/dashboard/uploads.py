@@ -1,38 +1,97 @@
 """Labelled files, in and out."""
 
+import asyncio
+
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from chatsieve.core import Core, Refusal
-from chatsieve.importing import imports
+from chatsieve.importing import imports, previews
 from chatsieve.moderation.rulings import require_right
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit
+from chatsieve.web.waiting import Upload
 from chatsieve.wording import file_words
 from chatsieve.wording.refusals import Why
-from chatsieve_model import files
-from chatsieve_model.files import WRITERS
-from chatsieve_model.records import Example
+from chatsieve_model import InputError, files
+from chatsieve_model.files import UNITS, WRITERS, Unit
 
 UPLOAD_BYTES = 10 * 2**20
 
 
 async def upload(visit: Visit) -> Response:
+    """Show what a file would teach, and keep it until the admin decides."""
     require_right(visit.admin)
     if not isinstance(file := visit.form.get("file"), UploadFile) or not file.filename:
         raise Refusal(Why.NO_FILE)
-    name, data = file.filename, await file.read()
-    given = (visit.text(field).strip() or None for field in files.Hints._fields[1:])
-    hints = files.Hints(files.label_in(visit.text("label")), *given)
+    given = (
+        visit.text(name).strip() or None for name in ("text_column", "label_column", "encoding")
+    )
+    text_column, label_column, encoding = given
+    hints = files.Hints(files.label_in(visit.text("label")), text_column, label_column, encoding)
+    waiting = Upload(visit.user, visit.chat, file.filename, await file.read(), hints)
+    page = await _preview(visit, waiting, _unit(visit.text("one_message_per")))
+    visit.site.uploads.add(waiting)
+    return page
+
+
+async def decide(visit: Visit) -> Response:
+    require_right(visit.admin)
+    uploads, choice = visit.site.uploads, visit.text("choice")
+    if not (waiting := uploads.find(visit.text("upload"), visit.user, visit.chat)):
+        return visit.done(file_words.NOT_WAITING(), "labels")
+    if choice == "learn" and not waiting.learning:
+        waiting.learning = asyncio.create_task(_learn(visit, waiting))
+    if waiting.learning:  # The browser shows the answer to a second tap, so that waits too.
+        return visit.done(await asyncio.shield(waiting.learning), "labels")
+    if unit := _unit(choice):
+        return await _preview(visit, waiting, unit)
+    uploads.drop(waiting.key)
+    return visit.done(file_words.CANCELLED(), "labels")
+
+
+def _unit(name: str) -> Unit | None:
+    return name if name in UNITS else None
+
+
+def _parse(upload: Upload, unit: Unit | None) -> files.Contents:
+    return files.parse(upload.name, upload.data, upload.hints._replace(one_message_per=unit))
+
+
+async def _preview(visit: Visit, upload: Upload, unit: Unit | None) -> Response:
+    def foresee(core: Core) -> previews.Preview:
+        return previews.of_file(core, _parse(upload, unit), upload.chat)
+
+    async with visit.site.uploads.reading:
+        preview = await visit.site.apart(foresee)
+    return visit.page("preview", upload=upload, unit=unit, preview=preview)
+
+
+async def _learn(visit: Visit, upload: Upload) -> str:
+    unit = _unit(visit.text("one_message_per"))  # As on the page that was confirmed
 
     def learn(core: Core) -> str:
-        pending = imports.from_files([files.parse(name, data, hints)])
-        pending.examples = [Example(each.message, each.label) for each in pending.examples]
-        summary = imports.take_in(core, pending, visit.chat)
-        undo = [file_words.CAN_TAKE_BACK(number=summary.id)] if summary.id else []
-        return " ".join([imports.describe(summary, pending), *pending.doubts, *undo])
+        pending = imports.from_upload(_parse(upload, unit))
+        summary = imports.take_in(core, pending, upload.chat)
+        undo = [file_words.CAN_TAKE_BACK()] if summary.id else []
+        return " ".join([imports.describe(summary, pending), *undo])
 
-    return visit.done(await visit.site.apart(learn), "labels")
+    try:
+        return await visit.site.apart(learn)
+    finally:
+        visit.site.uploads.drop(upload.key)
+
+
+async def take_back(visit: Visit) -> Response:
+    require_right(visit.admin)
+    number = visit.number("upload")
+    if number not in (each.id for each in visit.core.engine.uploads(visit.chat)):
+        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels")
+    try:
+        taken = await visit.site.apart(lambda core: imports.take_back(core, number))
+    except InputError:  # Another tap got there first.
+        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels")
+    return visit.done(file_words.TAKEN_BACK(name=taken.name, count=taken.labels), "labels")
 
 
 async def export(visit: Visit) -> Response:
