@@ -53,9 +53,9 @@ class Core:
     ) -> None:
         tasks.add(self.db, self.now(), kind, chat, payload, incident)
 
-    def say(self, chat: int, params: Json, *, brief: bool = False) -> None:
-        """Queue a message. A brief one is deleted after a while."""
-        self.queue("say", chat, method="sendMessage", params=params, brief=brief)
+    def say(self, chat: int, params: Json, *, seconds: int = 0) -> None:
+        """Queue a message, which is deleted again after `seconds`, if given."""
+        self.queue("say", chat, method="sendMessage", params=params, seconds=seconds)
 
     def call(self, chat: int, method: str, **params: object) -> None:
         """Queue a call that sends no message and whose result nobody needs."""

@@ -13,6 +13,7 @@ from chatsieve_model.records import (
     Lesson,
     Message,
     Method,
+    Repeat,
     Result,
 )
 from chatsieve_model.scoring import calibration
@@ -93,6 +94,10 @@ class Engine:
             return scorer.classify(message, budget)
         return self._db.consistently(lambda: self._scorers.of(name).classify(message, budget))
 
+    def repeat(self, message: Message, spam: Message, group: int, budget: Budget) -> Repeat | None:
+        """How a message repeats that very spam, if it does."""
+        return self._scorers.of(scope_name(group)).repeat(message, spam, budget)
+
     def by_textbook(self, method: Method, text: str, group: int | None, alpha: float) -> Result:
         name = scope_name(group)
         return self._db.consistently(
@@ -136,9 +141,10 @@ class Engine:
     def unlearn_message(self, group: int | None, message: Message) -> bool:
         return labels.remove_message(self._db, scope_name(group), message) > 0
 
-    def is_labelled(self, group: int | None, message: Message) -> bool:
+    def label_on(self, group: int | None, message: Message) -> Example | None:
         scope = find_scope(self._db, scope_name(group))
-        return bool(scope and labels.current(self._db, scope, message.digest))
+        lesson = labels.current(self._db, scope, message.digest) if scope else None
+        return lesson.example if lesson else None
 
     def learn_automatic(
         self, group: int, ham: Sequence[tuple[Message, int]], when: float

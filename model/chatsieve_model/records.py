@@ -18,6 +18,9 @@ ClueKind = Literal[
     "word", "extra", "disguise", "capitals", "emoji", "link", "invite", "bot", "telegram", "mention"
 ]
 
+# How a message repeats spam. Only the first cannot happen by chance.
+Likeness = Literal["distinctive", "file", "commonplace"]
+
 LABELS: tuple[Label, ...] = get_args(Label)
 METHODS: tuple[Method, ...] = get_args(Method)
 MAX_CLUES = 10
@@ -134,6 +137,14 @@ class Clue:
         return cls(token, weight, probability, kind, value)
 
 
+class Repeat(NamedTuple):
+    """A message's likeness to spam that an admin labelled, and the verdict that this supports."""
+
+    original: Message
+    likeness: Likeness
+    verdict: Verdict
+
+
 @dataclass
 class Result:
     """A verdict and its reasons."""
@@ -144,6 +155,8 @@ class Result:
     _explain: Callable[[], list[Clue]] = field(repr=False, compare=False)
     probability: float | None = None  # P(spam|message), from the two textbook methods
     copy_of: Label | None = None  # Set when an admin's label on a near-copy gave the verdict
+    # For the bot, which weighs copies more finely. Not part of the public interface.
+    repeat: Repeat | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def clues(self) -> list[Clue]:

@@ -16,6 +16,32 @@ REGULARS = 500
 NEWCOMERS_SHARE = 0.1
 ADMIN_LOOKS_EVERY = 3600
 SEEDS = (0, 1, 2)
+GOOD = ("ham", "small talk")
+SANCTIONS = ("banChatMember", "restrictChatMember")
+# Beside each message of the corpus
+SMALL_TALK_SHARE = 0.02
+WARM_UP_SHARE = 0.005
+REACTION_SHARE = 0.05
+# Model-written. Members say these, and so do spammers, to whom the admin answers /spam.
+SMALL_TALK = [
+    *(
+        {"text": text}
+        for text in (
+            "Здравствуйте, подскажите пожалуйста, ещё актуально?",
+            "Всем привет, как у вас дела сегодня?",
+            "Спасибо большое, очень полезная информация для меня",
+            "Полностью с вами согласен, отличный пост",
+            "Всем доброго утра и хорошего дня",
+            "Очень интересно, а можно поподробнее узнать?",
+            "Добрый вечер",
+            "Great post, thank you so much for sharing this",
+        )
+    ),
+    *(
+        {"sticker": {"file_id": name, "file_unique_id": name, "set_name": "Cats"}}
+        for name in "abcd"
+    ),
+]
 
 
 @dataclass
@@ -47,23 +73,35 @@ class Life:
         self.weeks = defaultdict(Counter)
         self.good_people = set()
         self.unseen = []
+        self.good_messages = []
 
     def author(self, label):
-        if label == "spam" or self.rng.random() < NEWCOMERS_SHARE:
+        if label not in GOOD or self.rng.random() < NEWCOMERS_SHARE:
             return self.telegram.user("Member")
         return self.rng.choices(self.regulars, [1 / rank for rank in range(1, REGULARS + 1)])[0]
 
-    async def post(self, label, text, week):
+    async def post(self, label, week, **content):
         author = self.author(label)
         self.weeks[week][label] += 1
-        if label == "ham":
+        if label in GOOD:
             self.good_people.add(author["id"])
         if self.group.status(author) in ("restricted", "kicked"):
             self.weeks[week][label, "deleted"] += 1
             return
-        message = self.group.post(author, text)
+        message = self.group.post(author, **content)
+        if label in GOOD:
+            self.good_messages.append(message)
         await self.rig.settle()
         self.unseen.append(Posted(label, week, message))
+
+    async def mill_about(self, week):
+        for label, share in (("small talk", SMALL_TALK_SHARE), ("warm-up", WARM_UP_SHARE)):
+            if self.rng.random() < share:
+                await self.post(label, week, **self.rng.choice(SMALL_TALK))
+        if self.good_messages and self.rng.random() < REACTION_SHARE:
+            if self.group.has(old := self.rng.choice(self.good_messages)):
+                self.group.react(old)
+            await self.rig.settle()
 
     async def admin_looks_in(self):
         """Counts what the bot did on its own, then answers its cards and reports its misses."""
@@ -76,13 +114,13 @@ class Life:
         for posted in self.unseen:
             incident = incidents.at(db, self.group.id, posted.message["message_id"], "")
             cards = sent_cards.of(db, incident.id) if incident else []
-            if posted.label == "ham" and incident and incident.action == "leave":
-                self.weeks[posted.week]["ham", "deleted"] += 1  # Swept along with some spam
+            if posted.label in GOOD and incident and incident.action == "leave":
+                self.weeks[posted.week][posted.label, "deleted"] += 1  # Swept along with some spam
             if cards and incident.outcome.ruled_by is None:
                 card = self.private.standing[cards[0].message]
-                answer = "Spam" if posted.label == "spam" else "Not spam"
+                answer = "Not spam" if posted.label in GOOD else "Spam"
                 self.telegram.press(self.admin, card, answer)
-            elif posted.label == "spam" and self.group.has(posted.message):
+            elif posted.label not in GOOD and self.group.has(posted.message):
                 self.group.post(self.admin, "/spam", reply_to=posted.message)
             else:
                 continue
@@ -91,7 +129,7 @@ class Life:
 
 
 async def live(seed, halves=("train", "test")):
-    """Returns each week's counts, and how many good people were ever banned."""
+    """Returns each week's counts, and how many good people were ever muted or banned."""
     rng, clock = random.Random(seed), Clock(START)
     async with Rig(":memory:", clock, request=LocalRequest(Telegram(clock))) as rig:
         life, next_look = Life(rig, rng), ADMIN_LOOKS_EVERY
@@ -101,9 +139,11 @@ async def live(seed, halves=("train", "test")):
                 await life.admin_looks_in()
                 next_look = time - time % ADMIN_LOOKS_EVERY + ADMIN_LOOKS_EVERY
             clock.now = max(clock.now, START + time)
-            await life.post(label, text, int(time // (7 * DAY)) + 1)
+            await life.post(label, week := int(time // (7 * DAY)) + 1, text=text)
+            await life.mill_about(week)
         await life.admin_looks_in()
-        banned = {call.params["user_id"] for call in rig.telegram.calls_to("banChatMember")}
+        calls = (call for method in SANCTIONS for call in rig.telegram.calls_to(method))
+        banned = {call.params["user_id"] for call in calls}
         return life.weeks, len(banned & life.good_people)
 
 
@@ -142,7 +182,9 @@ def main():
     columns = [rates(total) for total in [*totals, sum(totals, Counter())]]
     lines = [[name, *(f"{column[name]:.1f}" for column in columns)] for name in columns[0]]
     banned = [count for _, count in runs]
-    lines.append(["Good people banned", *banned, sum(banned)])
+    lines.append(["Good people muted or banned", *banned, sum(banned)])
+    lost = [total["small talk", "deleted"] for total in totals]
+    lines.append(["Members' greetings and stickers deleted", *lost, sum(lost)])
     publish("moderation.md", "life", table(["", *(f"Seed {s}" for s in SEEDS), "All"], lines))
     chart({week: sum((weeks[week] for weeks, _ in runs), Counter()) for week in runs[0][0]})
 

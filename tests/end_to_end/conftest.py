@@ -7,6 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.examples import query
 from tests.scene import train, words
 from tests.simulator.conformance import check
 from tests.simulator.faults import Telegram
@@ -96,8 +97,9 @@ def club(telegram, start, port, page, db_path):
     admin = telegram.user("Admin")
     club, private = telegram.group("Club", admin), telegram.private(admin)
     start(CHATSIEVE_DASHBOARD_URL=f"http://127.0.0.1:{port}", CHATSIEVE_PORT=port)
+    telegram.wait_until(lambda: query(db_path, "SELECT * FROM admins"), 60)
     private.post(admin, "/dashboard")
-    telegram.wait_until(lambda: private.from_bot, 60)
+    telegram.wait_until(lambda: private.from_bot)
     page.goto(words(private.from_bot[0]).split()[-1])
     page.get_by_role("button").click()
     club.admin, club.address = admin, f"http://127.0.0.1:{port}/{club.id}"

@@ -48,6 +48,7 @@ def world_of(released):
         telegram.users |= {member["user"]["id"]: member["user"] for member in roster}
         for message in messages:
             chat.store(message)
+        chat._last_id += 100  # Past those of deleted messages
     while telegram.next_id() <= max(telegram.users):
         pass
     return telegram

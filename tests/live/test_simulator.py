@@ -25,7 +25,7 @@ def world():
     group.promote(telegram.user("Another bot", is_bot=True))
     with serve(telegram) as url, closing(Client(url, telegram.token)) as client:
         yield SimpleNamespace(telegram=telegram, group=group, member=member, url=url, client=client)
-    assert group.messages == {}
+    assert all("left_chat_member" in message for message in group.messages.values())
     assert group.status(member) in ("member", "left")
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 SPEC = Path(__file__).resolve().parents[3] / "shared" / "telegram" / "api.json"
+OLDER_NAMES = {"thumb", "new_chat_member", "new_chat_participant"}  # The server still sends them.
 SCALARS = {"Integer": (int,), "Float": (int, float), "String": (str,), "Boolean": (bool,)}
 
 
@@ -33,7 +34,7 @@ def violations(spec, calls, *, updates=True):
 
 def _check_fields(spec, shape, value, path):
     fields = {field["name"]: field for field in shape.get("fields", [])}
-    found = [f"{path}.{name}: unknown" for name in value if name not in fields]
+    found = [f"{path}.{name}: unknown" for name in value if name not in {*fields, *OLDER_NAMES}]
     for name, field in fields.items():
         if name in value:
             found += _check_any(spec, field["types"], value[name], f"{path}.{name}")

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from chatsieve.admin import menu, review
+from chatsieve.admin import answers, menu, review
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import PRESS_PREFIX
 from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import ANSWER_LIMIT, shortened
 from chatsieve.core import Refusal
-from chatsieve.moderation import choices, rulings
+from chatsieve.moderation import blocking, choices, rulings
 from chatsieve.store import groups, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.wording import card_words
@@ -35,13 +35,13 @@ def _on_incident(request: Request, number: int, choice: str = "") -> str:
     if not choice:
         review.show_card(request, group, incident)
         return ""
-    rulings.rule(request.core, incident, rulings.named(choice), admin)
+    freed = rulings.rule(request.core, incident, rulings.named(choice), admin)
     # The question that /spam asks about a trusted member has done its job.
     if request.chat == group.chat and not sent_cards.incident_on(
         request.core.db, request.chat, request.message["message_id"]
     ):
         request.tidy()
-    return card_words.ANSWERS[choice]()
+    return f"{card_words.ANSWERS[choice]()} {answers.freed(freed)}".strip()
 
 
 def _review(request: Request, group: Group, _: Admin, before: str) -> None:
@@ -76,7 +76,7 @@ def _share(request: Request, group: Group, admin: Admin, chat: str, on: str) -> 
 
 
 def _unrule(request: Request, group: Group, admin: Admin, number: str) -> None:
-    choices.remove_rule(request.core, group, int(number), admin)
+    blocking.remove(request.core, group, int(number), admin)
     menu.phrases(request, group)
 
 

@@ -5,9 +5,9 @@ from chatsieve.botapi.post import Post, Sender
 from chatsieve.botapi.text import Text, block, fill, quoted
 from chatsieve.core import Core
 from chatsieve.judging import findings
-from chatsieve.store import groups, incidents
+from chatsieve.store import groups, incidents, tasks
 from chatsieve.store.groups import Group
-from chatsieve.store.incidents import Incident
+from chatsieve.store.incidents import SANCTION_STEPS, Incident, Reason
 from chatsieve.wording import card_words, clues, command_words
 from chatsieve.wording.line import Line
 from chatsieve_model import Clue
@@ -25,10 +25,8 @@ def title(group: Group) -> Text:
 def card(core: Core, incident: Incident, limit: int) -> tuple[Text, Rows]:
     """The text, within `limit`, and the buttons."""
     group = groups.ensure(core.db, incident.chat)
-    kind = "report" if incident.reporter and incident.action == "leave" else incident.action
-    kind = "flag" if kind == "delete" and "delete" in incident.failures else kind
     sender = incident.sender
-    head = [fill(card_words.HEADLINES[kind], group=title(group))]
+    head = [fill(card_words.HEADLINES[headline(incident)], group=title(group))]
     head.append(_person(card_words.FROM_CHANNEL if sender.is_channel else card_words.FROM, sender))
     if incident.reporter:
         head.append(_person(card_words.REPORTED_BY, incident.reporter))
@@ -39,6 +37,23 @@ def card(core: Core, incident: Incident, limit: int) -> tuple[Text, Rows]:
     room = min(LONGEST_EXCERPT, limit - top.length - state.length - reasons.length - 6)
     text = Text.join("\n\n", [top, block(excerpt(incident), room), reasons, state])
     return text, [_buttons(incident)]
+
+
+def bare(incident: Incident) -> tuple[Text, Rows]:
+    """With none of the message in it, for when Telegram refuses the real card."""
+    return Text(card_words.BARE()), [_buttons(incident)]
+
+
+def headline(incident: Incident) -> str:
+    if incident.reporter and incident.action == "leave":
+        return "report"
+    still_stands = any(part.state == "standing" for part in incident.parts)
+    return "flag" if incident.action == "delete" and still_stands else incident.action
+
+
+def reason(kind: Reason, quote: str) -> Text:
+    line = card_words.REASONS.get(kind)
+    return fill(line, quote=quoted(quote or "…", 100)) if line else Text()
 
 
 def excerpt(incident: Incident) -> str:
@@ -58,7 +73,7 @@ def words_of(posts: list[Post]) -> str:
 
 
 def _person(template: Line, who: Sender) -> Text:
-    name = f"{who.name[:40]} @{who.username}" if who.username else who.name
+    name = who._replace(name=who.name[:40]).signature if who.username else who.name
     return fill(template, name=quoted(name), id=who.id)
 
 
@@ -67,12 +82,11 @@ def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
     if incident.reason == "why":
         finding = findings.of_message(core, group, incident.message)
         lines.append(card_words.VERDICTS[finding.verdict]())
-        if finding.verdict == "spam" and finding.reason in card_words.REASONS:
-            lines.append(card_words.REASONS[finding.reason]())
+        lines.append(reason(finding.reason, finding.quote))
         if not core.engine.is_ready(group.chat):
             lines.append(not_ready())
-    elif template := card_words.REASONS.get(incident.reason):
-        lines.append(fill(template, name=quoted(incident.post.byline)))
+    else:
+        lines.append(reason(incident.reason, incident.quote))
     lines.append(fill(card_words.SCORE, score=incident.score))
     for sign, template in ((1, card_words.SPAM_CLUES), (-1, card_words.HAM_CLUES)):
         shown = {
@@ -93,22 +107,35 @@ def _clue(clue: Clue) -> Text:
 
 
 def status(core: Core, incident: Incident) -> list[Text | str]:
-    """Who decided what, and what came of it."""
-    outcome, states = incident.outcome, {part.state for part in incident.parts}
+    """Who decided what, and as much of what came of it as Telegram has confirmed."""
+    outcome, failed = incident.outcome, incident.failures
+    pending = {task.kind for task in tasks.of_incident(core.db, incident.id)}
     lines: list[Text | str] = []
+    if retries := sum(each.reason == "retry" for each in incidents.children(core.db, incident.id)):
+        lines.append(card_words.RETRIED(count=retries))
     if outcome.ruled_by is not None:
-        lines.append(fill(card_words.RULED[outcome.label or "ban"], name=quoted(outcome.ruler)))
-    if incident.parent and outcome.ruled_by is None:
+        ruling = outcome.label or ("ban" if outcome.remove else "freed")
+        lines.append(fill(card_words.RULED[ruling], name=quoted(outcome.ruler)))
+    if incident.is_gone and incident.parent and outcome.ruled_by is None:
         lines.append(card_words.SWEPT())
-    elif states == {"gone"} and incident.action != "delete":
+    elif incident.is_gone and incident.action != "delete":
         lines.append(card_words.REMOVED())
-    elif "reposted" in states and incident.post.voice != "notice" and not incident.failures:
+    elif incident.reposts and "repost" not in {*pending, *failed}:
         lines.append(card_words.REPOSTED())
-    if outcome.sanction != "none" and outcome.sanction not in incident.failures:
-        lines.append(card_words.SANCTIONED[outcome.sanction]())
+    if (
+        outcome.sanction != "none"
+        and "sanction" not in pending
+        and SANCTION_STEPS.isdisjoint(failed)
+    ):
+        is_removal = groups.current(core.db, incident.chat).is_basic
+        lines.append(
+            card_words.KICKED() if is_removal else card_words.SANCTIONED[outcome.sanction]()
+        )
     if outcome.label == "ham":
         owed, _ = incidents.owed_sanction(core.db, incident.chat, incident.sender.id, core.now())
         lines.append(card_words.STILL_SANCTIONED() if owed != "none" else "")
+    if not pending.isdisjoint({"delete", "sanction", "repost"}):
+        lines.append(card_words.UNCONFIRMED())
     return lines + failures(incident)
 
 
@@ -137,17 +164,17 @@ def _buttons(incident: Incident) -> list[dict[str, object]]:
 
 def digest(group: Group, batch: list[Incident]) -> tuple[Text, Rows]:
     """One message in place of many cards. The likeliest mistakes are a tap away."""
-    deleted = sum(incident.outcome.remove for incident in batch)
+    deleted = sum(incident.is_gone for incident in batch)
     counts = {"count": len(batch), "deleted": deleted, "other": len(batch) - deleted}
     lines: list[Text | str] = [
         fill(card_words.DIGEST, group=title(group), **counts),
         card_words.DIGEST_LEAD(),
     ]
-    doubtful = sorted(batch, key=lambda each: (each.outcome.remove, each.score))[:DIGEST_LINES]
+    doubtful = sorted(batch, key=lambda each: (each.is_gone, each.score))[:DIGEST_LINES]
     numbers = []
     for number, incident in enumerate(doubtful, 1):
         mark, words = (
-            card_words.DIGEST_MARKS[incident.outcome.remove],
+            card_words.DIGEST_MARKS[incident.is_gone],
             quoted(excerpt(incident), 80),
         )
         lines.append(fill(card_words.DIGEST_LINE, number=number, mark=mark, excerpt=words))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from chatsieve.admin import menu, review, starting
+from chatsieve.admin import answers, menu, review, starting
 from chatsieve.admin.request import NotAnAdmin, Request
 from chatsieve.botapi.extract import extract, replied_to
 from chatsieve.botapi.keyboards import START_PREFIX, button
 from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
-from chatsieve.moderation import choices, rulings, screening
+from chatsieve.moderation import blocking, choices, reports, rulings, screening
 from chatsieve.store import groups, history, incidents, logins, members, messages, rules, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incidents import Incident, Reason
@@ -20,6 +20,7 @@ from chatsieve.wording.refusals import Why
 
 ALWAYS_ON = frozenset({"spam", "ham"})
 FOR_ANYONE = frozenset({"start", "help", "report"})
+THANKS_SECONDS = 120
 _COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
 
 
@@ -69,10 +70,22 @@ def _target(request: Request, command: Command, reason: Reason) -> tuple[Inciden
     return screening.incident_for(request.core, group, post, reason), group, admin
 
 
+def _spam(request: Request, command: Command) -> None:
+    try:
+        _rule(request, command)
+    except NotAnAdmin:
+        if request.is_private or groups.is_only_a_log(
+            request.core.db, groups.ensure(request.core.db, request.chat)
+        ):
+            raise
+        _report(request, command)
+
+
 def _rule(request: Request, command: Command) -> None:
     incident, group, admin = _target(request, command, "command")
     incident.commanded = request.chat == group.chat
-    rulings.rule(request.core, incident, rulings.named(command.name), admin)
+    if freed := rulings.rule(request.core, incident, rulings.named(command.name), admin):
+        request.say(answers.freed(freed))
     request.tidy()
     if command.name != "spam" or incident.outcome.sanction == "ban":
         return
@@ -107,8 +120,10 @@ def _phrase(request: Request, command: Command) -> None:
         menu.phrases(request, group)
         return
     kind: rules.Kind = "block" if command.name == "block" else "allow"
-    choices.set_rule(request.core, group, command.argument, kind, admin)
-    request.say(command_words.RULE_SET[kind]())
+    added = blocking.add(request.core, group, command.argument, kind, admin)
+    if (private := request.out_of_sight(group)) and private != request.chat:
+        request.say(answers.rules_added(added, discreet=True))
+    request.say(answers.rules_added(added), chat=private)
     request.tidy()
 
 
@@ -117,7 +132,7 @@ def _undo(request: Request, _: Command) -> None:
     entries = [history.last(request.core.db, request.actor.id, group.chat) for group in found]
     if not (entry := max(filter(None, entries), default=None)):
         raise Refusal(Why.NOTHING_TO_UNDO)
-    request.say(choices.undo(request.core, entry, request.admin_of(entry.chat)[1]))
+    request.say(answers.undo(request.core, entry, request.admin_of(entry.chat)[1]))
     request.tidy()
 
 
@@ -166,13 +181,16 @@ def _report(request: Request, command: Command) -> None:
         if request.may_answer_a_member():
             raise
         return
-    rulings.report(core, groups.ensure(core.db, request.chat), post, request.actor)
+    raised = reports.report(core, groups.ensure(core.db, request.chat), post, request.actor)
+    if raised or request.may_answer_a_member():
+        request.say(command_words.REPORTED(), seconds=THANKS_SECONDS)
     messages.remove(core.db, request.chat, request.message["message_id"])
     request.tidy()
 
 
 HANDLERS: dict[str, Callable[[Request, Command], None]] = {
     **dict.fromkeys(rulings.RULINGS, _rule),
+    "spam": _spam,
     "undo": _undo,
     "why": _why,
     "trust": _trust,

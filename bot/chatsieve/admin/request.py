@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from chatsieve.botapi import keyboards
-from chatsieve.botapi.extract import topic_of
+from chatsieve.botapi.extract import extract
 from chatsieve.botapi.keyboards import Rows
 from chatsieve.botapi.post import Json, Sender
 from chatsieve.botapi.text import Text
 from chatsieve.core import Core, Refusal
+from chatsieve.moderation import threads
 from chatsieve.moderation.admins import Admins
 from chatsieve.store import groups, incidents
 from chatsieve.store.groups import Admin, Group
@@ -17,6 +18,7 @@ from chatsieve.wording import command_words
 from chatsieve.wording.refusals import Why
 
 QUIET_SECONDS = 300
+BRIEF_SECONDS = 300
 
 
 class NotAnAdmin(Refusal):
@@ -45,16 +47,19 @@ class Request:
         return self.chat > 0
 
     def admin_of(self, chat: int) -> tuple[Group, Admin]:
-        """The group, and the actor's rights in it as Telegram gives them now. Raises NotAnAdmin."""
-        if not (group := groups.find(self.core.db, chat)):
+        """The group, and the actor's rights in it as Telegram gives them now. Raises Refusal."""
+        db, actor = self.core.db, self.actor
+        if not (group := groups.find(db, chat)):
             raise NotAnAdmin
-        self.admins.require(group.chat, since=self.received)
-        if self.actor.id == self.chat == group.chat:
+        known = self.admins.require_for(group.chat, actor.id, self.received)
+        if self.chat == group.chat and actor.id in (group.chat, group.linked_channel):
             return group, self._anonymous(group)
-        if self.actor.id == self.chat < 0:
+        if actor.id == self.chat < 0:
             raise Refusal(Why.NOT_ANONYMOUSLY)
-        if not (admin := groups.admin(self.core.db, group.chat, self.actor.id)):
+        if not (admin := groups.admin(db, group.chat, actor.id)):
             raise NotAnAdmin
+        if not known:
+            raise Refusal(Why.RIGHTS_UNCONFIRMED if group.present else Why.BOT_REMOVED)
         return group, admin
 
     def _anonymous(self, group: Group) -> Admin:
@@ -81,9 +86,12 @@ class Request:
         return [self.admin_of(self.chat)[0]]
 
     def administered(self, candidates: list[Group]) -> list[Group]:
-        for group in candidates:
-            self.admins.require(group.chat, since=self.received)
-        return [each for each in candidates if groups.admin(self.core.db, each.chat, self.actor.id)]
+        return [
+            each
+            for each in candidates
+            if self.admins.require_for(each.chat, self.actor.id, self.received)
+            and groups.admin(self.core.db, each.chat, self.actor.id)
+        ]
 
     def incident(self, number: int) -> tuple[Incident, Group, Admin]:
         if not (incident := incidents.get(self.core.db, number)):
@@ -103,14 +111,21 @@ class Request:
             self.answered[self.chat] = now
         return allowed
 
-    def say(self, text: Text | str, rows: Rows = (), *, chat: int | None = None) -> None:
-        """Answer here, or in `chat`. In a group, the answer is deleted after a while."""
+    def say(
+        self,
+        text: Text | str,
+        rows: Rows = (),
+        *,
+        chat: int | None = None,
+        seconds: int = BRIEF_SECONDS,
+    ) -> None:
+        """Answer here, or in `chat`. In a group, the answer is deleted after `seconds`."""
         chat = chat or self.chat
         params = Text.join("", [text]).params() | keyboards.markup(rows)
-        if chat == self.chat and (topic := topic_of(self.message)):
-            params["message_thread_id"] = topic
+        if chat == self.chat < 0 and self.message.get("date"):  # A deleted one has no date.
+            params |= threads.beside(self.core.db, extract(self.message))
         brief = chat < 0 and not groups.logging_to(self.core.db, chat)
-        self.core.say(chat, params, brief=brief)
+        self.core.say(chat, params, seconds=seconds if brief else 0)
 
     def show(self, text: Text | str, rows: Rows) -> None:
         """Send a menu or, on a press, turn the menu's page."""

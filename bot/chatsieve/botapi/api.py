@@ -21,6 +21,14 @@ LONGEST_PAUSE_SECONDS = 60
 class ApiRejected(Exception):
     """Telegram said no, and would again."""
 
+    def __init__(self, message: str, *, forbidden: bool = False) -> None:
+        super().__init__(message)
+        # Any other rejection may be about what was sent, and says nothing of the chat.
+        self.is_unreachable = forbidden or self.says("chat not found")
+
+    def says(self, part: str) -> bool:
+        return part in str(self).lower()
+
 
 class ApiBusy(Exception):
     """Telegram could not be reached, failed, or asked us to wait."""
@@ -60,7 +68,7 @@ class Api:
         try:
             return await self._bot.do_api_request(method, given, **timeout)
         except (BadRequest, Forbidden) as error:
-            raise ApiRejected(error.message) from None
+            raise ApiRejected(error.message, forbidden=isinstance(error, Forbidden)) from None
         except ChatMigrated:
             raise
         except TelegramError as error:

@@ -1,34 +1,10 @@
-"""Reading a Bot API message into a Post.
+"""Reading a Bot API message into a Post."""
 
-The message is walked as plain JSON, so a new kind of content is read before any library models it.
-"""
+from chatsieve.botapi.contents import SKIPPED, Contents, covered
+from chatsieve.botapi.post import NOBODY, Json, Post, Sender, Voice, identify
 
-from functools import lru_cache
-
-import regex
-
-from chatsieve.botapi.post import Json, Post, Sender, Voice
-from chatsieve_model.engine import clean
-from chatsieve_model.records import FILE, storable
-
-WORDS_PER_NAME = 4
 GUEST = "kind:guest"
 
-# Fields whose strings a reader sees or taps, at any depth.
-_WORDS = frozenset(
-    {"text", "caption", "title", "name", "description", "question", "explanation", "option_text"}
-    | {"summary", "credit", "expression", "alternative_text", "prize_description", "address"}
-    | {"first_name", "last_name", "phone_number", "vcard", "file_name", "performer"}
-    | {"switch_inline_query", "switch_inline_query_current_chat", "query"}
-)
-_BYLINES = frozenset({"sender_tag", "author_signature", "sender_user_name"})
-# What someone else wrote in this group, or what is no content.
-_SKIPPED = frozenset(
-    {"reply_to_message", "pinned_message", "poll_message", "checklist_message", "giveaway_message"}
-    | {"suggested_post_message", "poll_option_deleted", "thumbnail", "premium_animation"}
-    | {"added_by_user", "added_by_chat", "completed_by_user", "completed_by_chat", "receiver_user"}
-    | {"new_chat_photo", "chat_background_set", "video_chat_participants_invited"}
-)
 _ENVELOPE = frozenset(
     {"message_id", "date", "edit_date", "chat", "from", "sender_chat", "text", "caption"}
     | {"message_thread_id", "is_topic_message", "guest_bot_caller_user", "guest_bot_caller_chat"}
@@ -47,14 +23,6 @@ _NOTICES = frozenset({"new_chat_members", "left_chat_member"})
 _RELAYED = frozenset(
     {"forward_origin", "via_bot", "guest_bot_caller_user", "guest_bot_caller_chat"}
 )
-_CHAT_TYPES = ("private", "group", "supergroup", "channel")
-_NAME_WORD = regex.compile(r"\w{2,30}|\p{Extended_Pictographic}")
-
-
-def identify(who: Json) -> Sender:
-    """A User or a Chat."""
-    name = who.get("title") or f"{who.get('first_name', '')} {who.get('last_name', '')}".strip()
-    return Sender(who["id"], storable(name), who.get("username", ""))
 
 
 def author_of(message: Json) -> Sender:
@@ -79,15 +47,18 @@ def extract(message: Json) -> Post:
     chat, author = message["chat"]["id"], author_of(message)
     sender, voice = _responsible(message, author)
     own = message.get("text") or message.get("caption") or ""
-    found = _Contents(_without_quotations(own, message))
+    found = Contents(_without_quotations(own, message))
     original: Json = {}
-    if rest := [key for key in message if key not in _ENVELOPE and key not in _SKIPPED]:
+    if rest := [key for key in message if key not in _ENVELOPE and key not in SKIPPED]:
         if not _replies_outside(message):
             rest = [key for key in rest if key not in ("quote", "external_reply")]
+        if "animation" in message:  # It comes as a document too.
+            rest = [key for key in rest if key != "document"]
         found.walk({key: message[key] for key in rest if key not in _NOTICES})
         if "external_reply" in rest:
             found.disown_files(message["external_reply"])
         found.tokens += [f"kind:{key}" for key in rest if key in _KINDS]
+        found.note_entities(own, message.get("entities") or message.get("caption_entities") or [])
         original = {key: message[key] for key in rest if key in _KEPT}
     if voice == "notice":
         found.lines += [member.name for member in _named_in_notice(message)]
@@ -96,6 +67,9 @@ def extract(message: Json) -> Post:
         if sender != author:
             found.source(author)
             found.tokens.append(GUEST)
+            original["guest"] = author.username
+            if (summons := replied_to(message)) and author_of(summons).id == sender.id:
+                original["summons"] = summons["message_id"]
         if sender.is_channel:
             found.tokens.append("kind:channel")
     text = "\n".join(found.lines)
@@ -115,7 +89,15 @@ def extract(message: Json) -> Post:
         message.get("media_group_id", ""),
         topic_of(message),
         original,
+        "\n".join(found.sources),
     )
+
+
+def each_person(message: Json) -> list[Post]:
+    """A notice that names several people is a post by each of them. Anything else is one post."""
+    if not (joined := message.get("new_chat_members")):
+        return [extract(message)]
+    return [extract(message | {"new_chat_members": [person]}) for person in joined]
 
 
 def _without_quotations(own: str, message: Json) -> str:
@@ -125,8 +107,7 @@ def _without_quotations(own: str, message: Json) -> str:
     rest, source = own, target.get("text") or target.get("caption") or ""
     for entity in message.get("entities") or message.get("caption_entities") or ():
         if entity["type"].endswith("blockquote"):
-            start, end = 2 * entity["offset"], 2 * (entity["offset"] + entity["length"])
-            quotation = own.encode("utf-16-le", "replace")[start:end].decode("utf-16-le", "ignore")
+            quotation = covered(own, entity)
             if quotation.strip() in source:
                 rest = rest.replace(quotation, "", 1).strip()
     return rest or own
@@ -135,7 +116,7 @@ def _without_quotations(own: str, message: Json) -> str:
 def _responsible(message: Json, author: Sender) -> tuple[Sender, Voice]:
     if not _NOTICES.isdisjoint(message):
         named = _named_in_notice(message)
-        return named[0] if len(named) == 1 else author, "notice"
+        return named[0] if len(named) == 1 else NOBODY, "notice"
     caller = message.get("guest_bot_caller_chat") or message.get("guest_bot_caller_user")
     sender = identify(caller) if caller else author
     if message.get("is_automatic_forward"):
@@ -151,80 +132,3 @@ def _replies_outside(message: Json) -> bool:
     """A reply across the topics of one forum has an external_reply too."""
     reply = message.get("external_reply")
     return reply is not None and reply.get("chat", {}).get("id") != message["chat"]["id"]
-
-
-@lru_cache(maxsize=2_000)
-def _name_tokens(name: str, kind: str) -> tuple[str, ...]:
-    words = _NAME_WORD.findall(clean(name).lower())
-    return tuple(f"{kind}:{word}" for word in words[:WORDS_PER_NAME])
-
-
-class _Contents:
-    def __init__(self, own: str) -> None:
-        self.lines = [own] if own else []
-        self.tokens: list[str] = []
-        self.byline = ""
-
-    def walk(self, value: object) -> None:
-        if isinstance(value, list):
-            for item in value:
-                self.walk(item)
-        elif isinstance(value, dict):
-            if "id" in value and ("is_bot" in value or value.get("type") in _CHAT_TYPES):
-                self.source(identify(value))
-                return
-            if value.get("type") == "text_mention" and "user" in value:
-                # The name is not the writer's, nor shown.
-                self.lines.append(f"tg://user?id={value['user'].get('id')}")
-                value = {"text": value.get("text")}
-            self._note_structure(value)
-            for key, item in value.items():
-                self._read(key, item)
-
-    def _read(self, key: str, value: object) -> None:
-        if key in _WORDS:
-            at = len(self.lines)
-            if words := self._inline(value):
-                self.lines.insert(at, words)  # Ahead of the addresses that hide behind them
-        elif key == "url" and isinstance(value, str):
-            if not any(value in line for line in self.lines[:1] + self.lines[-10:]):
-                self.lines.append(value)
-        elif key in _BYLINES and isinstance(value, str):
-            self.name(value, "title")
-        elif key == "photo" and isinstance(value, list):
-            self.walk(value[-1:])  # One picture in several sizes
-        elif key not in _SKIPPED:
-            self.walk(value)
-
-    def _inline(self, value: object) -> str:
-        """Rich text is a tree, and a change of style can fall in the middle of a word."""
-        if isinstance(value, list):
-            return "".join(map(self._inline, value))
-        if isinstance(value, dict):
-            self.walk({key: item for key, item in value.items() if key != "text"})
-            return self._inline(value.get("text"))
-        return value if isinstance(value, str) else ""
-
-    def _note_structure(self, value: Json) -> None:
-        if "file_unique_id" in value:
-            self.tokens.append(f"{FILE}{value['file_unique_id']}")
-        if "set_name" in value:
-            self.tokens.append(f"stickers:{value['set_name']}")
-        if value.keys() == {"chat", "id"}:  # All that a bot is told of a story
-            self.tokens.append(f"{FILE}story {value['chat'].get('id')} {value['id']}")
-
-    def disown_files(self, quoted: Json) -> None:
-        """A quoted picture is a clue, but calling the quote spam does not make the picture so."""
-        theirs = _Contents("")
-        theirs.walk(quoted)
-        files = {token for token in theirs.tokens if token.startswith(FILE)}
-        self.tokens = [f"quoted {token}" if token in files else token for token in self.tokens]
-
-    def source(self, who: Sender) -> None:
-        self.tokens.append(f"source:{who.id}")
-        self.name(who.name, "title")
-
-    def name(self, name: str, kind: str) -> None:
-        self.tokens += _name_tokens(name, kind)
-        if len(name) > len(self.byline):
-            self.byline = name

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from chatsieve_model.records import Message
+from chatsieve_model.records import FILE, Message, storable
 
 Json = dict[str, Any]
 # Own words; something passed on (a forward, a bot's); a join or leave notice; the group's own.
@@ -12,6 +12,7 @@ Voice = Literal["own", "relayed", "notice", "official"]
 
 # What `from` holds for anonymous admins, linked channels and other channels.
 PLACEHOLDERS = frozenset({1087968824, 777000, 136817688})
+DELETABLE_SECONDS = 48 * 3600
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -38,7 +39,14 @@ class Sender(NamedTuple):
 
     @property
     def is_placeholder(self) -> bool:
-        return self.id in PLACEHOLDERS
+        return self.id in PLACEHOLDERS or not self.id
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name} @{self.username}" if self.username else self.name
+
+
+NOBODY = Sender(0, "…")
 
 
 class Post(NamedTuple):
@@ -53,10 +61,15 @@ class Post(NamedTuple):
     album: str = ""
     topic: int | None = None
     original: Mapping[str, Any] = {}  # What it takes to show its media, or to post it again
+    sources: str = ""  # The names and usernames of the chats, bots and people that it comes from
 
     @property
     def message(self) -> Message:
         return Message.of(self.text, self.extra)
+
+    def is_deletable(self, now: float) -> bool:
+        """A negative id is from before the group became a supergroup, and 0 is ephemeral."""
+        return self.id > 0 and now - self.date < DELETABLE_SECONDS
 
     def stored(self) -> Json:
         """By name, so that fields can come and go. Empty ones are left out."""
@@ -77,7 +90,18 @@ class Post(NamedTuple):
         return cls(**fields | typed)
 
 
+def content(message: Message) -> tuple[str, ...]:
+    """What an edit can change."""
+    return (message.text, *(token for token in message.extra if token.startswith(FILE)))
+
+
 def merged(posts: Sequence[Post]) -> Message:
     """The parts of an album as one message."""
     text = "\n".join(post.text for post in posts if post.text)
     return Message.of(text, [token for post in posts for token in post.extra])
+
+
+def identify(who: Json) -> Sender:
+    """A User or a Chat."""
+    name = who.get("title") or f"{who.get('first_name', '')} {who.get('last_name', '')}".strip()
+    return Sender(who["id"], storable(name), who.get("username", ""))

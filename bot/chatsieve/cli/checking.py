@@ -69,7 +69,7 @@ def _describe(finding: Finding, excerpt: str) -> str:
     if result.copy_of:
         notes.append(f"a copy of a message labelled {result.copy_of}")
     if finding.reason == "rule":
-        notes.append("a blocked phrase or domain")
+        notes.append(f"blocked by the rule {terminal.excerpt(finding.quote)}")
     verdict = click.style(finding.verdict, fg=_COLOURS[finding.verdict], bold=True)
     heading = f"{verdict} ({', '.join(notes)})  {excerpt}".rstrip()
     return f"{heading}\n{terminal.clue_lines(result.clues)}"

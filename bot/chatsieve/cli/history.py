@@ -15,7 +15,7 @@ from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, dry_run_option, scratch_copy, with_settings
 from chatsieve.cli.plurals import counted
 from chatsieve.cli.training import carry_out
-from chatsieve.importing import imports
+from chatsieve.importing import imports, phrase_lists
 from chatsieve.importing.desktop import Chat, Export
 from chatsieve.importing.replaying import Judged, Replay
 from chatsieve.settings import Settings
@@ -69,14 +69,18 @@ def import_(config: Settings, file: Path, chat: int | None, dry_run: bool) -> No
     """Bring in a group's history, or tg-spam's data.
 
     From Telegram Desktop's result.json it learns the good messages and trusts the long-standing
-    members. From tg-spam.db it takes the samples, stop phrases and approved users.
+    members. From tg-spam.db it takes the samples, stop phrases and approved users. From a
+    .txt file, such as stop-words.txt, it blocks the phrase on each line.
     """
     with explaining(file):
         is_tg_spam = tg_spam.is_database(file)
-    if is_tg_spam and chat is None:
+    is_list = phrase_lists.is_list(file)
+    if (is_tg_spam or is_list) and chat is None:
         raise InputError("say which group this is for with --chat; `chatsieve doctor` lists them")
     if is_tg_spam:
         pending = imports.from_tg_spam(file)
+    elif is_list:
+        pending = imports.from_phrase_list(file)
     else:
         with _replaying(config, file, chat) as (group, run, judged):
             name = f"{counted(group.messages, 'message')} of {group.title} ({run.group.chat})"

@@ -8,6 +8,7 @@ import click
 from chatsieve import logs
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
+from chatsieve.cli.plurals import counted
 from chatsieve.maintenance import backups, forgetting
 from chatsieve.settings import Settings
 from chatsieve_model import InputError
@@ -56,8 +57,8 @@ def forget(config: Settings, user: int | None, chat: int | None) -> None:
             forgetting.forget_chat(core, chat) if chat else forgetting.forget_user(core, user or 0)
         )
     click.echo(
-        f"Erased {erased.labels:,} labels, {erased.messages:,} recent messages and "
-        f"{erased.incidents:,} incidents. Backups are not changed."
+        f"Erased {counted(erased.labels, 'label')}, {counted(erased.messages, 'recent message')} "
+        f"and {counted(erased.incidents, 'incident')}. Backups are not changed."
     )
 
 

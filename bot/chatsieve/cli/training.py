@@ -48,6 +48,8 @@ def read_all(files: tuple[Path, ...], hints: Hints) -> PendingImport:
 def carry_out(config: Settings, pending: PendingImport, chat: int | None, dry_run: bool) -> None:
     with (scratch_copy if dry_run else opened)(config) as core:
         summary = imports.take_in(core, pending, chat)
+    for remark in pending.remarks:
+        click.echo(terminal.printable(remark))
     click.echo(imports.describe(summary, pending))
     if dry_run:
         click.echo("That was a dry run: nothing has changed.")

@@ -23,15 +23,17 @@ async def delete(core: Core, api: Api, batch: list[Task]) -> None:
             await delete(core, api, batch[: len(batch) // 2])
             await delete(core, api, batch[len(batch) // 2 :])
             return
-        if "message to delete not found" not in str(error).lower():
+        if not error.says("message to delete not found"):
             failure = str(error)
             log.warning("Could not delete message %d in %d: %s", ids[0], chat, error)
     with core.db.writing():
         for task in batch:
             with finishing(core, task) as incident:
-                if incident and failure:
+                if incident and failure and incident.outcome.remove:
                     incident.failures["delete"] = failure
-                elif incident:
+                elif incident and not failure:
                     for part in incident.parts:
                         if part.post.id == task.payload["message"] and part.state == "standing":
                             part.state = "gone"
+                    if incident.is_gone:
+                        incident.failures.pop("delete", None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from chatsieve.core import Core
-from chatsieve.moderation import outcomes
+from chatsieve.moderation import steps
 from chatsieve.store import incidents, tasks
 from chatsieve.store.incidents import Incident
 from chatsieve.store.tasks import Task
@@ -21,4 +21,4 @@ def finishing(core: Core, task: Task) -> Iterator[Incident | None]:
         incident = incidents.get(core.db, task.incident)
         yield incident
         if incident:
-            outcomes.queue_remaining(core, incident)
+            steps.queue_remaining(core, incident)

@@ -12,7 +12,7 @@ from chatsieve.core import Core
 from chatsieve.delivery import deleting, sanctions
 from chatsieve.delivery.sending import Sending
 from chatsieve.jobs import Jobs
-from chatsieve.moderation import outcomes
+from chatsieve.moderation import steps
 from chatsieve.moderation.supergroups import carry_over
 from chatsieve.store import incidents, tasks
 from chatsieve.store.tasks import Lane, Task
@@ -123,4 +123,4 @@ class Outbox:
             for task in batch:
                 overdue = task.lane != "send" and task.attempts == tasks.PATIENCE - 1
                 if overdue and (incident := incidents.get(core.db, task.incident)):
-                    outcomes.queue_remaining(core, incident)
+                    steps.queue_remaining(core, incident)

@@ -1,17 +1,18 @@
 """Bringing a member's sanction in line with their incidents, without touching an admin's own."""
 
+import json
 import logging
 from contextlib import suppress
 
 from telegram import ChatPermissions
 
 from chatsieve.botapi.api import Api, ApiRejected
-from chatsieve.botapi.post import Json
+from chatsieve.botapi.post import Json, to_json
 from chatsieve.core import Core
 from chatsieve.delivery.finishing import finishing
 from chatsieve.moderation import trust
-from chatsieve.store import incidents, members
-from chatsieve.store.groups import Sanction
+from chatsieve.store import incidents, members, tasks
+from chatsieve.store.groups import Group, Sanction
 from chatsieve.store.members import Member
 from chatsieve.store.tasks import Task
 
@@ -31,21 +32,23 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
     if not held.name and (cause := incidents.get(db, task.incident)):
         held = held._replace(name=cause.sender.name)
     owed, until = incidents.owed_sanction(db, chat, who, core.now() + SHORTEST_MUTE_SECONDS)
-    if _is_an_admins(actual, held) and (owed != "ban" or actual["status"] == "kicked"):
-        with db.writing():
-            trust.release(core, chat, who, banned=actual["status"] == "kicked")
-            with finishing(core, task):
-                return
+    if _is_an_admins(actual, held):
+        if not _goes_further(owed, actual):
+            with db.writing():
+                trust.release(core, chat, who, banned=actual["status"] == "kicked")
+                with finishing(core, task):
+                    return
+        held = held._replace(restriction=to_json(actual))
     failure = ""
     try:
         if owed != "none":
             # Noted first: after a crash, a sanction with no note would pass for an admin's.
             _note(core, held, owed, until)
-            if not _is_in_force(actual, owed, until):
+            if not _is_in_force(actual, held, owed, until):
                 await _impose(api, held, owed, until)
         elif held.sanction != "none":
-            await _lift(api, held)
-            _note(core, held, "none", 0)
+            await _lift(api, held, core.now())
+            _note(core, held._replace(restriction=None), "none", 0)
     except ApiRejected as error:
         failure = str(error)
         log.warning("Could not change the sanction of %d in %d to %s: %s", who, chat, owed, error)
@@ -54,13 +57,21 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
     else:
         log.info("The sanction of %d in %d is now: %s", who, chat, owed)
     with finishing(core, task) as incident:
-        if incident and failure:
-            incident.failures["lift" if owed == "none" else owed] = failure
+        if incident:
+            incident.note_sanction("lift" if owed == "none" else owed, failure)
+        if owed == "mute" and held.restriction:  # When ours ends, Telegram lifts everything.
+            tasks.add(db, until - SHORTEST_MUTE_SECONDS / 2, "sanction", chat, {"member": who})
 
 
-def _is_in_force(actual: Json, sanction: Sanction, until: float) -> bool:
+def _goes_further(owed: Sanction, actual: Json) -> bool:
+    if actual["status"] == "kicked":
+        return False
+    return owed == "ban" or (owed == "mute" and actual.get("can_send_messages", False))
+
+
+def _is_in_force(actual: Json, member: Member, sanction: Sanction, until: float) -> bool:
     if sanction == "ban":
-        return actual.get("status") == "kicked"
+        return actual.get("status") == ("left" if Group(member.chat).is_basic else "kicked")
     return actual.get("status") == "restricted" and actual.get("until_date") == int(until)
 
 
@@ -79,7 +90,7 @@ def _note(core: Core, member: Member, sanction: Sanction, until: float) -> None:
     with core.db.writing():
         current = members.get(core.db, member.chat, member.id)
         noted = current._replace(sanction=sanction, sanction_until=until, sanction_time=core.now())
-        members.save(core.db, noted._replace(name=member.name))
+        members.save(core.db, noted._replace(name=member.name, restriction=member.restriction))
 
 
 async def _impose(api: Api, member: Member, sanction: Sanction, until: float) -> None:
@@ -88,20 +99,35 @@ async def _impose(api: Api, member: Member, sanction: Sanction, until: float) ->
     elif sanction == "ban":
         await api.call("banChatMember", chat_id=member.chat, user_id=member.id)
     else:  # This also replaces a ban.
-        await _restrict(api, member, ChatPermissions.no_permissions(), until_date=int(until))
+        await _restrict(
+            api, member, ChatPermissions.no_permissions().to_dict(), until_date=int(until)
+        )
 
 
-async def _lift(api: Api, member: Member) -> None:
+async def _lift(api: Api, member: Member, now: float) -> None:
     if member.id < 0:
         await api.call("unbanChatSenderChat", chat_id=member.chat, sender_chat_id=member.id)
+        return
+    if Group(member.chat).is_basic:  # They were only removed.
+        return
+    before = json.loads(member.restriction or "{}")
+    if before and not 0 < before["until_date"] < now + SHORTEST_MUTE_SECONDS:
+        allowed = {name: value for name, value in before.items() if name.startswith("can_")}
+        await _restrict(
+            api,
+            member,
+            allowed,
+            until_date=before["until_date"],
+            use_independent_chat_permissions=True,
+        )
     elif member.sanction == "ban":  # Without the flag, this would remove someone who has rejoined.
         await api.call(
             "unbanChatMember", chat_id=member.chat, user_id=member.id, only_if_banned=True
         )
     else:
-        await _restrict(api, member, ChatPermissions.all_permissions())
+        await _restrict(api, member, ChatPermissions.all_permissions().to_dict())
 
 
-async def _restrict(api: Api, member: Member, allowed: ChatPermissions, **params: int) -> None:
+async def _restrict(api: Api, member: Member, allowed: Json, **params: int) -> None:
     target = {"chat_id": member.chat, "user_id": member.id}
-    await api.call("restrictChatMember", **target, permissions=allowed.to_dict(), **params)
+    await api.call("restrictChatMember", **target, permissions=allowed, **params)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from chatsieve.admin import cards
+from chatsieve.admin.request import BRIEF_SECONDS
 from chatsieve.botapi import keyboards
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json
@@ -13,7 +14,7 @@ from chatsieve.botapi.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
 from chatsieve.core import Core
 from chatsieve.delivery.finishing import finishing
 from chatsieve.delivery.pace import Pace
-from chatsieve.moderation import outcomes
+from chatsieve.moderation import steps, threads
 from chatsieve.moderation.reposts import media_of, method_to_send
 from chatsieve.store import groups, incidents, sent_cards, tasks
 from chatsieve.store.incidents import Incident
@@ -23,7 +24,6 @@ from chatsieve.wording import command_words, menu_words
 
 log = logging.getLogger(__name__)
 
-BRIEF_SECONDS = 300
 ANSWER_SECONDS = 60  # A send that times out may have gone through, and is then sent twice.
 CLAIM_SECONDS = ANSWER_SECONDS + 10
 MOST_SINGLE_CARDS = 5  # With more than these waiting for one chat, a digest stands for them.
@@ -56,7 +56,7 @@ class Sending:
         # Another application of the same bot would send it too.
         if not (self._exclusive or tasks.claim(self._db, task, self._core.now() + CLAIM_SECONDS)):
             return None
-        steps: dict[str, Callable[[Task, Incident], Awaitable[None]]] = {
+        ways: dict[str, Callable[[Task, Incident], Awaitable[None]]] = {
             "card": self._card,
             "asked card": self._card,
             "refresh": self._refresh,
@@ -68,12 +68,14 @@ class Sending:
         try:
             if task.kind == "say":
                 await self._say(task, task.payload)
+            elif task.kind == "warning":
+                await self._warn(task)
             elif incident:
-                await steps[task.kind](task, incident)
+                await ways[task.kind](task, incident)
             else:
                 self._drop(task)
         except ApiRejected as error:
-            if "not modified" not in str(error):
+            if not error.says("not modified"):
                 log.warning("Could not send a %s to %d: %s", task.kind, task.chat, error)
             self._drop(task)
         self._unrecorded.pop(task.chat, None)
@@ -95,22 +97,40 @@ class Sending:
         sent = await self._call(task, call["method"], call["params"])
         with self._db.writing():
             self._drop(task)
-            if call.get("brief"):
-                due = self._core.now() + BRIEF_SECONDS
+            if seconds := call.get("seconds"):
+                due = self._core.now() + seconds
                 tasks.add(self._db, due, "delete", task.chat, {"message": sent["message_id"]})
 
     async def _tell_failures(self, task: Task, incident: Incident) -> None:
         params = Text.join("\n", cards.failures(incident)).params()
         if incident.failures:
-            params["message_thread_id"] = incident.post.topic
-            await self._say(task, {"method": "sendMessage", "params": params, "brief": True})
+            params |= threads.beside(self._db, incident.post)
+            await self._say(
+                task, {"method": "sendMessage", "params": params, "seconds": BRIEF_SECONDS}
+            )
         self._drop(task)
 
-    async def _notice(self, task: Task, _: Incident) -> None:
+    async def _warn(self, task: Task) -> None:
+        rights, group = (
+            command_words.rights(task.payload["lacking"]),
+            groups.ensure(self._db, task.chat),
+        )
+        params = Text(command_words.LACKING(rights=rights)).params()
+        try:
+            await self._say(task, {"method": "sendMessage", "params": params})
+        except ApiRejected:  # A forum's General topic may be closed.
+            text = fill(command_words.LACKING_IN, rights=rights, group=cards.title(group))
+            with self._db.writing():
+                self._drop(task)
+                for chat in groups.destinations(self._db, group):
+                    self._core.say(chat, text.params())
+
+    async def _notice(self, task: Task, incident: Incident) -> None:
         link = keyboards.link(
             command_words.OPEN_PRIVATELY(), self._api.me.username, "review", task.chat
         )
         params = Text(command_words.NOTICE()).params() | keyboards.markup([[link]])
+        params["message_thread_id"] = incident.post.topic  # General may be closed.
         covered = tasks.alike(self._db, task, LARGEST_DIGEST)
         try:
             sent = await self._call(task, "sendMessage", params | {"disable_notification": True})
@@ -141,7 +161,11 @@ class Sending:
                 incident.reposts += [
                     m["message_id"] for m in (sent if isinstance(sent, list) else [sent])
                 ]
-                incident.failures |= {"repost": failure} if failure else {}
+                if failure:
+                    tasks.cancel(self._db, incident.id, "repost")
+                    incident.failures["repost"] = failure
+                elif not tasks.is_pending(self._db, incident.id, "repost"):
+                    incident.failures.pop("repost", None)
 
     async def _card(self, task: Task, incident: Incident) -> None:
         waiting = tasks.alike(self._db, task, LARGEST_DIGEST) if task.kind == "card" else []
@@ -159,8 +183,11 @@ class Sending:
             else:
                 await self._single_card(task, incident)
         except ApiRejected as error:
-            log.warning("Cards can no longer go to %d: %s", task.chat, error)
-            self._reroute(task.chat, done)
+            log.warning("Could not send a card to %d: %s", task.chat, error)
+            if error.is_unreachable:
+                self._reroute(task.chat, done)
+            else:
+                self._stand_in(task, incident)
         self._drop(*done)
 
     async def _single_card(self, task: Task, incident: Incident) -> None:
@@ -185,7 +212,19 @@ class Sending:
                 card = Card(task.chat, sent["message_id"], incident.id, captioned)
                 sent_cards.add(self._db, card)
                 if latest != incident:
-                    outcomes.queue_remaining(self._core, latest)
+                    steps.queue_remaining(self._core, latest)
+
+    def _stand_in(self, task: Task, incident: Incident) -> None:
+        """Telegram would not have this card, which says nothing about the next one."""
+        with self._db.writing():
+            self._drop(task)
+            if task.chat < 0:
+                group = groups.ensure(self._db, incident.chat)._replace(log_chat=None)
+                for admin in groups.destinations(self._db, group):
+                    self._core.queue("card", admin, incident.id)
+            else:
+                text, rows = cards.bare(incident)
+                self._core.say(task.chat, text.params() | keyboards.markup(rows))
 
     def _reroute(self, chat: int, failed: list[Task]) -> None:
         with self._db.writing():
@@ -204,7 +243,7 @@ class Sending:
                     if t.kind in ("card", "asked card")
                 ]
                 if incident and not others and not sent_cards.of(self._db, incident.id):
-                    outcomes.announce(self._core, incident)
+                    steps.announce(self._core, incident)
 
     async def _refresh(self, task: Task, incident: Incident) -> None:
         for card in sent_cards.of(self._db, incident.id):
@@ -218,4 +257,4 @@ class Sending:
         with self._db.writing():
             self._drop(task)
             if (latest := incidents.get(self._db, incident.id)) and latest != incident:
-                outcomes.queue_remaining(self._core, latest)
+                steps.queue_remaining(self._core, latest)

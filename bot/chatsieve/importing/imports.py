@@ -7,11 +7,13 @@ from pathlib import Path
 
 from chatsieve.core import Core
 from chatsieve.importing import phrase_lists
+from chatsieve.importing.phrase_lists import Phrase
 from chatsieve.importing.replaying import Judged, Replay
+from chatsieve.moderation import blocking
 from chatsieve.moderation.trust import KEPT_HAM
 from chatsieve.store import additions, groups, members, rules
 from chatsieve.store.members import Member
-from chatsieve.wording import file_words
+from chatsieve.wording import command_words, file_words
 from chatsieve_model.files import Contents, tg_spam
 from chatsieve_model.records import Example, Import, ImportSummary, Origin, storable
 
@@ -24,8 +26,9 @@ class PendingImport:
     examples: list[Example]
     skipped: Counter[str] = field(default_factory=Counter)
     trusted: list[Member] = field(default_factory=list)
-    phrases: list[str] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # For the user to check
+    remarks: list[str] = field(default_factory=list)  # On its phrases, once it is taken in
     uploaded: bool = False  # By an admin, not the operator
 
 
@@ -57,12 +60,14 @@ def from_tg_spam(path: Path) -> PendingImport:
     pending.trusted = [
         Member(0, user, name, trust="given") for user, name in found.approved.items()
     ]
-    for phrase in found.stop_phrases:
-        if phrase.startswith("="):  # As a rule of ours, it would match far more.
-            pending.skipped["phrases that must match a whole message"] += 1
-        else:
-            pending.phrases.append(phrase)
+    pending.phrases = [(f"stop phrase {at}", text) for at, text in enumerate(found.stop_phrases, 1)]
     return pending
+
+
+def from_phrase_list(path: Path) -> PendingImport:
+    phrases, contents = phrase_lists.read(path)
+    guess = [f"Read it as {contents.guessed}. If that is wrong, save it as UTF-8."]
+    return PendingImport(path.name, [], phrases=phrases, remarks=guess if contents.guessed else [])
 
 
 def from_history(
@@ -100,8 +105,10 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
         chat = groups.current(db, chat).chat
         examples = _without_scopes(examples)
     pending.trusted = [m for m in pending.trusted if chat and not members.get(db, chat, m.id).trust]
-    keys = phrase_lists.new_rules(core, chat, pending.phrases, pending.skipped) if chat else {}
-    pending.phrases = list(keys.values())
+    keys, dropped = phrase_lists.new_rules(core, chat, pending.phrases) if chat else ({}, [])
+    pending.phrases = list(keys.items())
+    pending.skipped["phrases"] += len(dropped)
+    pending.remarks += dropped
 
     def also(number: int) -> None:
         assert chat
@@ -119,6 +126,9 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
     summary = core.engine.learn_all(
         chat, examples, pending.name, also if has_more else None, uploaded=pending.uploaded
     )
+    if chat and keys and (caught := blocking.good_messages_with(core, chat, list(keys.values()))):
+        sample = min(caught, key=len)[:200]
+        pending.remarks.append(command_words.RULE_CATCHES(count=len(caught), sample=repr(sample)))
     if summary.id:
         core.engine.calibrate(chat, share=0)
     core.engine.calibrate()

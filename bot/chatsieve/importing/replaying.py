@@ -55,7 +55,7 @@ class Replay:
 
     def _judge(self, post: Post) -> Judged:
         core, group, sender = self.core, self.group, post.sender.id
-        finding = findings.of_posts(core, group, [post], post.byline)
+        finding = findings.of_posts(core, group, [post])
         member = members.get(core.db, group.chat, sender)
         # Trust that is earned here starts a day later, as it would have.
         trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY

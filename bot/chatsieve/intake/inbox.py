@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their request.
 ROWS_PER_READ = 100
+REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
 MOST_UNSTORED = 10_000
 
 
@@ -144,8 +145,10 @@ class Inbox:
         except ApiBusy as busy:
             pause = busy.pause(attempts)
             log.warning("No admin list for %d, trying again in %g s: %s", needed.chat, pause, busy)
-            again = partial(self._fetch, chat, needed, attempts + 1)
-            self._jobs.start_later(("admins", chat), pause, again)
-            return
+            is_brief = not attempts and pause <= 1
+            if is_brief or not self._router.admins.make_do(needed.chat, max(pause, REST_SECONDS)):
+                again = partial(self._fetch, chat, needed, attempts + 1)
+                self._jobs.start_later(("admins", chat), pause, again)
+                return
         self._waiting_chats.discard(chat)
         self.wake()

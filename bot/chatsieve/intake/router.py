@@ -7,9 +7,9 @@ from functools import partial
 from chatsieve.admin import buttons, commands
 from chatsieve.admin.request import Request
 from chatsieve.botapi.api import Api
-from chatsieve.botapi.extract import author_of, extract, identify
+from chatsieve.botapi.extract import author_of, each_person
 from chatsieve.botapi.keyboards import PRESS_PREFIX
-from chatsieve.botapi.post import Json, Sender
+from chatsieve.botapi.post import Json, Sender, identify
 from chatsieve.botapi.statuses import is_present, touches_admins
 from chatsieve.core import Core
 from chatsieve.moderation import membership, screening
@@ -118,23 +118,27 @@ class Router:
         self._core.call(group.chat, "leaveChat", chat_id=group.chat)
 
     def _in_group(self, group: Group, message: Json, received: float, *, edited: bool) -> None:
-        core, post = self._core, extract(message)
-        if post.sender.id == self._api.me.id:
+        core, posts, author = self._core, each_person(message), author_of(message)
+        if self._api.me.id in (author.id, posts[0].sender.id):
+            if "left_chat_member" in message:
+                membership.clear_removal_notice(core, posts[0])
             return
         if not group.present:
             groups.update(core.db, group.chat, present=True)
+        if posts[0].voice == "official" and author.id != group.linked_channel:
+            groups.update(core.db, group.chat, linked_channel=author.id)
         self.admins.require(group.chat, max_age=DAY)  # Enough to tell whose ham to learn
         command = None if edited else self._command_in(message)
         if command and command.name not in commands.FOR_ANYONE:
-            self.admins.require(group.chat, since=received)
+            self.admins.require_for(group.chat, author.id, received)
         # An admin's "/block some advert" is no message to judge or to learn from.
-        exempt = command and groups.is_staff(core.db, group, post.sender.id)
-        if not (exempt or groups.is_only_a_log(core.db, group)) and screening.screen(
-            core, group, post, edited=edited, knows_admins=lambda: self.admins.require(group.chat)
-        ):
-            return
+        exempt = command and groups.is_staff(core.db, group, author.id)
+        for post in [] if exempt or groups.is_only_a_log(core.db, group) else posts:
+            knows_staff = partial(self.admins.knows_staff, group, post.sender)
+            if screening.screen(core, group, post, edited=edited, knows_staff=knows_staff):
+                return
         if command:
-            commands.obey(self._request(author_of(message), message, received), command)
+            commands.obey(self._request(author, message, received), command)
 
     def _command_in(self, message: Json) -> commands.Command | None:
         return commands.parse(message, self._api.me.username, self._enabled)

@@ -1,74 +1,123 @@
-"""Matching a group's blocked and allowed phrases and domains."""
+"""Finding any number of phrases in one pass over a text, through disguises.
 
+A phrase is looked up by its loosest form, and then checked letter by letter. So the text's
+digits may stand for a phrase's letters, but a phrase's own digits and signs are only themselves.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import count
+from typing import Generic, TypeVar
 
 import regex
 
-from chatsieve.store.rules import Rule
-from chatsieve_model.engine import UNSPACED, clean, rejoin, word_skeleton
+from chatsieve_model.engine import UNSPACED, word_skeleton
 
-_DOMAIN = regex.compile(r"(?:\w+://)?(?:www\.)?((?:[\w-]+\.)+\p{L}[\w-]+(?:/\S*?)?)/?")
-_SIGN = r"[\p{Extended_Pictographic}\p{Sc}+@#%]"  # Without its sign, "18+" would block "18:00".
-_WORD = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}]+|{_SIGN}", regex.V1)
-_LETTER = rf"[\w--{UNSPACED}]"
-_CHUNK = regex.compile(r"\S+")
+T = TypeVar("T")
 
-
-def key_of(text: str) -> str:
-    """What two ways of writing one rule have in common. Empty if there is nothing to match."""
-    plain = clean(text).strip()
-    if domain := _DOMAIN.fullmatch(plain.lower()):
-        return domain[1]
-    return " ".join(_WORD.findall(word_skeleton(plain)))
-
-
-def _is_domain(key: str) -> bool:
-    return "." in key
+_SIGN = r"[\p{S}\p{Extended_Pictographic}@#%&/]"  # Without its sign, "18+" would block "18:00".
+_LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--{UNSPACED}]"
+_WORD = regex.compile(rf"({_SIGN})|{UNSPACED}|(?:{_LETTER}|(?<=\d)[.,:](?=\d))+", regex.V1)
+_ALPHABETS = (frozenset("abcdefghijklmnopqrstuvwxyz"), frozenset("абвгдежзиклмнопрстуфхцчшщъыьэюя"))
+HEAD = 3
+LONGEST_BY_CHANCE = 4  # So short a word in another alphabet is an honest one, as вот is to "bot".
 
 
 @lru_cache(maxsize=5_000)
-def _pattern(key: str) -> regex.Pattern[str]:
-    """Finds the key in a text's skeleton."""
-    if _is_domain(key):
-        body = rf"(?<!-){regex.escape(word_skeleton(key))}(?!-\w|\.\w)"
-    else:
-        body = r"\W{0,9}".join(map(regex.escape, key.split()))
-    before = rf"(?<!{_LETTER})" if regex.match(_LETTER, key[0], regex.V1) else ""
-    after = rf"(?!{_LETTER})" if regex.match(_LETTER, key[-1], regex.V1) else ""
-    return regex.compile(before + body + after, regex.V1)
+def _folded(word: str) -> tuple[str, str]:
+    """Its loosest form, and one of the same length with only case and accents folded."""
+    loose = [word_skeleton(letter) for letter in word]
+    # A capital I passes for an l too.
+    plain = (c if c == "I" else unicodedata.normalize("NFD", c.lower())[0] for c in word)
+    return "".join(loose), "".join(c * len(each) for c, each in zip(plain, loose, strict=True))
 
 
-@lru_cache(maxsize=1_000)
-def _link_to(domain: str) -> regex.Pattern[str]:
-    """Fits a whole link, as written: a look-alike of an allowed domain is not allowed."""
-    link = rf"(?:https?://)?(?:[\w-]{{1,63}}\.){{0,5}}{regex.escape(domain)}(?:[/?#]\S*)?"
-    return regex.compile(rf"\W{{0,3}}{link}\W{{0,3}}", regex.IGNORECASE)
+class Letters:
+    """A cleaned text's words and signs, run together."""
+
+    def __init__(self, text: str, *, signs: bool = True) -> None:
+        self.starts: dict[int, int] = {}  # From a place here to its place in the text
+        self.ends: dict[int, int] = {}
+        self.gaps: set[int] = set()  # Where something was left out
+        self.has_signs = False
+        loose, plain, at, last = [], [], 0, 0
+        for match in _WORD.finditer(text):
+            self.has_signs |= bool(match[1])
+            if (match[1] and not signs) or not (forms := _folded(match[0]))[0]:
+                continue
+            if match.start() > last:
+                self.gaps.add(at)
+            self.starts[at], last = match.span()
+            at += len(forms[0])
+            self.ends[at] = last
+            loose.append(forms[0])
+            plain.append(forms[1])
+        self.loose, self.plain = "".join(loose), "".join(plain)
+
+    @property
+    def key(self) -> str:
+        """What two ways of writing one phrase have in common."""
+        return " ".join(
+            self.plain[a:b] for a, b in zip(self.starts, self.ends, strict=True)
+        ).lower()
 
 
-def blocked(text: str, rules: list[Rule]) -> Rule | None:
-    """The first blocked phrase or domain in a text, outside anything allowed."""
-    if not (blocking := [rule for rule in rules if rule.kind == "block"]):
-        return None
-    folded = word_skeleton(clean(rejoin(without_allowed(text, rules), None)[0]))
-    return next((rule for rule in blocking if _pattern(rule.key).search(folded)), None)
+def passes_for(written: str, wanted: str) -> bool:
+    """Whether plain letters that have the same loosest form really are the wanted ones."""
+    pairs = [(a, b) for a, b in zip(written, wanted.lower(), strict=True) if a.lower() != b]
+    if len(pairs) == len(wanted) and (len(wanted) <= LONGEST_BY_CHANCE or written.isdecimal()):
+        return False
+    return all(b.isalpha() and not any({a, b} <= each for each in _ALPHABETS) for a, b in pairs)
 
 
-def without_allowed(text: str, rules: list[Rule]) -> str:
-    """What is left to judge. An allowed phrase is no free pass for the words around it."""
-    for key in [rule.key for rule in rules if rule.kind == "allow"]:
-        text = _without_links(text, key) if _is_domain(key) else _without_phrase(text, key)
-    return text
+def looks_like(written: str, wanted: str) -> bool:
+    (loose, plain), (wanted_loose, wanted_plain) = _folded(written), _folded(wanted)
+    return loose == wanted_loose and passes_for(plain, wanted_plain)
 
 
-def _without_links(text: str, domain: str) -> str:
-    fits = _link_to(domain).fullmatch
-    return _CHUNK.sub(lambda chunk: "" if fits(chunk[0]) else chunk[0], text)
+class Phrases(Generic[T]):
+    """Each phrase comes with a value, which is given back where the phrase is found."""
 
+    def __init__(self) -> None:
+        self._entries: defaultdict[str, list[tuple[str, frozenset[int], bool, T]]] = defaultdict(
+            list
+        )
+        self._lengths: defaultdict[str, set[int]] = defaultdict(set)  # By the first letters
 
-def _without_phrase(text: str, key: str) -> str:
-    if not (found := list(_pattern(key).finditer(word_skeleton(clean(text))))):
-        return text
-    cut = {place for match in found for place in range(*match.span())}
-    starts = accumulate((len(word_skeleton(clean(letter))) for letter in text), initial=0)
-    return "".join(letter for letter, start in zip(text, starts, strict=False) if start not in cut)
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    def add(self, phrase: str, value: T, *, is_stem: bool) -> None:
+        letters = Letters(phrase)
+        self._entries[letters.loose].append(
+            (letters.plain, frozenset(letters.ends), is_stem, value)
+        )
+        self._lengths[letters.loose[:HEAD]].add(len(letters.loose))
+
+    def find(self, text: str) -> Iterator[tuple[int, int, T]]:
+        """With where each starts and ends."""
+        if self._entries:
+            yield from self._find(letters := Letters(text))
+            if letters.has_signs:  # An emoji between two words does not break a phrase.
+                yield from self._find(Letters(text, signs=False))
+
+    def _find(self, text: Letters) -> Iterator[tuple[int, int, T]]:
+        loose = text.loose
+        for start in text.starts:
+            for head in {loose[start : start + size] for size in range(1, HEAD + 1)}:
+                for end in (start + size for size in self._lengths.get(head, ())):
+                    entries = self._entries.get(loose[start:end], ()) if end <= len(loose) else ()
+                    for plain, breaks, is_stem, value in entries:
+                        if (
+                            (is_stem or end in text.ends)
+                            and all(
+                                at - start in breaks
+                                for at in range(start + 1, end)
+                                if at in text.gaps
+                            )
+                            and passes_for(text.plain[start:end], plain)
+                        ):
+                            word_end = next(at for at in count(end) if at in text.ends)
+                            yield text.starts[start], text.ends[word_end], value

@@ -18,8 +18,12 @@ class Decision(NamedTuple):
     sanction: Sanction = "none"
 
 
-def decide(post: Post, finding: Finding, standing: Standing, group: Group) -> Decision:
+def decide(
+    post: Post, finding: Finding, standing: Standing, group: Group, *, deletable: bool = True
+) -> Decision:
     decision = _enforced(post, finding, standing)
+    if not deletable:  # An edit of an old message, which may be no more than a reaction to it
+        return Decision("flag" if decision.action == "delete" else "leave")
     if decision.action == "delete" and not group.enforce:
         return Decision("watch")
     return decision._replace(sanction=capped(decision.sanction, group, post.sender))
@@ -29,7 +33,7 @@ def _enforced(post: Post, finding: Finding, standing: Standing) -> Decision:
     if standing.staff or finding.verdict == "ham":
         return Decision("leave")
     if standing.trusted:
-        if finding.reason == "copy":
+        if finding.reason in ("copy", "rule", "named"):
             return Decision("delete")
         return Decision("flag" if finding.verdict == "spam" else "leave")
     if post.voice == "notice":  # Nobody misses one, and a name is too little to punish.
@@ -38,7 +42,9 @@ def _enforced(post: Post, finding: Finding, standing: Standing) -> Decision:
         return Decision("flag")
     if finding.reason == "copy":
         return Decision("delete", True, "ban")
-    # No ban here: two deletions may be one honest member's second attempt at the same message.
+    if finding.reason in ("picture", "named"):  # Neither need be any fault of what they wrote.
+        return Decision("delete")
+    # No ban here: a score can be wrong twice about one honest member.
     return Decision("delete", True, "mute" if standing.has_strike else "none")
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chatsieve.botapi.post import Sender
+from chatsieve.botapi.post import NOBODY
 from chatsieve.core import Core
 from chatsieve.store import groups, incidents, tables
 from chatsieve_model import InputError
@@ -24,7 +24,7 @@ def forget_user(core: Core, user: int) -> Erased:
         groups.drop_destination(db, user)
         for incident in incidents.reported_or_ruled_by(db, user):
             if incident.reporter and incident.reporter.id == user:
-                incident.reporter = Sender(0, "…")
+                incident.reporter = NOBODY
             if incident.outcome.ruled_by == user:
                 incident.outcome = incident.outcome._replace(ruled_by=0, ruler="…")
             incidents.save(db, incident)

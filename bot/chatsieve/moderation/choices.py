@@ -1,15 +1,12 @@
-"""An admin's other choices: settings, trust, rules and sharing. Each can be undone."""
+"""An admin's other choices: settings, trust and sharing. Each can be undone."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Core, Refusal
-from chatsieve.judging import phrases
-from chatsieve.moderation import rulings
 from chatsieve.moderation.rulings import require_right
-from chatsieve.store import groups, history, members, rules
+from chatsieve.store import groups, history, members
 from chatsieve.store.groups import SANCTIONS, Admin, Group
-from chatsieve.wording import command_words
 from chatsieve.wording.refusals import Why
 
 # Each setting's choices, by the name that buttons and forms use.
@@ -19,8 +16,6 @@ SETTINGS: Mapping[str, Mapping[str, object]] = {
     "sanction": {name: name for name in SANCTIONS},
     "learn": {"on": True, "off": False},
 }
-LONGEST_RULE = 100
-MOST_RULES = 1_000
 
 
 def choose(core: Core, group: Group, setting: str, choice: str, admin: Admin) -> None:
@@ -57,32 +52,6 @@ def set_trust(core: Core, group: Group, who: Sender, trusted: bool, admin: Admin
     members.save(core.db, changed)
 
 
-def set_rule(core: Core, group: Group, text: str, kind: rules.Kind | None, admin: Admin) -> None:
-    """Block or allow a phrase or a domain, in place of any rule for it. None removes it."""
-    require_right(admin)
-    existing = {rule.key: rule for rule in rules.of(core.db, group.chat)}
-    key = key_for_rule(text, existing)
-    old = existing.get(key)
-    before = {"key": key, "text": old.text if old else text, "kind": old and old.kind}
-    history.add(core.db, group.chat, admin.id, core.now(), "rule", before)
-    rules.put(core.db, group.chat, key, text.strip(), kind)
-
-
-def remove_rule(core: Core, group: Group, number: int, admin: Admin) -> None:
-    for rule in rules.of(core.db, group.chat):
-        if rule.id == number:
-            set_rule(core, group, rule.text, None, admin)
-
-
-def key_for_rule(text: str, existing: Collection[str]) -> str:
-    """Raises Refusal if the text cannot be a rule beside the existing keys."""
-    if len(text) > LONGEST_RULE or not (key := phrases.key_of(text)):
-        raise Refusal(Why.BAD_RULE, count=LONGEST_RULE)
-    if key not in existing and len(existing) >= MOST_RULES:
-        raise Refusal(Why.TOO_MANY_RULES, count=MOST_RULES)
-    return key
-
-
 def share(core: Core, group: Group, other: Group, on: bool, admin: Admin) -> None:
     """Have two groups learn from each other. Either side may end it; it takes both to begin."""
     require_right(admin)
@@ -99,28 +68,8 @@ def share(core: Core, group: Group, other: Group, on: bool, admin: Admin) -> Non
 def end_unbacked_sharing(core: Core, chat: int) -> None:
     """Sharing lasts while the person who asked for it is an admin on both sides."""
     for other, author in core.engine.partners(chat).items():
-        if not (groups.admin(core.db, chat, author) and groups.admin(core.db, other, author)):
+        if not all(
+            groups.current(core.db, at).present and groups.admin(core.db, at, author)
+            for at in (chat, other)
+        ):
             core.engine.share(chat, other, None)
-
-
-def undo(core: Core, entry: history.Entry, admin: Admin) -> str:
-    """Reverse an entry of the admin's history, and say what came of it."""
-    require_right(admin, to_ban=not admin.can_delete and entry.kind == "ruling")
-    db, chat, change = core.db, entry.chat, entry.change
-    history.remove(db, entry)
-    if entry.kind == "ruling":
-        try:
-            if rulings.take_back(core, change, admin):
-                return f"{command_words.UNDONE['ruling']()} {command_words.COPIES_SINCE()}"
-        except Refusal as refusal:  # The entry goes all the same, or it would block older ones.
-            return str(refusal)
-    elif entry.kind == "trust":
-        members.save(db, members.get(db, chat, change["id"])._replace(**change))
-    elif entry.kind == "rule":
-        rules.put(db, chat, **change)
-    elif entry.kind == "setting":
-        groups.update(db, chat, **change)
-    else:
-        core.engine.share(chat, groups.ensure(db, change["other"]).chat, change["author"])
-        end_unbacked_sharing(core, chat)
-    return command_words.UNDONE[entry.kind]()

@@ -2,31 +2,43 @@
 
 import logging
 
-from chatsieve.botapi.post import Json
+from chatsieve.botapi.post import Json, Post
 from chatsieve.botapi.statuses import is_present, lacking_rights
-from chatsieve.botapi.text import Text
 from chatsieve.core import Core
-from chatsieve.moderation import trust
+from chatsieve.moderation import choices, steps, trust
 from chatsieve.store import groups, members
 from chatsieve.store.groups import Group
-from chatsieve.wording import command_words
 
 log = logging.getLogger(__name__)
 
 
 def bot_changed(core: Core, group: Group, member: Json) -> None:
-    """Note the bot's own standing, and say once what it newly lacks."""
-    if not is_present(member):
-        groups.update(core.db, group.chat, present=False, lacking="", notice=None)
-        groups.drop_destination(core.db, group.chat)
-        log.info("Removed from %d", group.chat)
-        return
-    lacking = lacking_rights(member)
+    if is_present(member):
+        note_rights(core, group, lacking_rights(member))
+        steps.retry_failed(core, group.chat)
+    else:
+        note_removal(core, group.chat)
+
+
+def note_removal(core: Core, chat: int) -> None:
+    groups.update(core.db, chat, present=False, lacking="", notice=None)
+    groups.drop_destination(core.db, chat)
+    choices.end_unbacked_sharing(core, chat)
+    log.info("Removed from %d", chat)
+
+
+def note_rights(core: Core, group: Group, lacking: list[str]) -> None:
+    """Say once what the bot newly lacks."""
     groups.update(core.db, group.chat, present=True, lacking=" ".join(lacking))
     log.info("In %d, lacking rights: %s", group.chat, ", ".join(lacking) or "none")
     if set(lacking) - set(group.lacking.split()) and not groups.logging_to(core.db, group.chat):
-        params = Text(command_words.LACKING(rights=command_words.rights(lacking))).params()
-        core.say(group.chat, params)
+        core.queue("warning", group.chat, lacking=lacking)
+
+
+def clear_removal_notice(core: Core, post: Post) -> None:
+    """Telegram's line on a ban would show the advertiser's name. A host's own bans are its own."""
+    if members.get(core.db, post.chat, post.sender.id).sanction == "ban":
+        core.queue("delete", post.chat, message=post.id)
 
 
 def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:

@@ -1,14 +1,15 @@
-"""Admins' rulings on incidents, and members' reports. Every interface calls these."""
+"""Admins' rulings on incidents. Every interface calls these."""
 
 import logging
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from chatsieve.botapi.post import Json, Post, Sender
+from chatsieve.botapi.post import NOBODY
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
-from chatsieve.moderation import outcomes, screening, trust
+from chatsieve.moderation import copies, trust
 from chatsieve.store import groups, history, incidents, members
 from chatsieve.store.groups import SANCTIONS, Admin, Group
+from chatsieve.store.history import Step
 from chatsieve.store.incidents import Incident, Outcome
 from chatsieve.wording.refusals import Why
 
@@ -16,10 +17,6 @@ log = logging.getLogger(__name__)
 
 Ruling = Literal["spam", "ham", "ban"]
 RULINGS: tuple[Ruling, ...] = ("spam", "ham", "ban")
-
-REPORT_WINDOW_SECONDS = 600
-REPORTS_PER_MEMBER = 3
-REPORTS_PER_GROUP = 10
 
 
 def named(name: str) -> Ruling:
@@ -33,8 +30,49 @@ def require_right(admin: Admin, *, to_ban: bool = False) -> None:
         raise Refusal(Why.NEEDS_RIGHT_TO_BAN if to_ban else Why.NEEDS_RIGHT_TO_DELETE)
 
 
-def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> None:
-    """Carry out a ruling, or raise Refusal. Repeating one only retries the steps that failed."""
+class Ruled(NamedTuple):
+    decided: int
+    refusals: list[Refusal]
+    freed: int  # Messages that had been removed as copies
+
+
+def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> int:
+    """Carry out a ruling, or raise Refusal. Returns how many copies that freed."""
+    ruled = rule_all(core, [incident], ruling, admin)
+    if ruled.refusals:
+        raise ruled.refusals[0]
+    return ruled.freed
+
+
+def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -> Ruled:
+    """On incidents of one group, as one action for /undo. Repeating it retries what failed."""
+    done: list[Step] = []
+    refusals, freed = [], 0
+    for at, incident in enumerate(chosen):
+        if at:  # An earlier one may have swept it.
+            incident = incidents.get(core.db, incident.id) or incident
+        try:
+            outcome = _outcome(core, incident, ruling, admin)
+        except Refusal as refusal:
+            refusals.append(refusal)
+            continue
+        old = incident.outcome
+        incident.announced |= ruling == "ham"
+        trust.challenge(core, [part.post for part in incident.parts])
+        others, count = copies.move_and_free(core, incident, outcome, admin)
+        freed += count
+        if outcome != old:
+            done.append(Step(incident.id, old, outcome))
+            core.events[f"ruled_{ruling}"] += 1
+            log.info("Incident %d: admin %d ruled %s", incident.id, admin.id, ruling)
+        done += others
+    if done:
+        change = {"steps": [step.stored() for step in done]}
+        history.add(core.db, chosen[0].chat, admin.id, core.now(), "ruling", change)
+    return Ruled(len(chosen) - len(refusals), refusals, freed)
+
+
+def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Outcome:
     group, old = groups.ensure(core.db, incident.chat), incident.outcome
     require_right(admin, to_ban=ruling == "ban")
     if ruling == "ham":
@@ -43,24 +81,17 @@ def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> None:
         outcome = Outcome("ham")
     elif incident.post.voice == "official" or groups.is_staff(core.db, group, incident.sender.id):
         raise Refusal(Why.IS_AN_ADMIN)
+    elif incident.sender == NOBODY:
+        raise Refusal(Why.NAMES_SEVERAL)
     elif ruling == "spam":
         outcome = _confirmed(core, group, incident, admin)
     elif incident.sender.is_placeholder:
         raise Refusal(Why.IS_A_PLACEHOLDER)
     else:
         outcome = Outcome("spam" if old.label == "spam" else None, True, True, True, "ban")
-    again = (
-        old.ruled_by is not None and outcome._replace(ruled_by=old.ruled_by, ruler=old.ruler) == old
-    )
-    outcome = old if again else outcome._replace(ruled_by=admin.id, ruler=admin.name)
-    incident.announced |= ruling == "ham"
-    trust.challenge(core, [part.post for part in incident.parts])
-    outcomes.move_to(core, incident, outcome)
-    if not again:
-        change = {"incident": incident.id, "before": old._asdict(), "after": outcome._asdict()}
-        history.add(core.db, group.chat, admin.id, core.now(), "ruling", change)
-        core.events[f"ruled_{ruling}"] += 1
-        log.info("Incident %d: admin %d ruled %s", incident.id, admin.id, ruling)
+    if old.ruled_by is not None and outcome._replace(ruled_by=old.ruled_by, ruler=old.ruler) == old:
+        return old
+    return outcome._replace(ruled_by=admin.id, ruler=admin.name)
 
 
 def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Outcome:
@@ -73,38 +104,3 @@ def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Ou
         until = core.now() + policy.MUTE_SECONDS if sanction == "mute" else 0
         outcome = outcome._replace(sanction=sanction, until=until)
     return outcome._replace(sweep=not sender.is_placeholder)
-
-
-def take_back(core: Core, change: Json, admin: Admin) -> bool:
-    """Return an incident to where it stood before a ruling, unless someone has ruled since.
-
-    Returns whether later messages may have gone as copies of it. Each has a card of its own.
-    """
-    incident = incidents.get(core.db, change["incident"])
-    before, after = Outcome(**change["before"]), Outcome(**change["after"])
-    if not incident or (incident.outcome.label, incident.outcome.ruled_by) != (
-        after.label,
-        admin.id,
-    ):
-        raise Refusal(Why.RULED_SINCE)
-    if before.sanction != "none" and not admin.can_restrict:
-        before = before._replace(sanction="none", until=0)
-    outcomes.move_to(core, incident, before)
-    log.info("Incident %d: admin %d undid a ruling", incident.id, admin.id)
-    return after.label == "spam" and incidents.has_copies_after(core.db, incident)
-
-
-def report(core: Core, group: Group, post: Post, reporter: Sender) -> None:
-    """Raise a card for a member. Never deletes or teaches, and is silent beyond the limits."""
-    recent = incidents.reporters_since(core.db, group.chat, core.now() - REPORT_WINDOW_SECONDS)
-    if recent.count(reporter.id) >= REPORTS_PER_MEMBER or len(recent) >= REPORTS_PER_GROUP:
-        return
-    if groups.is_staff(core.db, group, post.sender.id):
-        return
-    incident = screening.incident_for(core, group, post, "report")
-    known = incident.action != "leave" or incident.reporter or incident.outcome != Outcome()
-    if not known:
-        incident.reason, incident.reporter, incident.announced = "report", reporter, False
-        trust.challenge(core, [part.post for part in incident.parts])
-        outcomes.move_to(core, incident, Outcome())
-        log.info("Incident %d: member %d reported message %d", incident.id, reporter.id, post.id)

@@ -16,12 +16,14 @@ def carry_over(core: Core, old: int, new: int) -> None:
         return
     if (group := groups.ensure(db, old)).chat == old:
         fresh = groups.ensure(db, new, group.title)
-        settings = ("enforce", "strictness", "sanction", "learn", "log_chat", "lacking")
+        settings = ("enforce", "strictness", "sanction", "learn", "log_chat")
         if fresh._replace(title="", lacking="", bot=0) == Group(new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
         groups.update(db, old, moved_to=new, log_chat=None)
         groups.redirect_logs(db, old, new)
-        groups.set_admins(db, new, groups.admins(db, new) or groups.admins(db, old))
+        if not groups.admins(db, new):  # Or the supergroup has told us newer facts.
+            groups.set_admins(db, new, groups.admins(db, old))
+            groups.update(db, new, lacking=group.lacking)
         core.engine.move(old, new)
         log.info("Group %d became the supergroup %d", old, new)
     messages.disown_ids(db, old, new)

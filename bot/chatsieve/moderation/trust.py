@@ -134,11 +134,12 @@ def release(core: Core, chat: int, sender: int, *, banned: bool = False) -> None
     """An admin set or lifted a sanction by hand, so none is the bot's to set or lift any more."""
     for incident in incidents.with_sanctions(core.db, chat, sender):
         incident.outcome = incident.outcome._replace(sanction="none", until=0)
+        incident.note_sanction("lift", "")
         incident.forfeit = {} if banned else incident.forfeit
         incidents.save(core.db, incident)
     member = members.get(core.db, chat, sender)
     if member.sanction != "none":
-        members.save(core.db, member._replace(sanction="none"))
+        members.save(core.db, member._replace(sanction="none", restriction=None))
     if banned:
         forfeit(core, chat, sender)
 

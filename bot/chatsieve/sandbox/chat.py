@@ -59,6 +59,7 @@ class Chat:
         self.standing: dict[int, Json] = {}
         self.roster: dict[int, Json] = {}
         self.banned_channels: set[int] = set()
+        self.general_is_closed = False
         self._last_id = 0
 
     @property
@@ -106,6 +107,11 @@ class Chat:
         return self._announce("edited_message", self.store(edited))
 
     @locked
+    def react(self, message: Json) -> None:
+        """To a bot, a reaction looks like an edit that changed nothing."""
+        self._announce("edited_message", self.standing[message["message_id"]])
+
+    @locked
     def forward_from_channel(self, text: str) -> Json:
         if (channel := self.linked_channel) is None:
             raise ValueError("The group has no linked channel")
@@ -126,15 +132,21 @@ class Chat:
         )
 
     @locked
-    def join(self, user: Json) -> Json:
-        old = self.member(user)
-        if old["status"] == "kicked":
-            raise ValueError("A banned user cannot join")
-        if old["status"] == "restricted":
-            self.change(old | {"is_member": True}, user)
-        elif old["status"] == "left":
-            self.change(members.plain(user, present=True), user)
-        return self._announce("message", self.append({"from": user, "new_chat_members": [user]}))
+    def join(self, *users: Json, by: Json | None = None) -> Json:
+        for user in users:
+            old = self.member(user)
+            if old["status"] == "kicked":
+                raise ValueError("A banned user cannot join")
+            if old["status"] == "restricted":
+                self.change(old | {"is_member": True}, by or user)
+            elif old["status"] == "left":
+                self.change(members.plain(user, present=True), by or user)
+        older_names = dict.fromkeys(("new_chat_member", "new_chat_participant"), users[0])
+        notice = {"from": by or users[0], "new_chat_members": list(users)} | older_names
+        return self._announce("message", self.append(notice))
+
+    def show_removal(self, user: Json, by: Json) -> None:
+        self._announce("message", self.append({"from": by, "left_chat_member": user}))
 
     def promote(self, user: Json, rights: Collection[str] = members.DEFAULT_RIGHTS) -> None:
         self.change(members.administrator(user, rights))
@@ -145,8 +157,8 @@ class Chat:
     def ban(self, user: Json, by: Json) -> None:
         self.change(members.kicked(user), by)
 
-    def restrict(self, user: Json, by: Json) -> None:
-        self.change(members.restricted(self.member(user), ()), by)
+    def restrict(self, user: Json, by: Json, granted: Collection[str] = ()) -> None:
+        self.change(members.restricted(self.member(user), granted), by)
 
     def remove_bot(self) -> None:
         self.change(members.kicked(self.world.bot))

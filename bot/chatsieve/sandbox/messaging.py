@@ -19,6 +19,8 @@ def _send(chat: Chat, params: Json, *parts: Json) -> list[Json]:
     if members.is_silenced(chat.member(chat.world.bot)):
         raise bad_request("not enough rights to send text messages to the chat")
     shared = {"from": chat.world.bot} | _thread(chat, params) | content.keyboard(params)
+    if chat.general_is_closed and not shared.get("is_topic_message"):
+        raise bad_request("TOPIC_CLOSED")
     chat.world.flood.spend(chat.id)
     return [chat.append(shared | part) for part in parts]
 

@@ -77,8 +77,14 @@ def _until(chat: Chat, params: Json) -> int:
 def ban(chat: Chat, params: Json) -> bool:
     if chat.info["type"] == "private":
         raise bad_request("can't ban members in private chats")
-    until = _until(chat, params) if chat.info["type"] == "supergroup" else 0
-    return _apply(chat, members.kicked(_target(chat, params)["user"], until))
+    member = _target(chat, params)
+    if chat.info["type"] == "supergroup":
+        _apply(chat, members.kicked(member["user"], _until(chat, params)))
+    else:  # A basic group keeps no list of the banned.
+        _apply(chat, members.plain(member["user"], present=False))
+    if members.is_present(member):
+        chat.show_removal(member["user"], chat.world.bot)
+    return True
 
 
 def unban(chat: Chat, params: Json) -> bool:

@@ -61,6 +61,8 @@ class Rig:
                 continue
             wait = self.runtime.outbox.wake()
             await self.runtime.jobs.finish()
+            if self.telegram.pending:
+                continue
             if wait is None or wait > LONGEST_SKIPPED_WAIT:
                 return
             self.clock.now += wait + 0.001

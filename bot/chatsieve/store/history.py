@@ -1,12 +1,14 @@
 """What each admin changed, newest last, so that /undo can take it back."""
 
 import json
+import zlib
 from typing import Literal, NamedTuple
 
 from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
+from chatsieve.store.incidents import Outcome
 
-Kind = Literal["ruling", "trust", "rule", "setting", "sharing"]
+Kind = Literal["ruling", "trust", "rule", "setting", "sharing", "label"]
 
 
 class Entry(NamedTuple):
@@ -31,5 +33,29 @@ def last(db: Store, admin: int, chat: int | None) -> Entry | None:
     return Entry(row[0], row[1], row[2], json.loads(row[3])) if row else None
 
 
+def stamp(entry: Entry) -> int:
+    """Tells it from a later entry, which may be given the same id."""
+    return zlib.crc32(to_json(entry).encode())
+
+
 def remove(db: Store, entry: Entry) -> None:
     db.conn.execute("DELETE FROM history WHERE id = ?", (entry.id,))
+
+
+class Step(NamedTuple):
+    """One incident's part in a ruling."""
+
+    incident: int
+    before: Outcome
+    after: Outcome
+
+    def stored(self) -> Json:
+        return {
+            "incident": self.incident,
+            "before": self.before._asdict(),
+            "after": self.after._asdict(),
+        }
+
+    @classmethod
+    def load(cls, fields: Json) -> "Step":
+        return cls(fields["incident"], Outcome(**fields["before"]), Outcome(**fields["after"]))

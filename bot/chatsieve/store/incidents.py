@@ -4,26 +4,42 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from chatsieve.botapi.post import Json, Post, Sender, merged, to_json
+from chatsieve.botapi.post import Json, Post, Sender, content, merged, to_json
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Sanction
 from chatsieve.store.messages import ALBUM_SPAN, DAY
 from chatsieve_model import Clue
-from chatsieve_model.records import FILE, Label, Message
+from chatsieve_model.records import Label, Message
 
-# The model's score, a copy of confirmed spam, a blocked phrase, an advert in a name; a member's
-# /report, an admin's command, an admin's /why; another incident's sweep.
-Reason = Literal["score", "copy", "rule", "name", "report", "command", "why", "sweep"]
+Reason = Literal[
+    "score",
+    "copy",  # Of distinctive spam
+    "picture",  # The file of confirmed spam, with other words
+    "echo",  # A copy of spam that anyone could have written
+    "rule",
+    "named",  # A rule, in the sender's name
+    "name",  # An advert, in a name
+    "emoji",
+    "report",
+    "command",
+    "why",
+    # These follow their parent incident.
+    "sweep",
+    "retry",
+    "summons",  # It called up a guest bot's spam.
+]
 Action = Literal["leave", "flag", "watch", "delete"]  # To watch is to flag in place of deleting.
 Subject = Literal["message", "name"]  # What was judged, and what a label would teach
 State = Literal["standing", "gone", "reposted"]
 
+SANCTION_STEPS = frozenset({"ban", "mute", "lift"})
 STRIKE_SECONDS = 30 * DAY
-OPEN = "ruled_by IS NULL AND NOT remove AND (action != 'leave' OR reason = 'report')"
+# Waits for a ruling, or for a failure to be mended
+OPEN = "(failed OR ruled_by IS NULL AND NOT remove AND (action != 'leave' OR reason = 'report'))"
 VIEWS = {
     "waiting": OPEN,
-    "deleted": "remove",
-    "all": "(action != 'leave' OR reason = 'report' OR remove OR ruled_by IS NOT NULL)",
+    "deleted": "remove AND gone AND reason != 'retry'",
+    "all": f"({OPEN} OR ruled_by IS NOT NULL OR remove AND reason != 'retry')",
 }
 
 
@@ -59,6 +75,8 @@ class Incident:
     outcome: Outcome = field(default_factory=Outcome)
     reporter: Sender | None = None
     parent: int | None = None
+    quote: str = ""  # The rule or the name, if the reason is one
+    copy_of: bytes | None = None  # The digest of the spam that it repeats
     label_id: int | None = None
     forfeit: Json | None = None  # The trust and ham that a ban took, kept for undoing it
     reposts: list[int] = field(default_factory=list)
@@ -81,13 +99,18 @@ class Incident:
             return Message.of(self.post.byline)
         return merged([part.post for part in self.parts])
 
+    @property
+    def is_gone(self) -> bool:
+        return all(part.state == "gone" for part in self.parts)
+
     def is_about(self, posts: list[Post]) -> bool:
-        """Whether they still say what was judged. An edit can change text and files."""
-        then, now = (
-            [each.text, *(token for token in each.extra if token.startswith(FILE))]
-            for each in (self.message, merged(posts))
-        )
-        return then == now
+        """Whether they still say what was judged."""
+        return content(self.message) == content(merged(posts))
+
+    def note_sanction(self, step: str, failure: str) -> None:
+        """How the latest change to the sender's sanction went."""
+        kept = {each: why for each, why in self.failures.items() if each not in SANCTION_STEPS}
+        self.failures = kept | {step: failure} if failure else kept
 
     def include(self, posts: list[Post]) -> None:
         """Take in new parts of an album, and the new text of edited ones."""
@@ -97,27 +120,34 @@ class Incident:
         self.parts = [parts[number] for number in sorted(parts)]
 
 
-_IN_DETAILS = ("label_id", "forfeit", "reposts", "failures", "announced", "commanded")
+_IN_COLUMNS = ("chat", "time", "reason", "action", "subject", "score", "parent", "copy_of")
+_OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
+_READ = ("id", *_IN_COLUMNS, *_OUTCOME, "details")
+_IN_DETAILS = ("quote", "label_id", "forfeit", "reposts", "failures", "announced", "commanded")
 
 
 def save(db: Store, incident: Incident) -> None:
     post, outcome, reporter = incident.post, incident.outcome, incident.reporter
-    details = {name: getattr(incident, name) for name in _IN_DETAILS}
-    details["parts"] = [
-        {"post": each.post.stored(), "state": each.state} for each in incident.parts
-    ]
-    details["clues"] = [
-        {"kind": clue.kind, "value": clue.value, "weight": round(clue.weight, 1)}
-        for clue in incident.clues
-    ]
-    details |= {"ruler": outcome.ruler, "reporter": reporter and reporter._asdict()}
-    row = {"chat": incident.chat, "message": post.id, "album": post.album, "sender": post.sender.id}
-    row |= {
-        name: getattr(incident, name) for name in ("time", "reason", "action", "subject", "score")
+    details = {name: getattr(incident, name) for name in _IN_DETAILS} | {
+        "parts": [{"post": each.post.stored(), "state": each.state} for each in incident.parts],
+        "clues": [
+            {"kind": clue.kind, "value": clue.value, "weight": round(clue.weight, 1)}
+            for clue in incident.clues
+        ],
+        "ruler": outcome.ruler,
+        "reporter": reporter and reporter._asdict(),
     }
-    row |= outcome._asdict() | {"reporter": reporter and reporter.id, "parent": incident.parent}
-    row |= {"details": to_json(details)}
-    del row["ruler"]
+    row = {name: getattr(incident, name) for name in _IN_COLUMNS}
+    row |= {name: getattr(outcome, name) for name in _OUTCOME} | {"details": to_json(details)}
+    row |= {  # Only to be searched by
+        "message": post.id,
+        "album": post.album,
+        "sender": post.sender.id,
+        "reporter": reporter and reporter.id,
+        "gone": incident.is_gone,
+        # No admin can have a message deleted whose id names nothing.
+        "failed": any(step != "delete" or post.id > 0 for step in incident.failures),
+    }
     if incident.id:
         columns = ", ".join(f"{name} = :{name}" for name in row)
         db.conn.execute(f"UPDATE incidents SET {columns} WHERE id = :id", row | {"id": incident.id})
@@ -126,12 +156,8 @@ def save(db: Store, incident: Incident) -> None:
         incident.id = db.conn.execute(query, row).lastrowid or 0
 
 
-_COLUMNS = ("id", "chat", "time", "reason", "action", "subject", "score", "parent", "details")
-_OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
-
-
 def _load(row: tuple[Any, ...]) -> Incident:
-    fields = dict(zip((*_COLUMNS, *_OUTCOME), row, strict=True))
+    fields = dict(zip(_READ, row, strict=True))
     fields |= json.loads(fields.pop("details"))
     fields["outcome"] = Outcome(**{name: fields.pop(name) for name in Outcome._fields})
     fields["parts"] = [Part(Post.load(each["post"]), each["state"]) for each in fields["parts"]]
@@ -141,7 +167,7 @@ def _load(row: tuple[Any, ...]) -> Incident:
 
 
 def _select(db: Store, condition: str, *values: object) -> list[Incident]:
-    query = f"SELECT {', '.join((*_COLUMNS, *_OUTCOME))} FROM incidents WHERE {condition}"
+    query = f"SELECT {', '.join(_READ)} FROM incidents WHERE {condition}"
     return list(map(_load, db.conn.execute(query, values).fetchall()))
 
 
@@ -179,7 +205,7 @@ def owed_sanction(db: Store, chat: int, sender: int, now: float) -> tuple[Sancti
 
 
 def with_sanctions(db: Store, chat: int, sender: int) -> list[Incident]:
-    return _against(db, chat, sender, "(sanction != 'none' OR sweep)")
+    return _against(db, chat, sender, "(sanction != 'none' OR sweep OR failed)")
 
 
 def is_raised(db: Store, chat: int, sender: int, subject: Subject) -> bool:
@@ -187,13 +213,33 @@ def is_raised(db: Store, chat: int, sender: int, subject: Subject) -> bool:
     return bool(_against(db, chat, sender, "subject = ? AND ruled_by IS NULL LIMIT 1", subject))
 
 
-def swept_by(db: Store, parent: int) -> list[Incident]:
+def was_cleared(db: Store, chat: int, sender: int, reason: Reason) -> bool:
+    return bool(_against(db, chat, sender, "reason = ? AND label = 'ham' LIMIT 1", reason))
+
+
+def deleted_since(db: Store, chat: int, sender: int, time: float) -> list[Incident]:
+    """The sender's messages that the bot removed on its own, and no admin has ruled on."""
+    own = "action = 'delete' AND remove AND ruled_by IS NULL AND time > ?"
+    return _against(db, chat, sender, f"{own} ORDER BY id DESC LIMIT 10", time)
+
+
+def children(db: Store, parent: int) -> list[Incident]:
     return _select(db, "parent = ? AND ruled_by IS NULL", parent)
 
 
-def has_copies_after(db: Store, incident: Incident) -> bool:
-    later = "chat = ? AND id > ? AND reason = 'copy' AND remove AND ruled_by IS NULL LIMIT 1"
-    return bool(_select(db, later, incident.chat, incident.id))
+def removed_as_copies(db: Store, digest: bytes) -> list[Incident]:
+    return _select(db, "copy_of = ? AND remove AND ruled_by IS NULL ORDER BY id", digest)
+
+
+def removed_as_unnamed_copies(db: Store, chat: int) -> list[Incident]:
+    """Format 1 did not record what they were copies of."""
+    unnamed = "reason = 'copy' AND remove AND ruled_by IS NULL"
+    ids = f"SELECT id FROM incidents INDEXED BY incidents_by_time WHERE chat = ? AND {unnamed}"
+    return _select(db, f"id IN ({ids}) AND copy_of IS NULL", chat)
+
+
+def with_failures(db: Store, chat: int) -> list[Incident]:
+    return _select(db, "chat = ? AND failed", chat)
 
 
 def in_group(db: Store, chat: int) -> list[Incident]:

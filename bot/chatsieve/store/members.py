@@ -23,6 +23,9 @@ class Member(NamedTuple):
     sanction: Sanction = "none"
     sanction_until: float = 0
     sanction_time: float = 0
+    restriction: str | None = (
+        None  # An admin's own, as a ChatMember in JSON, while ours replaces it
+    )
 
     @property
     def trusted(self) -> bool:

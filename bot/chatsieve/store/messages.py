@@ -60,6 +60,10 @@ def sent_by(db: Store, chat: int, sender: int) -> list[Post]:
     return [seen.post for seen in reversed(found)]
 
 
+def unchallenged(db: Store, chat: int, limit: int) -> list[Post]:
+    return [seen.post for seen in _select(db, chat, "waiting ORDER BY date DESC LIMIT ?", limit)]
+
+
 def resembling(db: Store, chat: int, size: int, files: list[str]) -> list[Post]:
     """Candidates for near-copies: messages of about that length, or with one of those files."""
     found = _select(

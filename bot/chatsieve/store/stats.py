@@ -34,10 +34,10 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
     query = "SELECT day, messages FROM traffic WHERE chat = ? AND day >= ?"
     traffic = dict(db.conn.execute(query, (chat, first)).fetchall())
     query = f"""SELECT
-        count(*) FILTER (WHERE action = 'delete' AND label IS NOT 'ham'),
+        count(*) FILTER (WHERE action = 'delete' AND remove AND gone),
         count(*) FILTER (WHERE action IN ('flag', 'watch')),
         count(*) FILTER (WHERE action = 'leave' AND label = 'spam'),
-        count(*) FILTER (WHERE action = 'delete' AND label = 'ham'),
+        count(*) FILTER (WHERE action = 'delete' AND NOT remove AND ruled_by IS NOT NULL),
         count(*) FILTER (WHERE action IN ('flag', 'watch') AND label = 'ham'),
         count(*) FILTER (WHERE {OPEN}),
         count(*) FILTER (WHERE remove)

@@ -13,6 +13,7 @@ Kind = Literal[
     "call",  # Any call that sends no message
     "say",
     "failures",  # Tells an admin, in the group, which steps of their command failed
+    "warning",  # Tells the group which rights the bot lacks
     "repost",
     "card",  # May wait, and be merged into a digest
     "asked card",
@@ -62,6 +63,10 @@ def _select(db: Store, condition: str, *values: object) -> list[Task]:
 
 def of_incident(db: Store, incident: int) -> list[Task]:
     return _select(db, "incident = ?", incident)
+
+
+def is_pending(db: Store, incident: int, kind: Kind) -> bool:
+    return bool(_select(db, "incident = ? AND kind = ?", incident, kind))
 
 
 def due(db: Store, lane: Lane, chat: int, now: float, limit: int) -> list[Task]:

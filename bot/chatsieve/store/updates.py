@@ -33,6 +33,13 @@ def waiting(db: Store, skipped_chats: Iterable[int], limit: int) -> list[Waiting
     return list(map(Waiting._make, db.conn.execute(query, (json.dumps([*skipped_chats]), limit))))
 
 
+def is_waiting(db: Store, chat: int, kind: str) -> bool:
+    query = (
+        "SELECT 1 FROM inbox WHERE state = 'waiting' AND chat = ? AND json_type(body, ?) NOT NULL"
+    )
+    return db.conn.execute(query, (chat, f"$.{kind}")).fetchone() is not None
+
+
 def backlog(db: Store, now: float) -> tuple[int, float]:
     """How many updates are waiting, and for how many seconds the oldest has."""
     query = f"SELECT count(*), min(time) FROM inbox WHERE state = 'waiting' AND {db.ours}"

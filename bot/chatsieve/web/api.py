@@ -16,9 +16,13 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chatsieve.judging import findings
+from chatsieve.moderation import lessons
 from chatsieve.store import groups, stats
+from chatsieve.store.groups import Admin
+from chatsieve.store.logins import OPERATOR
 from chatsieve.web.site import Site
-from chatsieve_model.records import Example, Label, Message, Origin, Verdict
+from chatsieve.wording import page_words
+from chatsieve_model.records import Label, Message, Verdict
 
 MAX_BODY_BYTES = 2**16  # Scoring this much takes a few hundredths of a second.
 
@@ -50,6 +54,7 @@ class Checked(BaseModel):
     verdict: Verdict
     score: float
     copy_of: Label | None = None
+    rule: str | None = None
     clues: list[Weighed]
 
 
@@ -69,6 +74,9 @@ def build(site: Site, key: str) -> ASGIApp:
     def group_of(group: int | None) -> int | None:
         return group and groups.current(core.db, group).chat
 
+    def operator() -> Admin:
+        return Admin(OPERATOR, page_words.OPERATOR())
+
     @api.post("/check", response_model=Checked)
     async def check(body: Text) -> JSONResponse:
         """Judge a message, as `chatsieve check --json` does. Learns nothing."""
@@ -80,15 +88,15 @@ def build(site: Site, key: str) -> ASGIApp:
         """Label a message as an admin would, in place of any earlier label."""
         if not (body.text.strip() or body.extra):
             raise HTTPException(422, "text: there is nothing to learn")
-        example = Example(body.message, body.label, Origin("admin"))
-        core.engine.teach(group_of(body.group), example)
+        lessons.change(core, group_of(body.group), body.message, body.label, operator())
         site.recalibrate()
         return {"label": body.label}
 
     @api.delete("/labels")
     async def remove_label(body: Text) -> dict[str, bool]:
         """Unlearn a message, and say whether it was known."""
-        removed = core.engine.unlearn_message(group_of(body.group), body.message)
+        removed = bool(core.engine.label_on(group_of(body.group), body.message))
+        lessons.change(core, group_of(body.group), body.message, None, operator())
         site.recalibrate()
         return {"removed": removed}
 

@@ -32,11 +32,16 @@ KINDS = {
     "game": _("a game"),
     "giveaway": _("a giveaway"),
     "gift": _("a gift"),
+    "hidden_link": _("a hidden link or mention"),
+    "spelt_in_emoji": _("a text of custom emoji"),
     "guest": _("a guest bot's answer"),
 }
 STRUCTURE = {
     "file": _("this very file"),
     "quoted file": _("the file that it quotes"),
+    "sticker": _("this very sticker"),
+    "animation": _("this very GIF"),
+    "emoji": _("its custom emoji"),
     "stickers": _("its sticker set"),
     "source": _("where it comes from"),
     "name": _("the sender's name"),

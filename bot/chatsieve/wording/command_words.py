@@ -42,25 +42,36 @@ NOTICE = _("Admins: the spam filter has something for you to review.")
 OPEN_PRIVATELY = _("Open in private")
 FOR_ADMINS = _("That is for admins, in private.")
 LACKING = _("I cannot protect this group fully yet. Please make me an admin with {rights}.")
+LACKING_IN = _("I cannot protect {group} fully yet. Please make me an admin there with {rights}.")
+REPORTED = _("Thank you for the report.")
 RIGHTS = {"delete": _("the right to delete messages"), "restrict": _("the right to ban users")}
 AND = _("{first} and {second}")
 TRUSTED = _("I trust them from now on.")
 UNTRUSTED = _("I treat them as a newcomer until an admin sends /trust.")
-RULE_SET = {
-    "block": _("Blocked. /undo takes that back."),
-    "allow": _("Allowed. /undo takes that back."),
+RULE_SET = {"block": _("Blocked:"), "allow": _("Allowed:")}
+RULE_FORMS = {
+    "phrase": _("the words {rule}"),
+    "stem": _("words that start with {rule}"),
+    "domain": _("links to {rule}"),
+    "zone": _("every address that ends in {rule}"),
+    "account": _("the account {rule}, with its links, stories and forwards"),
 }
+RULE_COUNTS = {
+    "phrase": ngettext("{count} phrase", "{count} phrases"),
+    "stem": ngettext("{count} start of a word", "{count} starts of words"),
+    "domain": ngettext("{count} domain", "{count} domains"),
+    "zone": ngettext("{count} whole zone of domains", "{count} whole zones of domains"),
+    "account": ngettext("{count} account", "{count} accounts"),
+}
+AND_MORE = ngettext("and {count:,} more", "and {count:,} more")
+RULE_CATCHES = ngettext(
+    "⚠️ That matches {count:,} good message here: {sample}",
+    "⚠️ That matches {count:,} good messages here, such as: {sample}",
+)
+RULE_UNDO = _("/undo takes that back.")
 RULES = _("Phrases and domains in {group}. Tap one to remove it.")
 NO_RULES = _("{group} has no phrases or domains. Add one with /block or /allow and the words.")
 RULE_BUTTONS = {"block": _("⛔ {text}"), "allow": _("✅ {text}")}
-COPIES_SINCE = _("Copies of confirmed spam were removed since then. Check them with /review.")
-UNDONE = {
-    "ruling": _("Your last decision is undone."),
-    "trust": _("That member's trust is as it was."),
-    "rule": _("That phrase or domain is as it was."),
-    "setting": _("That setting is as it was."),
-    "sharing": _("Sharing is as it was."),
-}
 STATS = _(
     "{group}, last {days} days\n"
     "\n"

@@ -14,6 +14,13 @@ SETTINGS = _(
     "Cards go to: {cards}\n"
     "Groups sharing lessons: {partners}"
 )
+TITLES = {
+    "enforce": _("Mode"),
+    "strictness": _("Strictness"),
+    "sanction": _("Heaviest sanction"),
+    "learn": _("Trusted members' messages"),
+    "log_chat": _("Log chat"),
+}
 CHOICES = {
     "enforce": {"on": _("Enforce"), "off": _("Watch only")},
     "strictness": {"careful": _("Careful"), "normal": _("Normal"), "strict": _("Strict")},

@@ -17,7 +17,6 @@ OPEN_THE_LINK = _("Open the link itself to sign in.")
 SIGNED_OUT = _("You are signed out.")
 
 NO_TOKEN = _("This server has no bot token, so it cannot check your rights.")
-RIGHTS_UNCONFIRMED = _("Telegram cannot confirm your rights now. Try again.")
 NOT_YOUR_GROUP = _("You are not an admin of such a group.")
 OLD_FORM = _("That form is out of date. Open the page again.")
 NOT_A_NUMBER = _("That should have been a number.")

@@ -37,6 +37,7 @@ __all__ = [
     "plain",
     "read_examples",
     "read_messages",
+    "read_text",
     "tg_spam",
 ]
 
@@ -80,6 +81,16 @@ def parse(name: str, data: bytes, hints: Hints) -> Contents:
     if not contents.examples:
         raise contents.fault(None, "there are no messages in it")
     return contents
+
+
+def read_text(path: Path) -> tuple[str, Contents]:
+    """Any text file, decoded as a labelled one is. The contents name the guess, if it was one."""
+    with explaining(path):
+        _require_size(str(path), path.stat().st_size)
+        data, contents = path.read_bytes(), Contents(str(path))
+    binary.refuse_known_formats(contents, data)
+    text, contents.guessed = _decode(contents, data, None)
+    return text.lstrip("\ufeff"), contents
 
 
 def _require_size(name: str, size: int) -> None:

@@ -49,4 +49,8 @@ def suspects(db: Database, scorers: Scorers, scope: Scope, budget: Budget) -> li
 
 def _left_out_scores(scorers: Scorers, name: str, lessons: list[Lesson]) -> dict[int, float]:
     scorer = scorers.of(name)
-    return {at: scorer.tuned.weigh_learnt(example).score for at, example in lessons if scorer.ready}
+    return {
+        at: scorer.tuned.weigh_without(example.message, example).score
+        for at, example in lessons
+        if scorer.ready
+    }

@@ -1,13 +1,14 @@
 """Giving verdicts from the scopes that a group sees, cached until one of its scopes changes."""
 
 from chatsieve_model import thresholds
-from chatsieve_model.records import MIN_EXAMPLES, Message, Result
+from chatsieve_model.records import MIN_EXAMPLES, Example, Message, Repeat, Result
+from chatsieve_model.scoring import copies
 from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned
-from chatsieve_model.store import calibrations, fingerprints
+from chatsieve_model.store import calibrations, fingerprints, labels
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.lookup import MAX_COPIED, Lookup, Meter
-from chatsieve_model.store.scopes import Scope, visible
+from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.thresholds import Budget, Cutoffs
 
@@ -19,12 +20,18 @@ ENTRIES_PER_SCORER = 50
 class Scorer:
     """Scores against a scope and those that it builds on, as they stand at one generation."""
 
-    def __init__(self, db: Database, lookups: list[Lookup], meter: Meter) -> None:
+    def __init__(
+        self, db: Database, lookups: list[Lookup], meter: Meter, general: "Scorer | None"
+    ) -> None:
+        """`general` knows only what all groups share. It is None if this one is that."""
+        self._general = general
         self._db = db
         self._lookups = lookups
         self._needs_database = True
         self.scopes = scopes = [lookup.scope for lookup in lookups]
         self.tuned = Tuned(lookups, meter)
+        has_starter = not general and bool(scopes) and scopes[0].name == STARTER
+        self._starter = Tuned(lookups[:1], meter) if has_starter else None
         self.textbook = Textbook(db, scopes)
         self.ready = min(sum(s.spam for s in scopes), sum(s.ham for s in scopes)) >= MIN_EXAMPLES
         self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
@@ -34,15 +41,35 @@ class Scorer:
 
     def classify(self, message: Message, budget: Budget) -> Result:
         weighing = self.tuned.weigh(message)
-        if self._with_precedents:
-            fingerprint = Fingerprint.of(message, weighing.reading)
-            for scope in self._with_precedents:
-                if copy_of := fingerprints.precedent(self._db, scope, fingerprint, message.digest):
-                    return Result(copy_of, weighing.score, weighing.clues, copy_of=copy_of)
         verdict = self.cutoffs(budget).verdict(weighing.score)
         if verdict == "spam" and len(weighing.reading.stems) < MIN_WORDS_TO_DELETE:
             verdict = "unsure"
-        return Result(verdict, weighing.score, weighing.clues)
+        result = Result(verdict, weighing.score, weighing.clues)
+        if self._with_precedents:
+            fingerprint = Fingerprint.of(message, weighing.reading)
+            if found := copies.precedent(self._db, self._with_precedents, message, fingerprint):
+                result.copy_of, original = found
+                result.verdict = result.copy_of or verdict
+                if result.copy_of != "ham":
+                    result.repeat = self.repeat(message, original, budget)
+        return result
+
+    def repeat(self, message: Message, original: Message, budget: Budget) -> Repeat | None:
+        """Scores it without the group's labels, since the one on `original` has tilted them."""
+        general = self._general or self
+        if any(labels.current(self._db, scope, original.digest) for scope in general.scopes[-1:]):
+            weighing = general.tuned.weigh_without(message, Example(original, "spam"))
+        else:
+            weighing = general.tuned.weigh(message)
+        excess = weighing.score / general.cutoffs(budget).delete
+        suspicion = excess
+        if starter := general._starter:  # In real spam, greetings are common enough to be clues.
+            suspicion = starter.weigh(message).score / thresholds.cutoffs([], Budget()).flag
+        if not (likeness := copies.likeness(message, original, self.tuned, suspicion)):
+            return None
+        is_spam_anyway = excess > 1 and len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE
+        is_doubtful = likeness == "commonplace" and not is_spam_anyway
+        return Repeat(original, likeness, "unsure" if is_doubtful else "spam")
 
     def cutoffs(self, budget: Budget) -> Cutoffs:
         if not self.ready:
@@ -94,9 +121,9 @@ class Scorers:
         key = scopes[-1].name if scopes else ""  # Groups with no labels share one scorer.
         scorer = self._scorers.get(key)
         if not scorer or scorer.scopes != scopes:
-            scorer = self._scorers[key] = Scorer(
-                self._db, list(map(self._lookup, scopes)), self._meter
-            )
+            general = None if key in ("", STARTER, SHARED) else self._renewed(SHARED)
+            lookups = list(map(self._lookup, scopes))
+            scorer = self._scorers[key] = Scorer(self._db, lookups, self._meter, general)
         return scorer
 
     def _lookup(self, scope: Scope) -> Lookup:

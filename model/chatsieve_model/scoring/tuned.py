@@ -85,16 +85,29 @@ class Tuned:
             self._remember(missing)
         return Weighing(reading, list(map(cache.get, reading.tokens, _NOTHING)))
 
-    def weigh_learnt(self, example: Example) -> "Weighing":
-        """Score one of the scopes' own examples as if it had never been learnt."""
-        reading = Reading(example.message)
-        own = (reading.weight, 0) if example.label == "spam" else (0, reading.weight)
+    def weigh_without(self, message: Message, learnt: Example) -> "Weighing":
+        """Score a message as if one of the scopes' own examples had never been learnt."""
+        theirs = Reading(learnt.message)
+        reading = theirs if message is learnt.message else Reading(message)
+        own = (theirs.weight, 0) if learnt.label == "spam" else (0, theirs.weight)
         messages = (max(1.0, self._messages[0] - own[0]), max(1.0, self._messages[1] - own[1]))
         found = {
-            token: strength(token) * _term_without(pair, own, messages)
+            token: strength(token)
+            * _term_without(pair, own if token in theirs.tokens else (0, 0), messages)
             for token, pair in self._holding(list(reading.tokens)).items()
         }
         return Weighing(reading, list(map(found.get, reading.tokens, _NOTHING)))
+
+    def unfamiliar_share(self, message: Message) -> float:
+        """The share of its words whose stem no good message has."""
+        stems = [
+            token
+            for piece in Reading(message).pieces
+            for token in piece.tokens
+            if token.startswith(("stem:", "character:"))
+        ]
+        holding = self._holding(stems)
+        return sum(not holding.get(stem, (0, 0))[1] for stem in stems) / (len(stems) or 1)
 
     def _known_words(self, words: list[str]) -> set[str]:
         tokens = [f"word:{word}" for word in set(words)]

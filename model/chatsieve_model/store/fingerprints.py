@@ -1,7 +1,7 @@
 """Admins' labels, filed under keys by which their near-copies find them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from chatsieve_model.records import Label, Message
@@ -14,8 +14,9 @@ CANDIDATES_PER_KEY = 8
 
 
 @lru_cache(maxsize=500)
-def _stored(text: str, extra: str) -> Fingerprint:
-    return Fingerprint.of(Message(text, tuple(json.loads(extra))))
+def _stored(text: str, extra: str) -> tuple[Message, Fingerprint]:
+    message = Message(text, tuple(json.loads(extra)))
+    return message, Fingerprint.of(message)
 
 
 def add(db: Database, scope_id: int, label_id: int, message: Message) -> None:
@@ -49,8 +50,10 @@ def exist(db: Database, scope_id: int) -> bool:
     return db.conn.execute(query, (scope_id,)).fetchone() is not None
 
 
-def precedent(db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes) -> Label | None:
-    """The label that an admin gave to this very message, or else last gave to a near-copy."""
+def candidates(
+    db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes
+) -> Iterator[tuple[Label, Message, Fingerprint]]:
+    """Labels that stand and share a key with a message: its own first, then the newest."""
     rows: list[tuple[Label, str, str, bool]] = db.conn.execute(
         """SELECT label, text, extra, EXISTS (
             SELECT 1 FROM labels AS later INDEXED BY labels_by_digest
@@ -68,7 +71,6 @@ def precedent(db: Database, scope_id: int, fingerprint: Fingerprint, digest: byt
         ) ORDER BY digest = ?4 DESC, id DESC""",
         (json.dumps(fingerprint.keys(KEYS_SOUGHT)), scope_id, CANDIDATES_PER_KEY, digest),
     ).fetchall()
-    for label, text, extra, overruled in rows:
-        if not overruled and fingerprint.repeats(_stored(text, extra), label):
-            return label
-    return None
+    return (
+        (label, *_stored(text, extra)) for label, text, extra, overruled in rows if not overruled
+    )

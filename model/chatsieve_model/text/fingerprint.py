@@ -9,6 +9,8 @@ from chatsieve_model.text.tokens import Reading
 
 MIN_WORDS = 5
 MIN_OVERLAP = 0.75  # The share of the longer message's distinct words that both must have
+REWORDED = 0.6  # The same share, for a retry
+CUT_DOWN = 0.8  # Or this share of the shorter one's
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +44,33 @@ class Fingerprint:
             # Or a spammer could add a link, or a picture, to words that an admin has cleared.
             if not (self.links <= original.links and self.files <= original.files):
                 return False
-            return self.words == original.words or self._overlaps(original)
+            return self.words == original.words or self.overlaps(original)
         if self.files & original.files:
             return True
-        if original.links and (self.words, self.links) == (original.words, original.links):
+        if original.links and self.has_words_of(original):
             return True
-        return self._overlaps(original)
+        return self.overlaps(original)
 
-    def _overlaps(self, other: "Fingerprint") -> bool:
+    def overlaps(self, other: "Fingerprint") -> bool:
         if other.size < MIN_WORDS - 0.5:
             return False
         mine, theirs = set(self.words), set(other.words)
         return len(mine & theirs) >= MIN_OVERLAP * max(len(mine), len(theirs))
+
+    def has_words_of(self, other: "Fingerprint") -> bool:
+        """However few they are."""
+        return bool(self.words or self.links) and (self.words, self.links) == (
+            other.words,
+            other.links,
+        )
+
+    def rewords(self, other: "Fingerprint") -> bool:
+        """Whether one person could have meant this as a second try at the other."""
+        mine, theirs = ({*each.words, *each.links, *each.files} for each in (self, other))
+        fewer, more = sorted((len(mine), len(theirs)))
+        return len(mine & theirs) >= min(REWORDED * more, CUT_DOWN * fewer) and bool(
+            fewer or not more
+        )
 
 
 def _key(name: str) -> int:

@@ -16,6 +16,7 @@ BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\u0640--\s]", regex.V1)
+_BEFORE_MENTION = regex.compile(rf"{_INVISIBLE.pattern}(?=@)", regex.V1)
 _DECORATION = regex.compile(r"[\p{M}&&\p{Script=Inherited}]", regex.V1)
 # Styles that NFKC leaves alone, such as small capitals and black squares, go by their names.
 _STYLED_NAME = regex.compile(
@@ -139,6 +140,8 @@ def clean(text: str) -> str:
     """Drop invisible characters, and make styled letters and digits plain."""
     if text.isascii() and text.isprintable():
         return text
+    if "@" in text:  # Telegram sees a mention there, where we would see the middle of a word.
+        text = _BEFORE_MENTION.sub(" ", text)
     return text.translate(_CLEAN)
 
 

@@ -15,7 +15,7 @@ from chatsieve_model.text.spacing import Vocabulary, rejoin
 
 # Counts made by another recipe are rebuilt. Raise the number with any change to the tokens.
 RECIPE = (
-    f"3 unicode {unicodedata.unidata_version} regex {version('regex')} "
+    f"4 unicode {unicodedata.unidata_version} regex {version('regex')} "
     f"confusables {version('confusable-homoglyphs')}"
 )
 PLAIN = "plain:"

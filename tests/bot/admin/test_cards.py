@@ -278,13 +278,15 @@ async def test_a_log_group_stays_one_when_the_bot_is_made_its_admin(scene):
     assert not scene.labels()
 
 
-async def test_admins_hear_when_the_log_chat_stops_working(scene):
+@pytest.mark.parametrize(("status", "is_lost"), [(403, True), (400, False)])
+async def test_admins_get_the_card_that_the_log_chat_did_not(scene, status, is_lost):
     log = scene.telegram.group("Log", scene.admin, bot_rights=None)
     await scene.say(scene.admin, f"/start chatsieve_log_{scene.group.id}", chat=log)
-    scene.telegram.fail("sendMessage", 400, "Bad Request: TOPIC_CLOSED", chat_id=log.id)
+    scene.telegram.fail("sendMessage", status, "Not now", chat_id=log.id)
     await scene.say(scene.member, ADVERT)
-    assert "no longer write to the log chat" in words(scene.private.from_bot[-2])
-    assert scene.cards
+    assert ("no longer write to the log chat" in words(scene.private.from_bot[-2])) == is_lost
+    await scene.say(scene.user(), ADVERT)
+    assert len(scene.cards) == 1 + is_lost
 
 
 async def test_a_comment_is_reposted_under_its_post(scene):

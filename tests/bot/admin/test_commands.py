@@ -96,7 +96,7 @@ async def test_an_admins_own_rights_count(scene, lacking, anonymous):
 
 async def test_members_commands_do_nothing_and_get_no_answer(scene):
     message = await scene.say(scene.user(), QUESTION)
-    for name in HANDLERS.keys() - {"report", "help"}:
+    for name in HANDLERS.keys() - {"report", "spam", "help"}:
         await scene.command(f"/{name} build", reply_to=message, by=scene.member)
     assert scene.group.has(message)
     assert not (scene.group.from_bot or scene.cards or scene.labels())
@@ -242,6 +242,7 @@ async def test_reports_raise_a_few_cards_and_nothing_else(scene):
         await scene.command("/report", reply_to=posted[0], by=scene.user("Reporter"))
     for message in posted[1:]:
         await scene.command("/report", reply_to=message, by=scene.member)
+    await scene.wait(200)
     assert list(scene.group.messages.values()) == posted
     assert len(scene.cards) == 1 + 3
     assert "Reported by Reporter (id " in words(scene.cards[0])

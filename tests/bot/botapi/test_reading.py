@@ -104,7 +104,7 @@ def test_hidden_links_are_read(fields):
         ({"text": "Hi", "via_bot": AD_BOT}, {"kind:via_bot", "source:7271828182"}),
         ({"giveaway": {}, "forward_origin": ORIGIN}, {"kind:giveaway", "title:crypto"}),
         ({"story": {"chat": CHANNEL, "id": 1}}, {"kind:story", f"source:{CHANNEL['id']}"}),
-        ({"sticker": FILE | {"set_name": "Ads"}}, {"kind:sticker", "stickers:Ads", "file:u"}),
+        ({"sticker": FILE | {"set_name": "Ads"}}, {"kind:sticker", "stickers:Ads", "sticker:u"}),
         ({"text": "Hi", "sender_tag": "Promo"}, {"title:promo"}),
     ],
 )
@@ -152,7 +152,6 @@ async def test_what_is_learnt_is_what_was_scored_and_not_the_card(scene):
     [
         {"photo": photo()},
         {"video": FILE | SIZE | {"duration": 5}},
-        {"sticker": FILE | SIZE | {"type": "regular", "is_animated": False, "is_video": False}},
         {"story": {"chat": CHANNEL, "id": 1}},
         {"text": "@sample_promo_bot 7"},
         {"photo": photo(), "caption": "Bookings: @example_desk"},

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from chatsieve.importing.desktop import Export
+from chatsieve.store.members import Member
 from chatsieve_model import Classifier, InputError
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, query, stored_counts
@@ -11,6 +12,7 @@ from tests.scene import DAY, START
 from tests.shared_data import SHARED
 
 CHAT = -1001234567890
+MEMBER = f"({', '.join(Member._fields[:11])})"
 SAID = [f"{text} I wonder" for text in HAM[:4]]
 
 
@@ -69,7 +71,7 @@ def test_import_learns_ham_trusts_regulars_and_can_be_taken_back(trained, db_pat
     assert "Learnt 4" in cli("import", file, "--dry-run").stdout
     assert stored_counts(db_path) == before
     said = cli("import", file).stdout
-    assert said.count("not learnt") == 3
+    assert said.count("not learnt") == 4
     learnt = query(db_path, "SELECT text FROM labels WHERE sender = 7 ORDER BY id")
     assert learnt == [(text,) for text in SAID]
     assert query(db_path, "SELECT chat, id FROM members WHERE trust = 'earned'") == [(CHAT, 7)]
@@ -163,6 +165,9 @@ def test_a_regular_who_posted_spam_is_not_trusted(trained):
 
 
 def test_a_banned_member_is_neither_learnt_from_nor_trusted(trained, db_path):
-    query(db_path, f"INSERT INTO members VALUES ({CHAT}, 7, '', 0, 0, 0, NULL, 0, 'ban', 0, 0)")
+    query(
+        db_path,
+        f"INSERT INTO members {MEMBER} VALUES ({CHAT}, 7, '', 0, 0, 0, NULL, 0, 'ban', 0, 0)",
+    )
     said = cli("import", saved(group(HISTORY["messages"][:5]))).stdout
     assert ("Learnt 0" in said, "trusted" in said) == (True, False)

@@ -42,7 +42,7 @@ async def test_forgetting_a_group_leaves_the_others(scene, db_path):
     await scene.say(scene.admin, "/block guppies", chat=other)
     other.remove_bot()
     await scene.wait(400)
-    assert "Erased 1 labels" in cli("forget", "--chat", other.id).stdout
+    assert "Erased 1 label," in cli("forget", "--chat", other.id).stdout
     assert [word for word in (b"zebrafish", b"guppies", b"aquarists") if word in on_disk()] == []
     assert stored_counts(db_path) == before
 

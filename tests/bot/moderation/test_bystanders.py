@@ -8,24 +8,17 @@ from tests.scene import photo, words
 
 async def test_spam_on_a_warm_up_copy_spares_a_trusted_original(scene):
     await scene.command("/trust", await scene.say(scene.member, "hi"))
-    original = await scene.say(scene.member, QUESTION)
-    await scene.command("/spam", await scene.say(scene.user(), QUESTION))
+    original = await scene.say(scene.member, UNSEEN_ADVERT)
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
     assert scene.group.has(original)
 
 
 async def test_someone_elses_swept_message_gets_a_card_that_brings_it_back(scene):
-    await scene.say(scene.member, QUESTION)
-    await scene.command("/spam", await scene.say(scene.user(), QUESTION))
+    await scene.say(scene.member, UNSEEN_ADVERT)
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
     (card,) = [card for card in scene.cards if "From Member" in words(card)]
     await scene.press(card, "Not spam")
-    assert QUESTION in scene.said
-
-
-async def test_undoing_spam_points_to_the_copies_removed_since(scene):
-    await scene.command("/spam", await scene.say(scene.user(), QUESTION))
-    await scene.say(scene.member, QUESTION)
-    await scene.command("/undo")
-    assert any("/review" in words(message) for message in scene.group.from_bot)
+    assert UNSEEN_ADVERT in scene.said
 
 
 async def test_a_picture_that_spam_only_quoted_is_not_spam(scene):

@@ -83,7 +83,10 @@ async def test_an_edit_is_judged_by_the_standing_at_first_posting(scene, pause):
     for message in (before, after):
         scene.group.edit(message, ADVERT)
     await scene.settle()
-    assert scene.rows("SELECT action FROM incidents ORDER BY message") == [("delete",), ("flag",)]
+    assert scene.rows("SELECT action FROM incidents ORDER BY message") == [
+        ("flag" if pause else "delete",),
+        ("flag",),
+    ]  # No bot can delete so old a message.
     assert scene.group.has(after)
 
 

@@ -95,3 +95,31 @@ async def test_settings_and_members_take_effect_in_the_chat(scene, admin, at):
     await admin.submit(at + "settings", change="enforce:off")
     assert scene.group.has(await scene.say(scene.user(), ADVERT))
     assert "no such choice" in (await admin.submit(at + "settings", change="title:x")).text
+
+
+async def test_nothing_is_claimed_before_the_bot_has_done_it(scene, admin, at):
+    await scene.say(scene.member, ADVERT)
+    page = await admin.submit(at + "review?view=all", ruling="ham:1")
+    assert ("yet to confirm" in page.text, "put the message back" in page.text) == (True, False)
+    await scene.settle()
+    assert "put the message back" in (await admin.get(at + "review?view=all")).text
+
+
+async def test_removing_a_label_frees_its_copies_and_can_be_undone(scene, admin, at):
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    await scene.say(scene.member, UNSEEN_ADVERT)
+    before = scene.rows(origins := "SELECT label, text, author, sender FROM labels WHERE author")
+    ((number,),) = scene.rows("SELECT id FROM labels WHERE author")
+    page = await admin.submit(at + "labels", change=f"remove:{number}")
+    await scene.settle()
+    assert "Restoring 1 message" in page.text
+    assert scene.group.status(scene.member) == "left"
+    stamp = re.search(r'name="undo" value="(\d+)"', page.text)[1]
+    assert "Undone: the change to the label" in (await admin.submit(at + "labels", undo=stamp)).text
+    assert "no longer your last" in (await admin.submit(at + "labels", undo=stamp)).text
+    assert scene.rows(origins) == before
+
+
+async def test_try_names_the_rule(scene, admin, at):
+    await scene.command("/block tulip*")
+    assert "domain: tulip*" in (await admin.submit(at + "try", text="Tulips!")).text

@@ -4,7 +4,8 @@ from sqlite_utils import Migrations
 
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.migrations.second import name_fields_and_bots
+from chatsieve.store.migrations.third import track_copies_and_failures
 
 MIGRATIONS = Migrations("chatsieve")
-for migration in (create_tables, name_fields_and_bots):
+for migration in (create_tables, name_fields_and_bots, track_copies_and_failures):
     MIGRATIONS()(migration)

@@ -5,14 +5,14 @@ import sys
 
 from starlette.responses import Response
 
-from chatsieve.core import Refusal
+from chatsieve.admin import answers, cards
 from chatsieve.judging import findings
-from chatsieve.moderation.rulings import require_right
+from chatsieve.moderation import lessons
+from chatsieve.web.dashboard import undo_button
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import card_words, page_words
-from chatsieve.wording.refusals import Why
 from chatsieve_model import files
-from chatsieve_model.records import LABELS, Example, Message, Origin
+from chatsieve_model.records import LABELS, Message
 
 PAGE = 25
 TELLING_WORDS = 15
@@ -38,24 +38,21 @@ async def labels_page(visit: Visit) -> Response:
         sought=sought,
         found=found[:PAGE],
         older=older,
+        uploads=engine.uploads(visit.chat),
+        undo=undo_button.offer(visit),
     )
 
 
 async def act(visit: Visit) -> Response:
-    require_right(visit.admin)
-    engine, chat = visit.core.engine, visit.chat
+    if "undo" in visit.form:
+        return undo_button.act(visit)
     choice, _, number = visit.text("change").partition(":")
+    label = files.label_in(choice)
     with visit.db.writing():
-        if not (lesson := engine.lesson(chat, as_number(number))):
-            raise Refusal(Why.RULED_SINCE)
-        old = lesson.example
-        if choice in LABELS:
-            origin = Origin("admin", visit.admin.id, old.origin.sender, visit.core.now())
-            engine.teach(chat, Example(old.message, choice, origin))
-        else:
-            engine.unlearn_message(chat, old.message)
+        freed = lessons.relabel(visit.core, visit.chat, as_number(number), label, visit.admin)
     visit.site.recalibrate()
-    return visit.done((card_words.ANSWERS[choice] if choice in LABELS else page_words.UNLEARNT)())
+    said = card_words.ANSWERS[label] if label else page_words.UNLEARNT
+    return visit.done(f"{said()} {answers.freed(freed)}".strip())
 
 
 async def try_page(visit: Visit) -> Response:
@@ -66,4 +63,10 @@ async def try_page(visit: Visit) -> Response:
     words = {
         label: visit.core.engine.telling_words(visit.chat, label, TELLING_WORDS) for label in LABELS
     }
-    return visit.page("try", text=text, finding=finding, words=words)
+    return visit.page(
+        "try",
+        text=text,
+        finding=finding,
+        reason=finding and cards.reason(finding.reason, finding.quote).text,
+        words=words,
+    )

@@ -2,11 +2,14 @@
 
 from starlette.responses import Response
 
-from chatsieve.admin import cards
+from chatsieve.admin import answers, cards
 from chatsieve.botapi.text import Text
 from chatsieve.core import Refusal
-from chatsieve.moderation import choices, rulings
-from chatsieve.store import history, incidents, tasks
+from chatsieve.moderation import rulings
+from chatsieve.moderation.rulings import Ruling
+from chatsieve.store import incidents, tasks
+from chatsieve.store.incidents import Incident
+from chatsieve.web.dashboard import undo_button
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import card_words, page_words
 from chatsieve.wording.refusals import Why
@@ -20,12 +23,16 @@ async def page(visit: Visit) -> Response:
     view = visit.text("view") if visit.text("view") in incidents.VIEWS else "waiting"
     found = incidents.newest(core.db, visit.group.chat, view, PAGE + 1, skip=skip)
     items = [
-        (
-            each,
-            cards.excerpt(each),
-            Text.join(" ", cards.status(core, each)).text,
-            cards.open_rulings(each),
-        )
+        {
+            "incident": each,
+            "version": _version(each),
+            "headline": cards.headline(each),
+            "text": cards.excerpt(each),
+            "status": Text.join(
+                " ", [cards.reason(each.reason, each.quote), *cards.status(core, each)]
+            ).text,
+            "rulings": cards.open_rulings(each),
+        }
         for each in found[:PAGE]
     ]
     due = min(tasks.next_due(core.db, lane, visit.group.chat) for lane in ("delete", "act"))
@@ -34,36 +41,50 @@ async def page(visit: Visit) -> Response:
         view=view,
         items=items,
         older=len(found) > PAGE and skip + PAGE,
-        can_undo=history.last(core.db, visit.admin.id, visit.group.chat),
+        undo=undo_button.offer(visit),
         stalled=due < core.now() - OVERDUE_SECONDS,
     )
 
 
+def _version(incident: Incident) -> str:
+    """Changes when an admin decides it."""
+    return f"{incident.outcome.ruled_by}:{incident.outcome.label}"
+
+
 async def act(visit: Visit) -> Response:
     if "undo" in visit.form:
-        with visit.db.writing():
-            if not (entry := history.last(visit.db, visit.admin.id, visit.group.chat)):
-                raise Refusal(Why.NOTHING_TO_UNDO)
-            return visit.done(choices.undo(visit.core, entry, visit.admin))
+        return undo_button.act(visit)
     name, _, only = visit.text("ruling").partition(":")
     ruling = rulings.named(name)
-    if not (chosen := list(map(as_number, [only] if only else visit.form.getlist("incident")))):
+    numbers = dict.fromkeys(map(as_number, [only] if only else visit.form.getlist("incident")))
+    if not numbers:
         raise Refusal(Why.NOTHING_TICKED)
-    refusals = []
-    for number in chosen:
-        try:
-            with visit.db.writing():
-                incident = incidents.get(visit.db, number)
-                if not incident or incident.chat != visit.group.chat:
-                    raise Refusal(Why.TOO_OLD)
-                rulings.rule(visit.core, incident, ruling, visit.admin)
-        except Refusal as refusal:
-            refusals.append(str(refusal))
+    chosen, refusals = [], []
+    with visit.db.writing():
+        for number in numbers:
+            try:
+                chosen.append(_as_seen(visit, number, ruling, is_bulk=not only))
+            except Refusal as refusal:
+                refusals.append(refusal)
+        ruled = rulings.rule_all(visit.core, chosen, ruling, visit.admin)
     visit.site.recalibrate()
-    decided = page_words.DECIDED(
-        ruling=card_words.BUTTONS[ruling](), done=len(chosen) - len(refusals), count=len(chosen)
-    )
-    single = [] if refusals else [card_words.ANSWERS[ruling]()]
-    return visit.done(
-        " ".join([*([decided] if len(chosen) > 1 else single), *dict.fromkeys(refusals)])
-    )
+    said = card_words.ANSWERS[ruling]() if ruled.decided else ""
+    if len(numbers) > 1:
+        said = page_words.DECIDED(
+            ruling=card_words.BUTTONS[ruling](), done=ruled.decided, count=len(numbers)
+        )
+    reasons = dict.fromkeys(map(str, refusals + ruled.refusals))
+    return visit.done(Text.join(" ", [said, answers.freed(ruled.freed), *reasons]).text)
+
+
+def _as_seen(visit: Visit, number: int, ruling: Ruling, *, is_bulk: bool) -> Incident:
+    """Raises Refusal if it was decided otherwise after the page was made."""
+    incident = incidents.get(visit.db, number)
+    if not incident or incident.chat != visit.group.chat:
+        raise Refusal(Why.TOO_OLD)
+    outcome, seen = incident.outcome, visit.text(f"seen{number}")
+    is_news = seen != _version(incident) if seen or is_bulk else False
+    agrees = outcome.label == ruling or (ruling == "ban" and outcome.remove)
+    if is_news and outcome.ruled_by is not None and not agrees:
+        raise Refusal(Why.DECIDED_MEANWHILE, name=incident.sender.name, admin=outcome.ruler)
+    return incident

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
-from chatsieve.admin import menu
+from chatsieve.admin import answers, menu
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Refusal
-from chatsieve.moderation import choices
+from chatsieve.moderation import blocking, choices
 from chatsieve.store import groups, members, rules
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import command_words, page_words
@@ -61,9 +61,10 @@ async def act(visit: Visit) -> Response:
             choices.share(core, group, other, what == "share", admin)
         elif what == "rule":
             kind: rules.Kind = "block" if value == "block" else "allow"
-            choices.set_rule(core, group, visit.text("phrase"), kind, admin)
+            added = blocking.add(core, group, visit.text("phrase"), kind, admin)
+            return visit.done(answers.rules_added(added).text)
         elif what == "unrule":
-            choices.remove_rule(core, group, as_number(value), admin)
+            blocking.remove(core, group, as_number(value), admin)
         else:
             choices.choose(core, group, what, value, admin)
     return visit.done(page_words.SAVED())

@@ -18,6 +18,7 @@ from chatsieve.store.logins import OPERATOR
 from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
 from chatsieve.web.site import Site
 from chatsieve.wording import file_words, page_words
+from chatsieve.wording.refusals import Why
 from chatsieve_model import Error
 from chatsieve_model.files import FileError
 
@@ -52,10 +53,16 @@ class Visit:
         if not self.site.admins:
             raise PageError(503, page_words.NO_TOKEN())
         try:
-            await asyncio.gather(*(self.site.admins.fetch(each.chat) for each in candidates))
+            known = await asyncio.gather(
+                *(self.site.admins.fetch(each.chat) for each in candidates)
+            )
         except ApiBusy:
-            raise PageError(503, page_words.RIGHTS_UNCONFIRMED()) from None
-        return [each for each in candidates if groups.admin(self.db, each.chat, self.user)]
+            raise PageError(503, Why.RIGHTS_UNCONFIRMED.value()) from None
+        return [
+            each
+            for each, listed in zip(candidates, known, strict=True)
+            if listed and groups.admin(self.db, each.chat, self.user)
+        ]
 
     async def own_groups(self) -> list[Group]:
         known = (
@@ -74,6 +81,10 @@ class Visit:
             return
         group = groups.find(self.db, chat)
         if not (group and await self.administered([group])):
+            if group and groups.admin(self.db, group.chat, self.user):  # When last heard
+                if groups.current(self.db, chat).present:
+                    raise PageError(503, Why.RIGHTS_UNCONFIRMED.value())
+                raise PageError(404, Why.BOT_REMOVED.value())
             raise PageError(404, page_words.NOT_YOUR_GROUP())
         self.group = groups.current(self.db, chat)
         self.admin = groups.admin(self.db, group.chat, self.user) or self.admin

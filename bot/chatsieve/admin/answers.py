@@ -1,0 +1,99 @@
+"""Saying what an admin's action was and what came of it, in the chat and on the dashboard."""
+
+from collections import Counter
+
+from chatsieve.admin import cards, menu
+from chatsieve.botapi.text import Text, fill, quoted
+from chatsieve.core import Core
+from chatsieve.moderation import undoing
+from chatsieve.moderation.blocking import Added
+from chatsieve.store import groups, history, incidents, members
+from chatsieve.store.groups import Admin, Group
+from chatsieve.store.history import Step
+from chatsieve.store.incidents import Incident
+from chatsieve.wording import card_words, command_words, menu_words, undo_words
+
+MOST_NAMED = 5
+MOST_RULES_LISTED = 20
+
+
+def freed(count: int) -> str:
+    return card_words.FREED(count=count) if count else ""
+
+
+def rules_added(added: Added, *, discreet: bool = False) -> Text:
+    """What was understood. A blocked phrase is an advert, so a discreet answer only counts them."""
+    lines: list[Text | str] = [command_words.RULE_SET[added.kind]()]
+    if discreet:
+        forms = Counter(meaning.form for meaning in added.meanings)
+        lines += [command_words.RULE_COUNTS[form](count=count) for form, count in forms.items()]
+    else:
+        for form, shown, *_ in added.meanings[:MOST_RULES_LISTED]:
+            lines.append(fill(command_words.RULE_FORMS[form], rule=quoted(shown, 100)))
+        lines.append(_more(len(added.meanings) - MOST_RULES_LISTED))
+    if added.caught:
+        sample = quoted(min(added.caught, key=len), 200)
+        lines.append(fill(command_words.RULE_CATCHES, count=len(added.caught), sample=sample))
+    return Text.join("\n", [*lines, command_words.RULE_UNDO()])
+
+
+def action(core: Core, entry: history.Entry) -> Text:
+    change = entry.change
+    if entry.kind == "ruling":
+        return _ruling(core, list(map(Step.load, change["steps"])))
+    if entry.kind == "trust":
+        name = members.get(core.db, entry.chat, change["id"]).name or str(change["id"])
+        return fill(undo_words.TRUST, name=quoted(name))
+    if entry.kind == "rule":
+        return fill(undo_words.RULE, count=len(change["steps"]))
+    if entry.kind == "label":
+        return fill(undo_words.LABEL, text=quoted(change["message"]["text"]))
+    if entry.kind == "sharing":
+        return fill(undo_words.SHARING, group=cards.title(groups.current(core.db, change["other"])))
+    (setting,), before = change, Group(entry.chat, **change)
+    choice = (
+        menu.cards_go_to(before)
+        if setting == "log_chat"
+        else menu_words.CHOICES[setting][menu.chosen(before, setting)]()
+    )
+    return fill(undo_words.SETTING, setting=menu_words.TITLES[setting](), choice=choice)
+
+
+def undo(core: Core, entry: history.Entry, admin: Admin) -> Text:
+    """Undo it, and say so."""
+    named, undone = action(core, entry), undoing.undo(core, entry, admin)
+    if undone.skipped and not undone.restored:
+        return fill(undo_words.NOT_UNDONE, action=named)
+    parts: list[Text | str] = [fill(undo_words.UNDONE, action=named), freed(undone.freed)]
+    for sanction, line in undo_words.AGAIN.items():
+        again = [
+            each
+            for each in undone.restored
+            if each.outcome.sanction == sanction
+            and (sanction == "ban" or each.outcome.until > core.now())
+        ]
+        parts.append(fill(line, names=_names(again)) if again else "")
+    return Text.join(
+        " ", [*parts, undo_words.SKIPPED(count=undone.skipped) if undone.skipped else ""]
+    )
+
+
+def _ruling(core: Core, done: list[Step]) -> Text:
+    chosen = [step for step in done if step.after.label or step.after.remove]  # Not freed copies
+    found = [incident for step in chosen if (incident := incidents.get(core.db, step.incident))]
+    if not found:
+        return fill(undo_words.FORGOTTEN)
+    before, after = chosen[0].before, chosen[0].after
+    ruling = card_words.BUTTONS[
+        after.label if after.label and after.label != before.label else "ban"
+    ]
+    return fill(undo_words.RULING, ruling=ruling(), count=len(found), names=_names(found))
+
+
+def _names(found: list[Incident]) -> Text:
+    people = list({each.sender.id: each.sender.name for each in found}.values())
+    return Text.join(", ", [*map(quoted, people[:MOST_NAMED]), _more(len(people) - MOST_NAMED)])
+
+
+def _more(count: int) -> str:
+    return command_words.AND_MORE(count=count) if count > 0 else ""

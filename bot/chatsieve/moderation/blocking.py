@@ -1,0 +1,78 @@
+"""Setting a group's blocked and allowed phrases and domains."""
+
+import sys
+from collections.abc import Collection
+from typing import NamedTuple
+
+from chatsieve.core import Core, Refusal
+from chatsieve.judging import rulebook
+from chatsieve.judging.rulebook import Meaning, Rulebook, meaning_of
+from chatsieve.moderation.rulings import require_right
+from chatsieve.store import history, messages, rules
+from chatsieve.store.groups import Admin, Group
+from chatsieve.store.rules import Rule
+from chatsieve.wording.refusals import Why
+
+LONGEST_RULE = 100
+MOST_RULES = 1_000
+GOOD_MESSAGES_TRIED = 1_000  # Of the labels, and again of the recent messages
+
+
+class Added(NamedTuple):
+    kind: rules.Kind
+    meanings: list[Meaning]
+    caught: list[str]  # Good messages that these rules would have blocked
+
+
+def keys_of(core: Core, chat: int) -> dict[str, Rule]:
+    """By what each means today, which may not be the key that it was stored under."""
+    meanings = ((meaning_of(rule.text), rule) for rule in rules.of(core.db, chat))
+    return {meaning.key if meaning else rule.key: rule for meaning, rule in meanings}
+
+
+def understand(text: str, existing: Collection[str]) -> Meaning:
+    """Raises Refusal if the text cannot be a rule beside the existing keys."""
+    if len(text) > LONGEST_RULE or not (meaning := meaning_of(text)):
+        raise Refusal(Why.BAD_RULE, count=LONGEST_RULE)
+    if meaning.key not in existing and len(existing) >= MOST_RULES:
+        raise Refusal(Why.TOO_MANY_RULES, count=MOST_RULES)
+    return meaning
+
+
+def add(core: Core, group: Group, text: str, kind: rules.Kind, admin: Admin) -> Added:
+    """Each rule in the text, in place of any for the same thing. All or none."""
+    require_right(admin)
+    existing = keys_of(core, group.chat)
+    keys, new = set(existing), {}
+    for each in rulebook.split(text) or [""]:
+        meaning = understand(each, keys)
+        keys.add(meaning.key)
+        new[meaning] = each
+    before = []
+    for meaning, each in new.items():
+        old = existing.get(meaning.key)
+        key = old.key if old else meaning.key
+        before.append({"key": key, "text": old.text if old else each, "kind": old and old.kind})
+        rules.put(core.db, group.chat, key, each, kind)
+    history.add(core.db, group.chat, admin.id, core.now(), "rule", {"steps": before})
+    caught = good_messages_with(core, group.chat, list(new.values())) if kind == "block" else []
+    return Added(kind, list(new), caught)
+
+
+def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
+    require_right(admin)
+    for rule in rules.of(core.db, group.chat):
+        if rule.id == number:
+            before = {"key": rule.key, "text": rule.text, "kind": rule.kind}
+            history.add(core.db, group.chat, admin.id, core.now(), "rule", {"steps": [before]})
+            rules.put(core.db, group.chat, rule.key, rule.text, None)
+
+
+def good_messages_with(core: Core, chat: int, texts: list[str]) -> list[str]:
+    book = Rulebook(
+        rule for rule in rules.of(core.db, chat) if rule.kind == "allow" or rule.text in texts
+    )
+    learnt = core.engine.search(chat, "", "ham", sys.maxsize, GOOD_MESSAGES_TRIED)
+    good = [lesson.example.message.text for lesson in learnt]
+    good += [post.text for post in messages.unchallenged(core.db, chat, GOOD_MESSAGES_TRIED)]
+    return [text for text in dict.fromkeys(good) if book.match(text).blocked]

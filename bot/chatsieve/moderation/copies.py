@@ -1,0 +1,50 @@
+"""Taking a spam label back takes back all that was done to its copies."""
+
+from chatsieve.core import Core
+from chatsieve.judging import findings
+from chatsieve.moderation import outcomes
+from chatsieve.store import groups, incidents
+from chatsieve.store.groups import Admin
+from chatsieve.store.history import Step
+from chatsieve.store.incidents import Incident, Outcome
+from chatsieve_model.engine import Fingerprint
+from chatsieve_model.records import Message
+
+
+def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step]:
+    """Restore those that no label condemns any more, in each group that saw this one."""
+    found = incidents.removed_as_copies(core.db, spam.digest)
+    if chat:
+        fingerprint = Fingerprint.of(spam)
+        found += [
+            incident
+            for incident in incidents.removed_as_unnamed_copies(core.db, chat)
+            if Fingerprint.of(incident.message).repeats(fingerprint, "spam")
+        ]
+    reached = {chat, *core.engine.partners(chat)} if chat else {each.chat for each in found}
+    done = []
+    for incident in (each for each in found if each.chat in reached):
+        finding = findings.of_message(core, groups.ensure(core.db, incident.chat), incident.message)
+        if finding.copy_of and finding.reason != "echo":
+            incident.copy_of = finding.copy_of
+            incidents.save(core.db, incident)
+        else:
+            freed = Outcome(ruled_by=admin.id, ruler=admin.name)
+            done.append(Step(incident.id, incident.outcome, freed))
+            outcomes.move_to(core, incident, freed)
+    return done
+
+
+def move_and_free(
+    core: Core, incident: Incident, outcome: Outcome, admin: Admin
+) -> tuple[list[Step], int]:
+    """As `move_to`. Also returns what `free` did, and how many copies came back in all."""
+    takes_back = outcome.label == "ham" or (incident.outcome.label, outcome.label) == ("spam", None)
+    swept = sum(
+        child.sender.id != incident.sender.id for child in incidents.children(core.db, incident.id)
+    )
+    outcomes.move_to(core, incident, outcome)
+    if not takes_back:
+        return [], 0
+    others = free(core, incident.chat, incident.message, admin)
+    return others, swept + len(others)

@@ -1,0 +1,96 @@
+"""Queueing the calls that an incident's outcome still needs, and telling admins how they went.
+
+A failure stays on the incident until that step succeeds, or is no longer wanted.
+"""
+
+from chatsieve.core import Core
+from chatsieve.moderation.reposts import calls_to_repost
+from chatsieve.store import groups, incidents, sent_cards, tasks
+from chatsieve.store.incidents import SANCTION_STEPS, Incident
+
+
+def start(core: Core, incident: Incident, *, sanction_changed: bool = False) -> None:
+    """After a new outcome, or to try the failed steps again."""
+    outcome, failures = incident.outcome, incident.failures
+    if sanction_changed or not SANCTION_STEPS.isdisjoint(failures):
+        tasks.cancel(core.db, incident.id, "sanction")
+        core.queue("sanction", incident.chat, incident.id, member=incident.sender.id)
+    wanted = {"delete" if outcome.remove else "repost", outcome.sanction.replace("none", "lift")}
+    incident.failures = {step: error for step, error in failures.items() if step in wanted}
+    if outcome.remove:
+        _remove(core, incident)
+    elif "repost" in failures:
+        _take_down_reposts(core, incident)  # Some of an album may have got through.
+    queue_remaining(core, incident)
+
+
+def retry_failed(core: Core, chat: int) -> None:
+    for incident in incidents.with_failures(core.db, chat):
+        start(core, incident)
+
+
+def queue_remaining(core: Core, incident: Incident) -> None:
+    """Queue what the incident still needs, and store it. Harmless to repeat."""
+    if not incident.outcome.remove:
+        _restore(core, incident)
+    elif "delete" not in incident.failures:
+        _remove(core, incident)
+    pending = tasks.of_incident(core.db, incident.id)
+    # Admins hear of it once each step has been tried, so that the card says what really happened.
+    if all(task.lane == "send" or task.attempts >= tasks.PATIENCE for task in pending):
+        _report(core, incident, pending)
+    incidents.save(core.db, incident)
+
+
+def _take_down_reposts(core: Core, incident: Incident) -> None:
+    tasks.cancel(core.db, incident.id, "repost")
+    for repost in incident.reposts:
+        core.queue("delete", incident.chat, message=repost)
+    incident.reposts = []
+    for part in incident.parts:
+        if part.state == "reposted":
+            part.state = "gone"
+
+
+def _remove(core: Core, incident: Incident) -> None:
+    _take_down_reposts(core, incident)
+    pending = tasks.of_incident(core.db, incident.id)
+    queued = {task.payload["message"] for task in pending if task.kind == "delete"}
+    for part in incident.parts:
+        if part.state == "standing" and part.post.id not in queued:
+            if part.post.id <= 0:
+                incident.failures["delete"] = "message can't be deleted"
+            else:
+                core.queue("delete", incident.chat, incident.id, message=part.post.id)
+
+
+def _restore(core: Core, incident: Incident) -> None:
+    tasks.cancel(core.db, incident.id, "delete")
+    gone = [part for part in incident.parts if part.state == "gone"]
+    if gone and incident.reason != "retry":  # The first try comes back for all of them.
+        for part in gone:
+            part.state = "reposted"
+        for call in calls_to_repost([part.post for part in gone]):
+            core.queue("repost", incident.chat, incident.id, **call)
+
+
+def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
+    if incident.commanded and incident.failures:
+        core.queue("failures", incident.chat, incident.id)
+    retrying = any(task.lane != "send" for task in pending)
+    incident.commanded &= retrying and not incident.failures
+    if not incident.announced:
+        announce(core, incident)
+    queued = {(task.chat, task.payload["message"]) for task in pending if task.kind == "refresh"}
+    for card in sent_cards.of(core.db, incident.id):
+        if (card.chat, card.message) not in queued:
+            core.queue("refresh", card.chat, incident.id, message=card.message)
+
+
+def announce(core: Core, incident: Incident) -> None:
+    incident.announced = True
+    destinations = groups.destinations(core.db, groups.ensure(core.db, incident.chat))
+    for chat in set(destinations) - {card.chat for card in sent_cards.of(core.db, incident.id)}:
+        core.queue("card", chat, incident.id)
+    if not destinations and incident.outcome.ruled_by is None:
+        core.queue("notice", incident.chat, incident.id)

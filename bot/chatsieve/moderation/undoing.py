@@ -1,0 +1,62 @@
+"""Reversing an entry of an admin's history."""
+
+import logging
+from typing import NamedTuple
+
+from chatsieve.core import Core, Refusal
+from chatsieve.moderation import choices, copies, lessons
+from chatsieve.moderation.rulings import require_right
+from chatsieve.store import groups, history, incidents, members, rules
+from chatsieve.store.groups import Admin
+from chatsieve.store.history import Step
+from chatsieve.store.incidents import Incident
+
+log = logging.getLogger(__name__)
+
+
+class Undone(NamedTuple):
+    restored: list[Incident]  # Each with the outcome that it has again
+    skipped: int = 0  # Decided again since
+    freed: int = 0  # Messages that had been removed as copies
+
+
+def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
+    """The entry goes even if it can no longer be undone, or it would block older ones."""
+    require_right(admin, to_ban=not admin.can_delete and entry.kind == "ruling")
+    db, chat, change = core.db, entry.chat, entry.change
+    history.remove(db, entry)
+    if entry.kind == "ruling":
+        return _take_back(core, list(map(Step.load, change["steps"])), admin)
+    if entry.kind == "label":
+        try:
+            return Undone([], freed=lessons.restore(core, chat or None, change, admin))
+        except Refusal:
+            return Undone([], skipped=1)
+    if entry.kind == "trust":
+        members.save(db, members.get(db, chat, change["id"])._replace(**change))
+    elif entry.kind == "rule":
+        for rule in change["steps"]:
+            rules.put(db, chat, **rule)
+    elif entry.kind == "setting":
+        groups.update(db, chat, **change)
+    else:
+        core.engine.share(chat, groups.ensure(db, change["other"]).chat, change["author"])
+        choices.end_unbacked_sharing(core, chat)
+    return Undone([])
+
+
+def _take_back(core: Core, done: list[Step], admin: Admin) -> Undone:
+    restored, freed = [], 0
+    for number, before, after in reversed(done):
+        incident = incidents.get(core.db, number)
+        if not incident or (incident.outcome.label, incident.outcome.ruled_by) != (
+            after.label,
+            admin.id,
+        ):
+            continue
+        if before.sanction != "none" and not admin.can_restrict:
+            before = before._replace(sanction="none", until=0)
+        freed += copies.move_and_free(core, incident, before, admin)[1]
+        restored.append(incident)
+        log.info("Incident %d: admin %d undid a ruling", incident.id, admin.id)
+    return Undone(restored[::-1], len(done) - len(restored), freed)

@@ -1,0 +1,23 @@
+"""Naming an admin's action, before and after it is undone."""
+
+from chatsieve.wording.line import _, ngettext
+
+RULING = ngettext(
+    "{ruling} on {count} message from {names}", "{ruling} on {count} messages from {names}"
+)
+TRUST = _("the change to the trust of {name}")
+RULE = ngettext(
+    "the change to {count} phrase or domain", "the change to {count} phrases and domains"
+)
+SETTING = _("the change to {setting}, which was {choice}")
+SHARING = _("the change to sharing lessons with {group}")
+LABEL = _("the change to the label on {text}")
+FORGOTTEN = _("a decision that is too old to name")
+
+UNDONE = _("Undone: {action}.")
+NOT_UNDONE = _("Someone has decided that again since, so I left it: {action}.")
+SKIPPED = ngettext(
+    "I left {count} message, which someone has decided again since.",
+    "I left {count} messages, which someone has decided again since.",
+)
+AGAIN = {"mute": _("That mutes {names} again."), "ban": _("That bans {names} again.")}

@@ -1,0 +1,136 @@
+"""What one /spam means for those who write the same."""
+
+import shutil
+
+import pytest
+
+from chatsieve.core import Core
+from chatsieve.store import incidents
+from tests.examples import ADVERT, HAM, UNSEEN_ADVERT
+from tests.scene import Scene, photo, words
+
+OPENERS = [
+    "Great post, thank you so much for sharing this",
+    "Здравствуйте, подскажите пожалуйста, ещё актуально?",
+    "Hi, I am new here, nice to meet you all",
+    "good morning",
+]
+ADVERTS = [
+    "Rare tulip bulbs straight from the farm, five for the price of three",
+    "Делаю ремонт квартир быстро и недорого, обращайтесь",
+    "Great post, thank you so much for sharing this @boost_example_shop",
+    "Hello everyone, call me today on 555 010 0199",
+]
+FILE = {"file_id": "f", "file_unique_id": "u", "width": 9, "height": 9}
+STICKER = FILE | {"type": "regular", "is_animated": False, "is_video": False, "set_name": "Cats"}
+GIF = FILE | {"duration": 1, "file_name": "a-happy-cat-dances-on-the-table.gif.mp4"}
+
+
+@pytest.fixture(scope="module")
+def with_starter(tmp_path_factory):
+    Core(path := tmp_path_factory.mktemp("starter") / "chatsieve.db").db.close()
+    return path
+
+
+@pytest.fixture
+async def fresh(with_starter, db_path):
+    async with Scene(shutil.copy(with_starter, db_path), starter=True) as scene:
+        yield scene
+
+
+async def test_copies_of_an_opener_are_only_doubtful(fresh):
+    for opener in OPENERS:
+        earlier = await fresh.say(fresh.user(), opener)
+        for variant in (opener, f"{opener}!", f"{opener} 🙂"):
+            await fresh.command("/spam", await fresh.say(fresh.user(), variant))
+        later = await fresh.say(member := fresh.user(), opener)
+        assert fresh.group.has(earlier) and fresh.group.has(later), opener
+        assert fresh.group.status(member) == "member"
+        assert "anyone could have written" in words(fresh.cards[-1])
+
+
+async def test_copies_of_an_advert_are_confirmed_spam(fresh):
+    for advert in ADVERTS:
+        await fresh.command("/spam", await fresh.say(fresh.user(), advert))
+        assert not fresh.group.has(await fresh.say(copier := fresh.user(), f"{advert} 🌷")), advert
+        assert fresh.group.status(copier) == "kicked"
+    assert fresh.group.has(await fresh.say(fresh.member, OPENERS[0]))  # It lacks the mention.
+
+
+@pytest.mark.parametrize("media", [{"sticker": STICKER}, {"animation": GIF, "document": GIF}])
+async def test_a_sticker_or_gif_is_never_a_copy(scene, media):
+    earlier = await scene.say(scene.user(), **media)
+    await scene.command("/spam", await scene.say(scene.user(), **media))
+    later = await scene.say(scene.member, **media)
+    assert scene.group.has(earlier) and scene.group.has(later)
+
+
+async def test_a_reused_picture_goes_and_costs_nothing_more(scene):
+    await scene.command(
+        "/spam", await scene.say(scene.user(), photo=photo(), caption=UNSEEN_ADVERT)
+    )
+    for caption in HAM[:2]:
+        assert not scene.group.has(await scene.say(scene.member, photo=photo(), caption=caption))
+    assert scene.group.status(scene.member) == "member"
+
+
+async def test_one_word_of_spam_is_doubtful_again(scene):
+    await scene.command("/spam", await scene.say(scene.user(), "Viagra"))
+    assert scene.group.has(await scene.say(scene.user(), "viagra"))
+    assert "Flagged" in words(scene.cards[-1])
+
+
+@pytest.mark.parametrize("way", ["Not spam", "Not spam on a copy", "/ham", "/undo"])
+async def test_taking_a_label_back_frees_its_copies(scene, way):
+    people = [scene.user() for _ in range(4)]
+    await scene.say(people[0], UNSEEN_ADVERT)
+    await scene.command("/spam", await scene.say(people[1], UNSEEN_ADVERT))
+    for person in people[2:]:
+        await scene.say(person, UNSEEN_ADVERT)
+    (card,) = [card for card in scene.cards if "decided by" in words(card)]
+    if way.startswith("/"):
+        await scene.command(way, card)
+        answer = words(scene.private.from_bot[-1])
+    else:
+        answer = await scene.press(card if way == "Not spam" else scene.cards[-1], "Not spam")
+    spared = way == "Not spam on a copy"  # The admin's own ruling on the original stands.
+    assert f"Restoring {3 - spared} messages" in answer
+    assert [scene.group.status(person) for person in people].count("kicked") == spared
+    assert sum(UNSEEN_ADVERT in words(each) for each in scene.group.from_bot) == 4 - spared
+    assert not scene.rows(f"SELECT * FROM incidents WHERE {incidents.OPEN}")
+
+
+async def test_undoing_not_spam_bans_the_copies_again(scene):
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    await scene.say(copier := scene.user("Copier"), UNSEEN_ADVERT)
+    await scene.press(scene.cards[0], "Not spam")
+    await scene.command("/undo")
+    assert scene.group.status(copier) == "kicked"
+    assert "That bans Stranger, Copier again" in scene.said
+
+
+async def test_a_retry_joins_the_first_incident(scene):
+    tries = [ADVERT, ADVERT, ADVERT.replace("write to me now", "just ask me"), ADVERT[:48]]
+    assert not any([scene.group.has(await scene.say(scene.member, text)) for text in tries])
+    assert scene.group.status(scene.member) == "member"
+    (card,) = scene.cards
+    assert "tried 3 more times" in words(card)
+    await scene.press(card, "Not spam")
+    assert len(scene.group.from_bot) == 1
+
+
+async def test_an_advert_in_custom_emoji_is_doubtful_and_then_known(scene):
+    def emoji(ids):
+        entities = [
+            {"type": "custom_emoji", "offset": 2 * at, "length": 2, "custom_emoji_id": each}
+            for at, each in enumerate(ids)
+        ]
+        return {"text": "🔤" * len(ids), "entities": entities}
+
+    for innocent in ("1", "123", "111111111"):
+        await scene.say(scene.member, **emoji(innocent))
+    assert not scene.cards
+    await scene.say(scene.user(), **emoji("earnmoney"))
+    await scene.press(scene.cards[0], "Spam")
+    assert not scene.group.has(await scene.say(scene.user(), **emoji("earnmoney")))
+    assert scene.group.has(await scene.say(scene.member, **emoji("birthday!")))
