@@ -39,12 +39,12 @@ def start_command(message, label=""):
 
 
 class Scene(Rig):
-    """The admin has started the bot, so cards arrive in `private`."""
+    """The admin has started the bot, so cards arrive in `private`. Checks are off by default."""
 
-    def __init__(self, db, telegram=None, *, starter=False, **options):
+    def __init__(self, db, telegram=None, *, starter=False, checks="never", **options):
         clock = telegram.clock if telegram else Clock(START)
         request = LocalRequest(telegram or Telegram(clock))
-        super().__init__(db, clock, starter=starter, request=request, **options)
+        super().__init__(db, clock, starter=starter, checks=checks, request=request, **options)
 
     async def __aenter__(self):
         await super().__aenter__()

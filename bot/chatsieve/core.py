@@ -8,6 +8,7 @@ from os import PathLike
 from chatsieve.botapi.post import Json
 from chatsieve.store import tasks
 from chatsieve.store.connection import Store
+from chatsieve.store.groups import Checks
 from chatsieve.store.migrations import MIGRATIONS
 from chatsieve.wording.refusals import Why
 from chatsieve_model import Budget, Error
@@ -45,6 +46,7 @@ class Core:
             raise
         self.budget = budget or Budget()
         self.now = clock
+        self.new_groups_check: Checks = "never"  # As under `attach`, until a group's admins ask
         self.dashboard: str | None = None  # Its address, if it is being served
         self.events: Counter[str] = Counter()  # Since this process started
 

@@ -33,8 +33,8 @@ class Runtime:
         self.api = Api(bot)
         self.jobs = Jobs()
         self.router = Router(core, self.api, commands, chats)
-        self.outbox = Outbox(core, self.api, self.jobs, exclusive=exclusive)
         self.inbox = Inbox(core, self.router, self.jobs, self._start_due_work)
+        self.outbox = Outbox(core, self.api, self.jobs, self.inbox.wake, exclusive=exclusive)
         self._upkeep = Upkeep(core)
 
     async def tick(self) -> None:

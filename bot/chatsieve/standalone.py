@@ -89,6 +89,7 @@ async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
         token, url = config.token.get_secret_value(), config.webhook_url
         api, inbox = runtime.api, runtime.inbox
         intake = Webhook(api, inbox, str(url), token) if url else Poller(api, inbox)
+        core.new_groups_check = "doubt"
         core.dashboard = config.dashboard_address if config.dashboard_url else None
         if serving:
             await stack.enter_async_context(serving(config, runtime, intake))

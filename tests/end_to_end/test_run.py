@@ -74,8 +74,9 @@ def test_a_failed_start_gets_one_line(start, environment, cause):
 def test_the_demo_plays_with_no_terminal_and_no_database(start, db_path):
     demo = start("demo", CHATSIEVE_TOKEN="")
     assert demo.wait() == 0
-    first, miss, mistake = demo.output.split("\n— ")[1:]
+    first, hold, miss, mistake = demo.output.split("\n— ")[1:]
     assert first.count("✗ deleted") == 1
+    assert "bot: Newcomer wrote this" in hold
     assert "✗ deleted: Hello! Rare tulip" in miss
     assert "/ham" in mistake
     assert mistake.splitlines()[-1].startswith("Member:")

@@ -46,6 +46,8 @@ def action(core: Core, entry: history.Entry) -> Text:
         return fill(undo_words.TRUST, name=quoted(name))
     if entry.kind == "rule":
         return fill(undo_words.RULE, count=len(change["steps"]))
+    if entry.kind == "raid":
+        return fill(undo_words.RAID)
     if entry.kind == "label":
         return fill(undo_words.LABEL, text=quoted(change["message"]["text"]))
     if entry.kind == "sharing":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from chatsieve.admin import answers, menu, review
+from chatsieve.admin import answers, menu, own_case, raid_card, review
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import PRESS_PREFIX
 from chatsieve.botapi.post import Json
@@ -21,6 +21,8 @@ def press(request: Request, query: Json) -> None:
         verb, target, *arguments = query["data"].removeprefix(PRESS_PREFIX).split(":")
         if verb in ("rule", "open"):
             answer["text"] = _on_incident(request, int(target), *arguments)
+        elif verb in _OWN:
+            _OWN[verb](request, int(target), *arguments)
         else:
             _ON_GROUP[verb](request, *request.admin_of(int(target)), *arguments)
     except Refusal as refusal:
@@ -80,6 +82,16 @@ def _unrule(request: Request, group: Group, admin: Admin, number: str) -> None:
     menu.phrases(request, group)
 
 
+def _raid(request: Request, group: Group, admin: Admin, number: str, choice: str) -> None:
+    request.show(
+        *raid_card.card(
+            request.core, *raid_card.act(request.core, group, int(number), choice, admin)
+        )
+    )
+
+
+# These concern whoever presses them, so they need no rights.
+_OWN: dict[str, Callable[..., None]] = {"check": own_case.answer, "appeal": own_case.appeal}
 _ON_GROUP: dict[str, Callable[..., None]] = {
     "review": _review,
     "menu": _menu,
@@ -89,4 +101,5 @@ _ON_GROUP: dict[str, Callable[..., None]] = {
     "log": _log,
     "share": _share,
     "unrule": _unrule,
+    "raid": _raid,
 }

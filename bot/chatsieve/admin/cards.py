@@ -4,7 +4,7 @@ from chatsieve.botapi.keyboards import Rows, button
 from chatsieve.botapi.post import Post, Sender
 from chatsieve.botapi.text import Text, block, fill, quoted
 from chatsieve.core import Core
-from chatsieve.judging import findings
+from chatsieve.judging import findings, policy
 from chatsieve.store import groups, incidents, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import SANCTION_STEPS, Incident, Reason
@@ -14,6 +14,7 @@ from chatsieve_model import Clue
 from chatsieve_model.records import MIN_EXAMPLES
 
 LONGEST_EXCERPT = 700
+LONGEST_QUOTE = 200
 CLUES_EACH_WAY = 5
 DIGEST_LINES = 10
 
@@ -45,24 +46,30 @@ def bare(incident: Incident) -> tuple[Text, Rows]:
 
 
 def headline(incident: Incident) -> str:
-    if incident.reporter and incident.action == "leave":
+    if incident.appeal == "open":
+        return "appeal"
+    if (incident.reason == "report" and not incident.outcome.remove) or (
+        incident.reporter and incident.action == "leave"
+    ):
         return "report"
     still_stands = any(part.state == "standing" for part in incident.parts)
-    return "flag" if incident.action == "delete" and still_stands else incident.action
+    return "flag" if incident.action in ("hold", "delete") and still_stands else incident.action
 
 
 def reason(kind: Reason, quote: str) -> Text:
     line = card_words.REASONS.get(kind)
-    return fill(line, quote=quoted(quote or "…", 100)) if line else Text()
+    return fill(line, quote=quoted(quote or "…", LONGEST_QUOTE)) if line else Text()
 
 
 def excerpt(incident: Incident) -> str:
-    return words_of([part.post for part in incident.parts])
+    return words_of(incident.posts)
 
 
 def words_of(posts: list[Post]) -> str:
     if text := "\n".join(post.text for post in posts if post.text):
         return text
+    if not any(post.extra for post in posts):
+        return card_words.NO_MESSAGE()
     kinds = (
         clues.structure(token)
         for post in posts
@@ -113,12 +120,14 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     lines: list[Text | str] = []
     if retries := sum(each.reason == "retry" for each in incidents.children(core.db, incident.id)):
         lines.append(card_words.RETRIED(count=retries))
+    if incident.action == "hold" and outcome.ruled_by is None:
+        lines.append(_hold_state(incident))
     if outcome.ruled_by is not None:
         ruling = outcome.label or ("ban" if outcome.remove else "freed")
         lines.append(fill(card_words.RULED[ruling], name=quoted(outcome.ruler)))
     if incident.is_gone and incident.parent and outcome.ruled_by is None:
         lines.append(card_words.SWEPT())
-    elif incident.is_gone and incident.action != "delete":
+    elif incident.is_gone and incident.action not in ("hold", "delete") and incident.post.id > 0:
         lines.append(card_words.REMOVED())
     elif incident.reposts and "repost" not in {*pending, *failed}:
         lines.append(card_words.REPOSTED())
@@ -128,15 +137,29 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
         and SANCTION_STEPS.isdisjoint(failed)
     ):
         is_removal = groups.current(core.db, incident.chat).is_basic
-        lines.append(
-            card_words.KICKED() if is_removal else card_words.SANCTIONED[outcome.sanction]()
-        )
+        lines.append(card_words.KICKED() if is_removal else _sanction(incident))
     if outcome.label == "ham":
         owed, _ = incidents.owed_sanction(core.db, incident.chat, incident.sender.id, core.now())
         lines.append(card_words.STILL_SANCTIONED() if owed != "none" else "")
-    if not pending.isdisjoint({"delete", "sanction", "repost"}):
+    if not pending.isdisjoint({"delete", "unreact", "sanction", "repost"}):
         lines.append(card_words.UNCONFIRMED())
     return lines + failures(incident)
+
+
+def _hold_state(incident: Incident) -> str:
+    if not incident.outcome.remove:
+        return card_words.PASSED()
+    return card_words.NO_CHECK() if incident.sender.is_channel else card_words.AWAITING_CHECK()
+
+
+def _sanction(incident: Incident) -> str:
+    if (incident.reason, incident.outcome.sanction, incident.outcome.ruled_by) == (
+        "flood",
+        "mute",
+        None,
+    ):
+        return card_words.FLOOD_MUTE(count=policy.FLOOD_MUTE_SECONDS // 60)
+    return card_words.SANCTIONED[incident.outcome.sanction]()
 
 
 def failures(incident: Incident) -> list[Text | str]:
@@ -152,7 +175,11 @@ def open_rulings(incident: Incident) -> list[str]:
     """Those that would change something, or retry a failed step."""
     outcome = incident.outcome
     made = {outcome.label, outcome.sanction if outcome.ruled_by is not None else None}
-    return [ruling for ruling in card_words.BUTTONS if incident.failures or ruling not in made]
+    return [
+        ruling
+        for ruling in card_words.BUTTONS
+        if incident.failures or incident.appeal == "open" or ruling not in made
+    ]
 
 
 def _buttons(incident: Incident) -> list[dict[str, object]]:

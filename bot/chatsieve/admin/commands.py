@@ -8,10 +8,10 @@ from chatsieve.admin import answers, menu, review, starting
 from chatsieve.admin.request import NotAnAdmin, Request
 from chatsieve.botapi.extract import extract, replied_to
 from chatsieve.botapi.keyboards import START_PREFIX, button
-from chatsieve.botapi.post import Json, Post
+from chatsieve.botapi.post import Json
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
-from chatsieve.moderation import blocking, choices, reports, rulings, screening
+from chatsieve.moderation import blocking, checks, choices, recording, reports, rulings
 from chatsieve.store import groups, history, incidents, logins, members, messages, rules, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incidents import Incident, Reason
@@ -49,12 +49,18 @@ def obey(request: Request, command: Command) -> None:
             request.say(str(refusal))
 
 
-def _replied_post(request: Request, command: Command) -> Post:
+def _replied_incident(request: Request, command: Command, reason: Reason) -> Incident:
+    """About the message that the command replies to, or the one that the bot reposted so."""
+    core = request.core
     if not (target := replied_to(request.message)):
         raise Refusal(Why.NEEDS_REPLY, command=command.name)
-    if (post := extract(target)).sender.id == request.bot.id:
-        raise Refusal(Why.IS_THE_BOT)
-    return post
+    if (post := extract(target)).sender.id != request.bot.id:
+        return recording.incident_for(core, groups.ensure(core.db, request.chat), post, reason)
+    if incident := incidents.reposted_as(
+        core.db, post.chat, post.id, post.date - checks.OPEN_SECONDS
+    ):
+        return incident
+    raise Refusal(Why.IS_THE_BOT)
 
 
 def _target(request: Request, command: Command, reason: Reason) -> tuple[Incident, Group, Admin]:
@@ -66,8 +72,7 @@ def _target(request: Request, command: Command, reason: Reason) -> tuple[Inciden
         request.groups()
         raise Refusal(Why.NEEDS_REPLY, command=command.name)
     group, admin = request.admin_of(request.chat)
-    post = _replied_post(request, command)
-    return screening.incident_for(request.core, group, post, reason), group, admin
+    return _replied_incident(request, command, reason), group, admin
 
 
 def _spam(request: Request, command: Command) -> None:
@@ -176,12 +181,12 @@ def _report(request: Request, command: Command) -> None:
     core = request.core
     request.admins.require(request.chat)
     try:
-        post = _replied_post(request, command)
+        incident = _replied_incident(request, command, "report")
     except Refusal:
         if request.may_answer_a_member():
             raise
         return
-    raised = reports.report(core, groups.ensure(core.db, request.chat), post, request.actor)
+    raised = reports.report(core, groups.ensure(core.db, request.chat), incident, request.actor)
     if raised or request.may_answer_a_member():
         request.say(command_words.REPORTED(), seconds=THANKS_SECONDS)
     messages.remove(core.db, request.chat, request.message["message_id"])

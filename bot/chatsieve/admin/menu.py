@@ -10,6 +10,7 @@ from chatsieve.store.groups import Group
 from chatsieve.wording import card_words, command_words, menu_words
 
 RULES_PER_PAGE = 20
+WIDEST_ROW = 3  # Of buttons, on a phone
 
 
 def _ticked(label: str, chosen: bool) -> str:
@@ -50,6 +51,9 @@ def main(request: Request, group: Group) -> None:
             for name, label in labels.items()
         ]
         for setting, labels in menu_words.CHOICES.items()
+    ]
+    rows = [
+        half for row in rows for half in ([row] if len(row) <= WIDEST_ROW else [row[:2], row[2:]])
     ]
     pages = {"log": menu_words.LOG_CHAT(), "share": menu_words.SHARE()}
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])

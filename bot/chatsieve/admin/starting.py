@@ -2,7 +2,7 @@
 
 import re
 
-from chatsieve.admin import cards, menu, review
+from chatsieve.admin import cards, menu, own_case, review
 from chatsieve.admin.request import Request
 from chatsieve.botapi import keyboards
 from chatsieve.botapi.text import Text, fill
@@ -10,10 +10,10 @@ from chatsieve.core import Refusal
 from chatsieve.moderation import choices
 from chatsieve.moderation.upkeep import withdraw_notice
 from chatsieve.store import groups
-from chatsieve.wording import command_words, menu_words
+from chatsieve.wording import command_words, member_words, menu_words
 from chatsieve.wording.refusals import Why
 
-_LINK = re.compile(keyboards.START_PREFIX + r"(review|open|log|share|phrases)_(-?\d{1,18})")
+_LINK = re.compile(keyboards.START_PREFIX + r"(review|open|log|share|phrases|mine)_(-?\d{1,18})")
 GROUPS_NAMED = 20
 
 
@@ -25,7 +25,7 @@ def start(request: Request, payload: str) -> None:
         return  # In a group it is mostly meant for some other bot.
     elif link:
         _follow(request, link[1], int(link[2]))
-    else:
+    elif not own_case.show(request) or groups.administered_by(request.core.db, request.actor.id):
         explain(request)
 
 
@@ -49,6 +49,10 @@ def explain(request: Request) -> None:
 
 
 def _follow(request: Request, verb: str, target: int) -> None:
+    if verb == "mine":
+        if not own_case.show(request, target):
+            request.say(member_words.NOTHING())
+        return
     if verb == "open":
         incident, group, _ = request.incident(target)
         review.show_card(request, group, incident)

@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 from chatsieve_model.records import FILE, Message, storable
 
 Json = dict[str, Any]
-# Own words; something passed on (a forward, a bot's); a join or leave notice; the group's own.
-Voice = Literal["own", "relayed", "notice", "official"]
+# Own words; something passed on (a forward, a bot's); a join or leave notice; the group's own;
+# reactions, which are no message.
+Voice = Literal["own", "relayed", "notice", "official", "reaction"]
 
 # What `from` holds for anonymous admins, linked channels and other channels.
 PLACEHOLDERS = frozenset({1087968824, 777000, 136817688})
@@ -66,6 +67,15 @@ class Post(NamedTuple):
     @property
     def message(self) -> Message:
         return Message.of(self.text, self.extra)
+
+    @classmethod
+    def stand_in(cls, chat: int, date: float, sender: Sender, voice: Voice) -> "Post":
+        """For an incident about someone who has written nothing."""
+        return cls(chat, -1, int(date), sender, voice, "")
+
+    @property
+    def own_text(self) -> str:
+        return str(self.original.get("text", self.text))
 
     def is_deletable(self, now: float) -> bool:
         """A negative id is from before the group became a supergroup, and 0 is ephemeral."""

@@ -93,7 +93,11 @@ def mention(who: Sender) -> Text:
     name = one_line(who.name, NAME_LIMIT) or str(who.id)
     if who.is_channel or who.is_placeholder:
         return quoted(name)
-    return _styled(name, type="text_link", url=f"tg://user?id={who.id}")
+    return ping(name, who.id)
+
+
+def ping(text: str, person: int) -> Text:
+    return _styled(text, type="text_link", url=f"tg://user?id={person}")
 
 
 class Translatable(Protocol):

@@ -1,5 +1,6 @@
 """A short group chat, played through the real bot and the simulator."""
 
+import re
 import sys
 import textwrap
 import time
@@ -20,6 +21,7 @@ MISTAKEN = (
     "Careful, I just got this: Earn $900 a week from home, guaranteed crypto profit, "
     "no experience needed, DM me now"
 )
+HELD = "Looking for two people to help on weekends, paid daily"
 
 
 class Stage:
@@ -40,6 +42,18 @@ class Stage:
         await self._watch()
         return message
 
+    async def take_check(self, user: Json) -> None:
+        telegram, name = self._rig.telegram, click.style(user["first_name"], bold=True)
+        private = telegram.private(user)
+        private.post(user, "/start")
+        await self._rig.settle()
+        asked = private.from_bot[-1]
+        _aside(f"To {user['first_name']}, in private", asked)
+        answer = str(sum(map(int, re.findall(r"\d", asked["text"].splitlines()[-1]))))
+        click.echo(f"{name} taps {answer}")
+        telegram.press(user, asked, answer)
+        await self._watch()
+
     async def _watch(self) -> None:
         before, cards = self.group.messages, self.private.messages
         await self._rig.settle()
@@ -51,9 +65,13 @@ class Stage:
                 click.secho(f"    bot: {excerpt(new['text'], 200)}", fg="yellow")
         for card in self.private.from_bot:
             if card["message_id"] not in cards:
-                labels = " ".join(f"[{button['text']}]" for button in buttons(card))
-                text = printable(f"To the admin, in private:\n{card['text']}\n{labels}")
-                click.secho(textwrap.indent(text.replace("\n\n", "\n"), "    │ "), dim=True)
+                _aside("To the admin, in private", card)
+
+
+def _aside(heading: str, message: Json) -> None:
+    labels = " ".join(f"[{button['text']}]" for button in buttons(message))
+    text = printable(f"{heading}:\n{message['text']}\n{labels}")
+    click.secho(textwrap.indent(text.replace("\n\n", "\n"), "    │ "), dim=True)
 
 
 def _heading(text: str) -> None:
@@ -64,6 +82,10 @@ async def _script(stage: Stage) -> None:
     _heading("Ordinary talk stays and spam goes, with no training")
     await stage.say("Member", "Does anyone have a spare hose I could borrow on Saturday?")
     await stage.say("Spammer", ADVERT)
+    _heading("A newcomer's doubtful message is held, and they bring it back alone")
+    stage.group.join(newcomer := stage.group.world.user("Newcomer"))
+    await stage.say(newcomer, HELD)
+    await stage.take_check(newcomer)
     _heading("A miss is taught with /spam, and caught next time")
     missed = await stage.say("Spammer", MISSED)
     await stage.say(stage.admin, "/spam", reply_to=missed)

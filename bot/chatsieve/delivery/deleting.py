@@ -5,6 +5,7 @@ import logging
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.core import Core
 from chatsieve.delivery.finishing import finishing
+from chatsieve.store import incidents
 from chatsieve.store.tasks import Task
 
 log = logging.getLogger(__name__)
@@ -37,3 +38,18 @@ async def delete(core: Core, api: Api, batch: list[Task]) -> None:
                             part.state = "gone"
                     if incident.is_gone:
                         incident.failures.pop("delete", None)
+
+
+async def unreact(core: Core, api: Api, task: Task) -> None:
+    failure = ""
+    if before := incidents.get(core.db, task.incident):
+        try:
+            await api.call("deleteAllMessageReactions", chat_id=task.chat, user_id=before.sender.id)
+        except ApiRejected as error:
+            failure = str(error)
+    with finishing(core, task) as incident:
+        if incident and failure:
+            incident.failures["delete"] = failure
+        elif incident:
+            incident.parts[0].state = "gone"
+            incident.failures.pop("delete", None)

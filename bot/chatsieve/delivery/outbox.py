@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from functools import partial
 from math import inf
 
@@ -9,7 +10,7 @@ from telegram.error import ChatMigrated
 
 from chatsieve.botapi.api import Api, ApiBusy, ApiRejected
 from chatsieve.core import Core
-from chatsieve.delivery import deleting, sanctions
+from chatsieve.delivery import asking, deleting, sanctions
 from chatsieve.delivery.sending import Sending
 from chatsieve.jobs import Jobs
 from chatsieve.moderation import steps
@@ -21,16 +22,23 @@ log = logging.getLogger(__name__)
 
 # Of each kind of lane. With many more connections, httpx spends its time choosing among them.
 CALLS_AT_ONCE = 12
-_BATCH: dict[Lane, int] = {"delete": 100, "act": 1, "send": 1}
+LOOKUPS_AT_ONCE = 4
+_BATCH: dict[Lane, int] = {"delete": 100, "act": 1, "send": 1, "lookup": 1}
 
 
 class Outbox:
-    def __init__(self, core: Core, api: Api, jobs: Jobs, *, exclusive: bool) -> None:
+    def __init__(
+        self, core: Core, api: Api, jobs: Jobs, on_answer: Callable[[], None], *, exclusive: bool
+    ) -> None:
         self._core = core
         self._api = api
         self._jobs = jobs
+        self._on_answer = on_answer
         self._sending = Sending(core, api, exclusive=exclusive)
-        self._slots = {lane: asyncio.Semaphore(CALLS_AT_ONCE) for lane in _BATCH}
+        self._slots = {
+            lane: asyncio.Semaphore(LOOKUPS_AT_ONCE if lane == "lookup" else CALLS_AT_ONCE)
+            for lane in _BATCH
+        }
         self._paused: dict[tuple[Lane, int], float] = {}
         self._newest_seen = 0
         self._alarm = inf
@@ -97,7 +105,13 @@ class Outbox:
         core, api, task = self._core, self._api, batch[0]
         if task.lane == "send":
             return await self._sending.send(task)
-        if task.kind == "delete":
+        if task.lane == "lookup":
+            rest = await asking.ask(core, api, task)
+            self._on_answer()
+            return rest
+        if task.kind == "unreact":
+            await deleting.unreact(core, api, task)
+        elif task.kind == "delete":
             await deleting.delete(core, api, batch)
         elif task.kind == "sanction":
             await sanctions.reconcile(core, api, task)

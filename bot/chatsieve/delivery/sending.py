@@ -3,20 +3,22 @@
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from chatsieve.admin import cards
+from chatsieve.admin import cards, raid_card
 from chatsieve.admin.request import BRIEF_SECONDS
 from chatsieve.botapi import keyboards
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
 from chatsieve.core import Core
+from chatsieve.delivery import calling_out
 from chatsieve.delivery.finishing import finishing
 from chatsieve.delivery.pace import Pace
 from chatsieve.moderation import steps, threads
 from chatsieve.moderation.reposts import media_of, method_to_send
-from chatsieve.store import groups, incidents, sent_cards, tasks
+from chatsieve.store import groups, incidents, raid_log, sent_cards, tasks
 from chatsieve.store.incidents import Incident
 from chatsieve.store.sent_cards import Card
 from chatsieve.store.tasks import Task
@@ -46,6 +48,8 @@ class Sending:
         if task.kind == "notice" and groups.ensure(self._db, task.chat).notice:
             self._drop(*tasks.alike(self._db, task, LARGEST_DIGEST))
             return None
+        if task.kind == "callout" and calling_out.put_off(self._core, task):
+            return None
         unasked = task.kind == "card"
         if wait := self._pace.claim(task.chat, self._core.now(), unasked=unasked):
             if not unasked:
@@ -63,6 +67,7 @@ class Sending:
             "repost": self._repost,
             "notice": self._notice,
             "failures": self._tell_failures,
+            "callout": partial(calling_out.call_out, self._core, self._call, self._api.me.username),
         }
         incident = incidents.get(self._db, task.incident)
         try:
@@ -70,6 +75,8 @@ class Sending:
                 await self._say(task, task.payload)
             elif task.kind == "warning":
                 await self._warn(task)
+            elif task.kind == "raid card":
+                await self._raid_card(task)
             elif incident:
                 await ways[task.kind](task, incident)
             else:
@@ -108,6 +115,12 @@ class Sending:
             await self._say(
                 task, {"method": "sendMessage", "params": params, "seconds": BRIEF_SECONDS}
             )
+        self._drop(task)
+
+    async def _raid_card(self, task: Task) -> None:
+        if raid := raid_log.get(self._db, task.payload["raid"]):
+            text, rows = raid_card.card(self._core, raid)
+            await self._call(task, "sendMessage", text.params() | keyboards.markup(rows))
         self._drop(task)
 
     async def _warn(self, task: Task) -> None:

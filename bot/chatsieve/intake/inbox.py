@@ -27,7 +27,7 @@ from chatsieve_model.engine import is_damage
 
 log = logging.getLogger(__name__)
 
-SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their request.
+SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their turn.
 ROWS_PER_READ = 100
 REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
 MOST_UNSTORED = 10_000

@@ -4,16 +4,18 @@ import logging
 from collections.abc import Callable, Collection
 from functools import partial
 
-from chatsieve.admin import buttons, commands
+from chatsieve.admin import buttons, commands, own_case
 from chatsieve.admin.request import Request
+from chatsieve.botapi import keyboards
 from chatsieve.botapi.api import Api
 from chatsieve.botapi.extract import author_of, each_person
 from chatsieve.botapi.keyboards import PRESS_PREFIX
 from chatsieve.botapi.post import Json, Sender, identify
 from chatsieve.botapi.statuses import is_present, touches_admins
 from chatsieve.core import Core
-from chatsieve.moderation import membership, screening
+from chatsieve.moderation import checks, membership, raids, reactions, screening
 from chatsieve.moderation.admins import Admins
+from chatsieve.moderation.screening import KnowsStaff
 from chatsieve.moderation.supergroups import carry_over
 from chatsieve.store import groups
 from chatsieve.store.groups import Group
@@ -55,6 +57,9 @@ class Router:
 
         Raises AdminListNeeded if it must be run again with a newer list.
         """
+        if "recheck" in update:  # Our own, after a lookup
+            self._recheck(update["recheck"])
+            return
         kind = next(kind for kind in ROUTES if update.get(kind))
         ROUTES[kind](self, update[kind], received)
 
@@ -84,6 +89,36 @@ class Router:
                 self.admins.require(group.chat, since=received)
             membership.member_changed(self._core, group, change, self._api.me.id)
 
+    def on_reaction(self, change: Json, received: float) -> None:
+        group = self._group_of(change, received)
+        if group and group.checks != "never" and change["new_reaction"] and "user" in change:
+            reactions.screen(self._core, group, identify(change["user"]), self._knows_staff(group))
+
+    def on_join_request(self, request: Json, received: float) -> None:
+        if not ((group := self._group_of(request, received)) and group.requests):
+            return
+        if query := request.get("query_id"):  # Telegram wants an answer within ten seconds.
+            self._core.call(
+                group.chat,
+                "answerChatJoinRequestQuery",
+                chat_join_request_query_id=query,
+                result="queue",
+            )
+        person = identify(request["from"])
+        if question := checks.on_request(self._core, group, person, request.get("bio", "")):
+            text, rows = own_case.question(group, question)
+            self._core.say(request["user_chat_id"], text.params() | keyboards.markup(rows))
+
+    def _recheck(self, asked: Json) -> None:
+        if (group := groups.find(self._core.db, asked["chat"])) and group.checks != "never":
+            person, knows_staff = Sender(**asked["person"]), self._knows_staff(group)
+            screening.recheck(self._core, group, person.id, knows_staff)
+            if asked["reacted"]:
+                reactions.screen(self._core, group, person, knows_staff)
+
+    def _knows_staff(self, group: Group) -> KnowsStaff:
+        return partial(self.admins.knows_staff, group)
+
     def _group_of(self, event: Json, received: float) -> Group | None:
         """The event's group, unless it has moved on or is not one that we serve."""
         core, chat = self._core, event["chat"]["id"]
@@ -94,6 +129,11 @@ class Router:
         group = groups.ensure(core.db, chat, storable(event["chat"].get("title", "")))
         if group.chat != chat:
             return None
+        if not group.since:
+            group = group._replace(
+                since=core.now(), checks=group.checks if group.offer_due else core.new_groups_check
+            )
+            groups.update(core.db, chat, since=group.since, checks=group.checks)
         if group.bot != core.db.bot:
             groups.update(core.db, chat, bot=core.db.bot)
         if self._chats and not self._serves(group, received):
@@ -128,14 +168,15 @@ class Router:
         if posts[0].voice == "official" and author.id != group.linked_channel:
             groups.update(core.db, group.chat, linked_channel=author.id)
         self.admins.require(group.chat, max_age=DAY)  # Enough to tell whose ham to learn
+        for post in posts if "new_chat_members" in message else ():
+            raids.note_join(core, group, post.sender, post.date, author.id)
         command = None if edited else self._command_in(message)
         if command and command.name not in commands.FOR_ANYONE:
             self.admins.require_for(group.chat, author.id, received)
         # An admin's "/block some advert" is no message to judge or to learn from.
         exempt = command and groups.is_staff(core.db, group, author.id)
         for post in [] if exempt or groups.is_only_a_log(core.db, group) else posts:
-            knows_staff = partial(self.admins.knows_staff, group, post.sender)
-            if screening.screen(core, group, post, edited=edited, knows_staff=knows_staff):
+            if screening.screen(core, group, post, self._knows_staff(group), edited=edited):
                 return
         if command:
             commands.obey(self._request(author, message, received), command)
@@ -157,4 +198,6 @@ ROUTES: dict[str, Callable[[Router, Json, float], None]] = {
     "callback_query": Router.on_press,
     "my_chat_member": Router.on_bot_changed,
     "chat_member": Router.on_member_changed,
+    "message_reaction": Router.on_reaction,
+    "chat_join_request": Router.on_join_request,
 }

@@ -33,6 +33,13 @@ class Address(NamedTuple):
         return self.host == TELEGRAM and self.path.isidentifier()
 
     @property
+    def is_invitation(self) -> bool:
+        """To a group, a channel or a bot. A mention of a person, or a link to one post, is none."""
+        if self.host != TELEGRAM or "/" in self.path.partition("?")[0]:
+            return False
+        return bool(self.path) if self.is_link else self.path.endswith("bot")
+
+    @property
     def first_step(self) -> str:
         return regex.split(r"[/?#]", self.path, maxsplit=1)[0]
 
@@ -45,6 +52,14 @@ def find(text: str) -> Iterator[tuple[int, int, Address]]:
     """With where each starts and ends. One inside another's path is found too."""
     for match in ADDRESS.finditer(text):
         yield match.start(), max(match.end(), match.end("path")), _address(match)
+
+
+def removed(text: str, *, keep: str = "") -> str:
+    """The text with blanks for its addresses, except those on the host to `keep`."""
+    for start, end, address in find(text):
+        if address.host != keep:
+            text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def _address(match: regex.Match[str]) -> Address:

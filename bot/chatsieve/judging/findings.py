@@ -10,7 +10,7 @@ from chatsieve.judging.rulebook import Rulebook
 from chatsieve.store import incidents
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Reason, Subject
-from chatsieve_model import Result
+from chatsieve_model import Budget, Result
 from chatsieve_model.engine import clean
 from chatsieve_model.records import Likeness, Message, Verdict
 
@@ -29,6 +29,8 @@ class Finding(NamedTuple):
     subject: Subject = "message"
     quote: str = ""  # The rule or the name, if the reason is one
     copy_of: bytes | None = None  # The digest of the spam that it repeats
+    profile: tuple[str, ...] = ()  # As tokens, if that is the subject
+    alike: tuple[Post, ...] = ()  # Earlier messages to which the finding applies too
 
     def as_dict(self) -> dict[str, object]:
         """As `check --json` prints it."""
@@ -36,15 +38,23 @@ class Finding(NamedTuple):
         return self.result.as_dict() | {"verdict": self.verdict} | rule
 
 
-def of_message(core: Core, group: Group, message: Message, sources: str = "") -> Finding:
-    """The one verdict on a text, wherever it is asked for. Rules also see its `sources`."""
-    return _of_message(core, group, rulebook.of(core.db, group.chat), message, sources)
+def of_message(core: Core, group: Group, message: Message, budget: Budget | None = None) -> Finding:
+    """The one verdict on a text, wherever it is asked for."""
+    rules = rulebook.of(core.db, group.chat)
+    return _of_message(
+        core, group.chat or None, budget or group.budget(core.budget), rules, message
+    )
 
 
 def _of_message(
-    core: Core, group: Group, rules: Rulebook, message: Message, sources: str = ""
+    core: Core,
+    chat: int | None,
+    budget: Budget,
+    rules: Rulebook,
+    message: Message,
+    sources: str = "",
 ) -> Finding:
-    budget, chat = group.budget(core.budget), group.chat or None
+    """Rules also see its `sources`."""
     result = core.engine.classify(message, chat, budget)
     repeat = result.repeat
     blocked, rest = rules.match(message.text)
@@ -67,33 +77,34 @@ def _of_message(
     return Finding(result.verdict, "score", result)
 
 
-def of_posts(core: Core, group: Group, posts: list[Post]) -> Finding:
+def of_posts(core: Core, group: Group, posts: list[Post], *, may_hold: bool = False) -> Finding:
     """On a message or an album and, if that is not spam, on who shows up with it."""
     first, rules = posts[0], rulebook.of(core.db, group.chat)
-    finding = _of_message(core, group, rules, merged(posts), first.sources)
+    budget = group.hold_budget(core.budget) if may_hold else group.budget(core.budget)
+    finding = _of_message(core, group.chat, budget, rules, merged(posts), first.sources)
     if finding.verdict == "spam":
         return finding
     rule = rules.match(first.sender.signature).blocked
     if rule and not incidents.was_cleared(core.db, first.chat, first.sender.id, "named"):
         return Finding("spam", "named", finding.result, quote=rule.text)
-    if finding.verdict != "ham" or finding.result.copy_of:
-        return _or_name(core, group, rules, first, finding)
-    if first.voice == "notice" and _promotes_an_address(first.text):
-        return Finding("unsure", "name", finding.result, quote=first.text)
-    if SPELT_IN_EMOJI in first.extra:
-        return Finding("unsure", "emoji", finding.result)
-    return _or_name(core, group, rules, first, finding)
-
-
-def _or_name(core: Core, group: Group, rules: Rulebook, post: Post, finding: Finding) -> Finding:
-    if finding.verdict == "ham" and len(post.byline) >= SHORTEST_ADVERT_NAME:
-        named = _of_message(core, group, rules, Message.of(post.byline))
-        if named.verdict == "spam" and named.reason != "rule" and not _name_was_raised(core, post):
-            return Finding("unsure", "name", named.result, "name", post.byline)
+    if finding.verdict == "unsure":
+        return finding
+    if not finding.result.copy_of:  # An admin has not cleared it.
+        if first.voice == "notice" and promotes_an_address(first.text):
+            return Finding("unsure", "name", finding.result, quote=first.text)
+        if SPELT_IN_EMOJI in first.extra:
+            return Finding("unsure", "emoji", finding.result)
+    # A newcomer's own name is judged with the rest of their profile.
+    if len(first.byline) >= SHORTEST_ADVERT_NAME and not (
+        may_hold and first.byline == first.sender.name
+    ):
+        named = _of_message(core, group.chat, budget, rules, Message.of(first.byline))
+        if named.verdict == "spam" and named.reason != "rule" and not _name_was_raised(core, first):
+            return Finding("unsure", "name", named.result, "name", first.byline)
     return finding
 
 
-def _promotes_an_address(name: str) -> bool:
+def promotes_an_address(name: str) -> bool:
     """As "Free coins at shop.example" does, and "ann.lee" and "Dr.Ann Lee" do not."""
     name = clean(name)
     return any(

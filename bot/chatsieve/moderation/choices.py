@@ -1,12 +1,13 @@
 """An admin's other choices: settings, trust and sharing. Each can be undone."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Core, Refusal
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history, members
-from chatsieve.store.groups import SANCTIONS, Admin, Group
+from chatsieve.store.groups import SANCTIONS, Admin, Checks, Group
 from chatsieve.wording.refusals import Why
 
 # Each setting's choices, by the name that buttons and forms use.
@@ -15,13 +16,15 @@ SETTINGS: Mapping[str, Mapping[str, object]] = {
     "strictness": {name: name for name in ("careful", "normal", "strict")},
     "sanction": {name: name for name in SANCTIONS},
     "learn": {"on": True, "off": False},
+    "checks": {name: name for name in get_args(Checks)},
+    "requests": {"off": False, "on": True},
 }
 
 
 def choose(core: Core, group: Group, setting: str, choice: str, admin: Admin) -> None:
     if choice not in SETTINGS.get(setting, ()):
         raise Refusal(Why.NO_SUCH_CHOICE)
-    require_right(admin, to_ban=setting == "sanction")
+    require_right(admin, to_ban=setting in ("sanction", "requests"))
     _set(core, group, setting, SETTINGS[setting][choice], admin)
 
 

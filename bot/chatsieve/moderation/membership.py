@@ -2,10 +2,10 @@
 
 import logging
 
-from chatsieve.botapi.post import Json, Post
+from chatsieve.botapi.post import Json, Post, identify
 from chatsieve.botapi.statuses import is_present, lacking_rights
 from chatsieve.core import Core
-from chatsieve.moderation import choices, steps, trust
+from chatsieve.moderation import choices, raids, steps, trust
 from chatsieve.store import groups, members
 from chatsieve.store.groups import Group
 
@@ -45,6 +45,8 @@ def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:
     old, new, by = change["old_chat_member"], change["new_chat_member"], change["from"]["id"]
     member = members.get(core.db, group.chat, new["user"]["id"])
     banned = new["status"] == "kicked"
+    if is_present(new) and not is_present(old):
+        raids.note_join(core, group, identify(new["user"]), change["date"], by)
     # A host application bans through the same bot account as we do.
     if by == member.id or (by == bot and (not banned or member.sanction_time)):
         return

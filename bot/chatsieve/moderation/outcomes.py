@@ -21,7 +21,9 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     old, incident.outcome = incident.outcome, outcome
     chat, sender = incident.chat, incident.sender.id
     _relabel(core, incident)
-    if outcome.sweep or outcome.sanction == "ban":
+    if incident.appeal == "open":
+        incident.appeal = "decided"
+    if outcome.sweep or outcome.suspend or outcome.sanction == "ban":
         if incident.forfeit is None:
             incident.forfeit = trust.forfeit(core, chat, sender)
     else:
@@ -34,7 +36,7 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
         _sweep(core, incident)
     elif old.sweep or old.remove:
         for child in incidents.children(core.db, incident.id):
-            if child.reason in ("retry", "summons") and outcome.remove:
+            if outcome.remove and (outcome.suspend or child.reason in ("retry", "summons")):
                 continue
             child.parent = None
             move_to(core, child, Outcome())
@@ -47,6 +49,8 @@ def remove_along(
     child = incidents.about(core.db, posts[0]) or begin(core, posts, reason)
     if not child.outcome.remove and child.outcome.ruled_by is None:
         child.parent = parent.id
+        if reason == "retry":
+            child.reason, child.action = reason, "leave"
         child.copy_of = parent.message.digest if as_copy else child.copy_of
         child.announced |= child.action == "leave" and child.sender.id == parent.sender.id
         trust.challenge(core, posts)

@@ -28,7 +28,7 @@ def method_to_send(kind: str) -> str:
 def calls_to_repost(posts: list[Post]) -> list[Json]:
     """Each call has a method and params, and plain `words` to send if Telegram refuses it."""
     first = posts[0]
-    if first.voice == "notice":
+    if first.voice in ("notice", "reaction"):
         return []
     credit = fill(card_words.REPOST, name=mention(first.sender))
     texts = [text for text in map(_own_text, posts) if text]

@@ -7,7 +7,7 @@ from chatsieve.botapi.post import NOBODY
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
 from chatsieve.moderation import copies, trust
-from chatsieve.store import groups, history, incidents, members
+from chatsieve.store import arrivals, groups, history, incidents, members
 from chatsieve.store.groups import SANCTIONS, Admin, Group
 from chatsieve.store.history import Step
 from chatsieve.store.incidents import Incident, Outcome
@@ -49,7 +49,7 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
     done: list[Step] = []
     refusals, freed = [], 0
     for at, incident in enumerate(chosen):
-        if at:  # An earlier one may have swept it.
+        if at and incident.id:  # An earlier one may have swept it.
             incident = incidents.get(core.db, incident.id) or incident
         try:
             outcome = _outcome(core, incident, ruling, admin)
@@ -58,7 +58,9 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
             continue
         old = incident.outcome
         incident.announced |= ruling == "ham"
-        trust.challenge(core, [part.post for part in incident.parts])
+        if ruling == "ham" and incident.action == "hold":
+            arrivals.note(core.db, incident.chat, incident.sender.id, core.now(), "passed")
+        trust.challenge(core, incident.posts)
         others, count = copies.move_and_free(core, incident, outcome, admin)
         freed += count
         if outcome != old:
@@ -97,8 +99,10 @@ def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Ou
 def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Outcome:
     old, sender = incident.outcome, incident.sender
     outcome = Outcome("spam", True, True, old.sweep, old.sanction, old.until)
-    if members.get(core.db, group.chat, sender.id).trusted:
-        return outcome  # More likely a slip, or a stolen account, than a spammer.
+    if old.suspend or members.get(core.db, group.chat, sender.id).trusted:
+        return outcome._replace(
+            suspend=old.suspend
+        )  # More likely a slip, or a stolen account, than a spammer.
     sanction = policy.capped("ban", group, sender) if admin.can_restrict else "none"
     if SANCTIONS.index(sanction) > SANCTIONS.index(old.sanction):
         until = core.now() + policy.MUTE_SECONDS if sanction == "mute" else 0

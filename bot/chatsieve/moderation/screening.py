@@ -1,35 +1,28 @@
-"""The way of a group message: finding, decision, incident."""
+"""The way of a group message: standing, finding, decision, incident."""
 
-import logging
-import re
 from collections.abc import Callable
 
-from chatsieve.botapi.extract import GUEST
-from chatsieve.botapi.post import Post, content, merged
+from chatsieve.botapi.post import Post, Sender, content
 from chatsieve.core import Core
-from chatsieve.judging import findings, policy, standing
+from chatsieve.judging import findings, policy, signals, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.policy import Decision
 from chatsieve.judging.standing import Standing
-from chatsieve.moderation import outcomes, steps, trust
-from chatsieve.store import groups, incidents, messages
+from chatsieve.moderation import inquiries, recording, trust
+from chatsieve.store import incidents, messages
 from chatsieve.store.groups import Group
-from chatsieve.store.incidents import Incident, Outcome, Reason
-from chatsieve_model.engine import Fingerprint, clean
+from chatsieve.store.incidents import Outcome
 
-log = logging.getLogger(__name__)
+RECHECK_SECONDS = 900
+MOST_RECHECKED = 20
+_LEAVE = Decision("leave")
 
-RETRY_SECONDS = 6 * 3600
-SUMMONS_SECONDS = 300
+# Brings the stored list of admins up to date, if it can, and says whether it can be relied on
+KnowsStaff = Callable[[Sender], bool]
 
 
-def screen(
-    core: Core, group: Group, post: Post, *, edited: bool, knows_staff: Callable[[], bool]
-) -> bool:
-    """Judge a new or edited message, and start what follows. Returns whether it is to go.
-
-    `knows_staff` brings the stored list of admins up to date, if it can.
-    """
+def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edited: bool) -> bool:
+    """Judge a new or edited message, and start what follows. Returns whether it is to go."""
     if post.voice == "official":
         trust.note_saying(core, post)
         return False
@@ -37,31 +30,83 @@ def screen(
     if not (post.text or post.extra) or (edited and _is_unchanged(core, post)):
         return False
     posts = messages.with_album(db, post)
-    finding = findings.of_posts(core, group, posts)
-    if finding.verdict != "ham":
-        trust.catch_up(core, group, post.sender.id)
-    trusted = standing.is_trusted(db, post, edited=edited)
+    who, finding = _judge(core, group, posts, edited=edited)
+    if finding.verdict != "ham" and trust.catch_up(core, group, post.sender.id):
+        who, finding = _judge(core, group, posts, edited=edited)
     deletable = not edited or post.is_deletable(now)
-    decision = Decision("leave")
-    if finding.verdict != "ham":
-        if not knows_staff():
-            group = group._replace(enforce=False)  # It might be an admin's.
-        staff = groups.is_staff(db, group, post.sender.id)
-        has_strike = incidents.has_strike(db, group.chat, post.sender.id, now)
-        decision = policy.decide(
-            post, finding, Standing(staff, trusted, has_strike), group, deletable=deletable
-        )
-    # An admin may quote spam as a warning, which makes it no example of ham.
-    learnable = finding.verdict != "spam" and post.voice != "notice" and not edited
+    decision = _decide(core, group, post, who, finding, knows_staff, deletable=deletable)
     if deletable:
-        messages.add(db, post, now, trusted=trusted, waiting=learnable)
+        # An admin may quote spam as a warning, which makes it no example of ham.
+        learnable = finding.verdict != "spam" and post.voice != "notice" and not edited
+        messages.add(db, post, now, trusted=who.trusted, waiting=learnable)
     if edited:
         trust.challenge(core, [post])
     elif len(posts) == 1:
         messages.count(db, group.chat, now)
+    if not decision.removes and post.voice != "notice":
+        inquiries.ask_if_useful(core, group, post.sender, who, in_doubt=decision.action != "leave")
     if decision.action == "leave" and not (post.album or edited):
         return False
-    return _record(core, posts, finding, decision)
+    return _carry_out(core, group, posts, finding, decision)
+
+
+def recheck(core: Core, group: Group, person: int, knows_staff: KnowsStaff) -> None:
+    """Judge someone's latest messages again, as they now read. It may hold them, and no more."""
+    since = core.now() - RECHECK_SECONDS
+    for post in messages.untrusted_since(core.db, group.chat, person, since, MOST_RECHECKED):
+        posts = messages.with_album(core.db, post)
+        who, finding = _judge(core, group, posts, edited=False)
+        decision = _decide(core, group, post, who, finding, knows_staff)
+        incident = incidents.about(core.db, post)
+        is_settled = incident and (incident.action == "hold" or incident.outcome != Outcome())
+        is_news = decision.action == "hold" or (finding.subject == "profile" and not incident)
+        if is_news and decision.action != "leave" and not is_settled:
+            _carry_out(core, group, posts, finding, decision)
+
+
+def _judge(
+    core: Core, group: Group, posts: list[Post], *, edited: bool
+) -> tuple[Standing, Finding]:
+    db, now, post = core.db, core.now(), posts[-1]
+    who = standing.of(db, group, post.sender, now)
+    if edited:
+        who = standing.when_posted(db, post, who)
+    if group.linked_channel:
+        who = standing.with_evidence(db, group, post.sender, who, now)
+    finding = findings.of_posts(core, group, posts, may_hold=who.newcomer and group.holds)
+    if finding.verdict != "ham":
+        who = standing.with_evidence(db, group, post.sender, who, now)
+    if group.checks != "never" and not who.trusted:
+        finding = signals.apply(core, group, posts, finding, who, edited=edited)
+    return who, finding
+
+
+def _decide(
+    core: Core,
+    group: Group,
+    post: Post,
+    who: Standing,
+    finding: Finding,
+    knows_staff: KnowsStaff,
+    *,
+    deletable: bool = True,
+) -> Decision:
+    if finding.verdict == "ham":
+        return _LEAVE
+    if not knows_staff(post.sender):
+        group = group._replace(enforce=False)  # It might be an admin's.
+    who = standing.with_record(core.db, group, post, who, core.now())
+    return policy.decide(post, finding, who, group, deletable=deletable)
+
+
+def _carry_out(
+    core: Core, group: Group, posts: list[Post], finding: Finding, decision: Decision
+) -> bool:
+    for earlier in finding.alike if decision.action == "hold" else ():
+        incident = incidents.about(core.db, earlier)
+        if not (incident and incident.action == "hold"):  # Its author may have brought it back.
+            recording.record(core, group, messages.with_album(core.db, earlier), finding, decision)
+    return recording.record(core, group, posts, finding, decision)
 
 
 def _is_unchanged(core: Core, post: Post) -> bool:
@@ -70,107 +115,4 @@ def _is_unchanged(core: Core, post: Post) -> bool:
     known = [seen.post] if seen else [part.post for part in incident.parts] if incident else []
     return any(
         each.id == post.id and content(each.message) == content(post.message) for each in known
-    )
-
-
-def _record(core: Core, posts: list[Post], finding: Finding, decision: Decision) -> bool:
-    incident = incidents.about(core.db, posts[0])
-    if incident and incident.outcome.remove:  # A late part of an album, or a last edit
-        _add_late_parts(core, incident, posts)
-        return True
-    if incident and incident.outcome.ruled_by is not None:
-        if incident.is_about(posts):
-            return False
-        incident = None  # The ruling was on other words.
-    if not incident and (first := _first_try(core, posts, decision)):
-        outcomes.remove_along(core, first, posts, "retry")
-        steps.queue_remaining(core, first)
-    elif decision.action != "leave":
-        _act(
-            core, incident or outcomes.begin(core, posts, finding.reason), posts, finding, decision
-        )
-    elif incident:
-        _add_late_parts(core, incident, posts)
-    return decision.action == "delete"
-
-
-def _first_try(core: Core, posts: list[Post], decision: Decision) -> Incident | None:
-    """A member whose message vanishes will reword it and try again, which is one incident."""
-    if decision.action != "delete" or decision.sanction == "ban" or GUEST in posts[0].extra:
-        return None
-    chat, sender = posts[0].chat, posts[0].sender.id
-    earlier = incidents.deleted_since(core.db, chat, sender, core.now() - RETRY_SECONDS)
-    again = Fingerprint.of(merged(posts)) if earlier else None
-    return next(
-        (each for each in earlier if again and again.rewords(Fingerprint.of(each.message))), None
-    )
-
-
-def _add_late_parts(core: Core, incident: Incident, posts: list[Post]) -> None:
-    known = {part.post.id for part in incident.parts}
-    if late := [post for post in posts if post.id not in known]:
-        incident.include(late)
-        trust.challenge(core, late)
-        steps.queue_remaining(core, incident)
-
-
-def _act(
-    core: Core, incident: Incident, posts: list[Post], finding: Finding, decision: Decision
-) -> None:
-    incident.include(posts)
-    # Cards that are out will be brought up to date. Nobody has had one for a /why or a sweep.
-    incident.announced &= incident.action != "leave" or incident.reason == "report"
-    incident.action, incident.reason = decision.action, finding.reason
-    _describe(incident, finding)
-    trust.challenge(core, posts)
-    trust.notice_return(core, incident.post)
-    until = core.now() + policy.MUTE_SECONDS if decision.sanction == "mute" else 0
-    remove = decision.action == "delete"
-    outcome = Outcome(
-        remove=remove, strike=decision.strike, sanction=decision.sanction, until=until
-    )
-    outcomes.move_to(core, incident, outcome)
-    if remove and GUEST in incident.post.extra:
-        _remove_summons(core, incident)
-    core.events[decision.action] += 1
-    log.info(
-        "Incident %d: %s message %d of %d in %d (%s, score %.1f)",
-        *(incident.id, decision.action, posts[0].id, incident.sender.id, incident.chat),
-        *(finding.reason, incident.score),
-    )
-
-
-def _remove_summons(core: Core, incident: Incident) -> None:
-    answer = incident.post
-    handle = f"@{answer.original.get('guest', '')}".lower()
-    for post in messages.sent_by(core.db, answer.chat, answer.sender.id):
-        is_recent = answer.date - SUMMONS_SECONDS < post.date and post.id < answer.id
-        names_it = is_recent and handle in re.findall(r"@\w+", clean(post.text).lower())
-        if names_it or post.id == answer.original.get("summons"):
-            outcomes.remove_along(core, incident, messages.with_album(core.db, post), "summons")
-
-
-def incident_for(core: Core, group: Group, post: Post, reason: Reason) -> Incident:
-    """The incident about a message that a person points at. A new one is not yet stored."""
-    posts = messages.with_album(core.db, post)
-    incident = incidents.about(core.db, post)
-    if incident and (incident.outcome.remove or incident.is_about(posts)):
-        return incident
-    if not incident or incident.outcome.ruled_by is not None:
-        incident = outcomes.begin(core, posts, reason)
-    elif incident.subject != "message":
-        if reason == "why":
-            return incident
-        incident.reason = reason  # They point at the message, not at its sender's name.
-    incident.include(posts)
-    _describe(incident, findings.of_message(core, group, merged(posts)))
-    return incident
-
-
-def _describe(incident: Incident, finding: Finding) -> None:
-    incident.subject, incident.score = finding.subject, finding.result.score
-    incident.clues, incident.quote, incident.copy_of = (
-        finding.result.clues,
-        finding.quote,
-        finding.copy_of,
     )

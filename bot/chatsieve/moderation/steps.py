@@ -3,10 +3,12 @@
 A failure stays on the incident until that step succeeds, or is no longer wanted.
 """
 
+from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core
 from chatsieve.moderation.reposts import calls_to_repost
 from chatsieve.store import groups, incidents, sent_cards, tasks
 from chatsieve.store.incidents import SANCTION_STEPS, Incident
+from chatsieve.wording import member_words
 
 
 def start(core: Core, incident: Incident, *, sanction_changed: bool = False) -> None:
@@ -58,14 +60,18 @@ def _remove(core: Core, incident: Incident) -> None:
     queued = {task.payload["message"] for task in pending if task.kind == "delete"}
     for part in incident.parts:
         if part.state == "standing" and part.post.id not in queued:
-            if part.post.id <= 0:
+            if part.post.voice == "reaction":
+                tasks.cancel(core.db, incident.id, "unreact")
+                core.queue("unreact", incident.chat, incident.id)
+            elif part.post.id <= 0:
                 incident.failures["delete"] = "message can't be deleted"
             else:
                 core.queue("delete", incident.chat, incident.id, message=part.post.id)
 
 
 def _restore(core: Core, incident: Incident) -> None:
-    tasks.cancel(core.db, incident.id, "delete")
+    for kind in ("delete", "unreact", "callout"):
+        tasks.cancel(core.db, incident.id, kind)
     gone = [part for part in incident.parts if part.state == "gone"]
     if gone and incident.reason != "retry":  # The first try comes back for all of them.
         for part in gone:
@@ -79,6 +85,11 @@ def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
         core.queue("failures", incident.chat, incident.id)
     retrying = any(task.lane != "send" for task in pending)
     incident.commanded &= retrying and not incident.failures
+    if incident.calls_author and incident.is_gone and incident.outcome.remove:
+        incident.calls_author = False
+        core.queue("callout", incident.chat, incident.id)
+    if incident.appeal == "decided" and not retrying:
+        _answer_appeal(core, incident)
     if not incident.announced:
         announce(core, incident)
     queued = {(task.chat, task.payload["message"]) for task in pending if task.kind == "refresh"}
@@ -87,10 +98,22 @@ def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
             core.queue("refresh", card.chat, incident.id, message=card.message)
 
 
-def announce(core: Core, incident: Incident) -> None:
+def _answer_appeal(core: Core, incident: Incident) -> None:
+    outcome, group = incident.outcome, groups.ensure(core.db, incident.chat)
+    is_upheld = not outcome.remove and outcome.sanction == "none"
+    if is_upheld and "lift" in incident.failures:
+        return
+    incident.appeal = "answered"
+    line = member_words.UPHELD if is_upheld else member_words.REJECTED
+    core.say(incident.sender.id, fill(line, group=quoted(group.title)).params())
+
+
+def announce(core: Core, incident: Incident, *, again: bool = False) -> None:
     incident.announced = True
     destinations = groups.destinations(core.db, groups.ensure(core.db, incident.chat))
-    for chat in set(destinations) - {card.chat for card in sent_cards.of(core.db, incident.id)}:
+    told = set() if again else {card.chat for card in sent_cards.of(core.db, incident.id)}
+    for chat in set(destinations) - told:
         core.queue("card", chat, incident.id)
-    if not destinations and incident.outcome.ruled_by is None:
+    needs_an_eye = incident.outcome.ruled_by is None and incident.action != "hold"
+    if not destinations and (again or needs_an_eye):
         core.queue("notice", incident.chat, incident.id)

@@ -3,8 +3,8 @@
 import logging
 
 from chatsieve.core import Core
-from chatsieve.store import groups, incidents, messages, tables, tasks
-from chatsieve.store.groups import Group
+from chatsieve.moderation import choices
+from chatsieve.store import groups, history, incidents, messages, tables, tasks
 
 log = logging.getLogger(__name__)
 
@@ -15,9 +15,9 @@ def carry_over(core: Core, old: int, new: int) -> None:
     if old == new:
         return
     if (group := groups.ensure(db, old)).chat == old:
-        fresh = groups.ensure(db, new, group.title)
-        settings = ("enforce", "strictness", "sanction", "learn", "log_chat")
-        if fresh._replace(title="", lacking="", bot=0) == Group(new):
+        groups.ensure(db, new, group.title)
+        settings = (*choices.SETTINGS, "log_chat", "since", "offer_due")
+        if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
         groups.update(db, old, moved_to=new, log_chat=None)
         groups.redirect_logs(db, old, new)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from chatsieve.botapi.extract import GUEST
 from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core
-from chatsieve.store import groups, incidents, members, messages
+from chatsieve.store import arrivals, groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
@@ -25,10 +25,10 @@ STEP = 20  # Messages in one transaction
 MOST_CAUGHT_UP = 500
 
 
-def catch_up(core: Core, group: Group, sender: int) -> None:
-    """After downtime, a sender's trust may be overdue."""
-    if messages.has_waiting(core.db, group.chat, sender, core.now() - DAY):
-        mature(core, group, MOST_CAUGHT_UP)
+def catch_up(core: Core, group: Group, sender: int) -> bool:
+    """After downtime, a sender's standing may be overdue. Returns whether it was."""
+    is_overdue = messages.has_waiting(core.db, group.chat, sender, core.now() - DAY)
+    return is_overdue and mature(core, group, MOST_CAUGHT_UP) > 0
 
 
 def mature(core: Core, group: Group, limit: int = STEP) -> int:
@@ -45,6 +45,7 @@ def mature(core: Core, group: Group, limit: int = STEP) -> int:
         if group.learn and vouched and _is_by_a_person(post):
             learnable.append(post)
         credit(core, post, member)
+        arrivals.note(db, group.chat, post.sender.id, core.now(), "stood")
         messages.stop_waiting(db, post)
     if learnable:
         ham = [(post.message, post.sender.id) for post in learnable]
@@ -71,7 +72,7 @@ def _can_be_trusted(post: Post) -> bool:
 
 def note_saying(core: Core, post: Post) -> bool:
     """Returns whether it is substantial, and holds neither end of something said before."""
-    outline = Fingerprint.of(Message.of(post.original.get("text", post.text)))
+    outline = Fingerprint.of(Message.of(post.own_text))
     words = [word for word in outline.words if not word.isdecimal()]
     if min(outline.size, len(words)) < SUBSTANTIAL_WORDS:
         return False

@@ -4,7 +4,7 @@ import logging
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import choices, copies, lessons
+from chatsieve.moderation import choices, copies, lessons, raid_rulings
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history, incidents, members, rules
 from chatsieve.store.groups import Admin
@@ -37,6 +37,8 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
     elif entry.kind == "rule":
         for rule in change["steps"]:
             rules.put(db, chat, **rule)
+    elif entry.kind == "raid":
+        raid_rulings.resume(core, change["raid"])
     elif entry.kind == "setting":
         groups.update(db, chat, **change)
     else:

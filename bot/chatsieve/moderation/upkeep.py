@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from chatsieve.botapi.keyboards import button, markup
+from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core
 from chatsieve.moderation import trust
 from chatsieve.store import groups, messages, tables
 from chatsieve.store.messages import DAY
+from chatsieve.wording import menu_words
 
 INTERVAL_SECONDS = 300
 NOTICE_SECONDS = DAY
@@ -29,6 +32,7 @@ class Upkeep:
         yield from tables.expiring(self._core.db, self._started, thorough=self._day != today)
         self._day = today
         self._clear_notices()
+        self._offer_checks()
         yield from self._core.engine.calibrating()
 
     def _mature(self) -> Iterator[None]:
@@ -47,6 +51,24 @@ class Upkeep:
             for group in groups.everywhere(core.db):
                 if group.notice and core.now() - group.notice_time >= NOTICE_SECONDS:
                     withdraw_notice(core, group)
+
+    def _offer_checks(self) -> None:
+        """An upgrade turns nothing on, so a group that is older than the check is asked, once."""
+        core = self._core
+        with core.db.writing():
+            for group in groups.everywhere(core.db) if core.new_groups_check != "never" else ():
+                if group.offer_due and (chats := groups.destinations(core.db, group)):
+                    groups.update(
+                        core.db, group.chat, offer_due=False, since=group.since or core.now()
+                    )
+                    text = fill(menu_words.OFFER, group=quoted(group.title))
+                    rows = [[button(menu_words.ACCEPT(), "set", group.chat, "checks", "doubt")]]
+                    for chat in (
+                        chats
+                        if group.checks == "never" and not groups.is_only_a_log(core.db, group)
+                        else ()
+                    ):
+                        core.say(chat, text.params() | markup(rows))
 
 
 def withdraw_notice(core: Core, group: groups.Group) -> None:

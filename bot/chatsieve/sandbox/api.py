@@ -13,6 +13,7 @@ from chatsieve.sandbox.wire import ApiError, bad_request, pick
 
 # Privacy mode is off, so the bot sees every message even as a plain member.
 ABILITIES = {"can_join_groups": True, "can_read_all_group_messages": True}
+APPLICANT_SECONDS = 300
 
 
 def answer_query(world: State, params: Json) -> bool:
@@ -48,6 +49,10 @@ BOT_METHODS: dict[str, Callable[[State, Json], object]] = {
     "getWebhookInfo": lambda world, _: world.updates.webhook_info(),
     "answerCallbackQuery": answer_query,
     "setMyCommands": set_commands,
+    "getUserPersonalChatMessages": lambda world, params: world.personal_posts.get(
+        params["user_id"], []
+    )[-params["limit"] :],
+    "answerChatJoinRequestQuery": lambda *_: True,
 }
 
 
@@ -92,6 +97,7 @@ def _reach(find: Callable[[int], Chat | None], method: str, params: Json) -> Cha
             "left": f"bot is not a member of the {kind} chat",
             "kicked": f"bot was kicked from the {kind} chat",
         }
-    if status in refusals and not (kind == "private" and method == "getChat"):
+    has_just_applied = chat.world.now() - chat.world.applied.get(chat.id, 0) < APPLICANT_SECONDS
+    if status in refusals and not (kind == "private" and (method == "getChat" or has_just_applied)):
         raise ApiError(403, f"Forbidden: {refusals[status]}")
     return chat

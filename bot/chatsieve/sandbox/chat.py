@@ -60,6 +60,8 @@ class Chat:
         self.roster: dict[int, Json] = {}
         self.banned_channels: set[int] = set()
         self.general_is_closed = False
+        self.reactors: set[int] = set()
+        self.applicants: set[int] = set()
         self._last_id = 0
 
     @property
@@ -107,8 +109,13 @@ class Chat:
         return self._announce("edited_message", self.store(edited))
 
     @locked
-    def react(self, message: Json) -> None:
-        """To a bot, a reaction looks like an edit that changed nothing."""
+    def react(self, message: Json, user: Json | None = None) -> None:
+        """To a bot, a reaction also looks like an edit that changed nothing."""
+        if user:
+            self.reactors.add(user["id"])
+            change = pick(message, "chat", "message_id") | {"user": user, "date": self.world.now()}
+            change |= {"old_reaction": [], "new_reaction": [{"type": "emoji", "emoji": "❤"}]}
+            self.world.updates.emit("message_reaction", change)
         self._announce("edited_message", self.standing[message["message_id"]])
 
     @locked
@@ -145,6 +152,25 @@ class Chat:
         notice = {"from": by or users[0], "new_chat_members": list(users)} | older_names
         return self._announce("message", self.append(notice))
 
+    @locked
+    def ask_to_join(self, /, user: Json, **fields: object) -> None:
+        """The bot may then write to them."""
+        self.applicants.add(user["id"])
+        self.world.applied[user["id"]] = self.world.now()
+        request = {
+            "chat": self.info,
+            "from": user,
+            "user_chat_id": user["id"],
+            "date": self.world.now(),
+        }
+        self.world.updates.emit("chat_join_request", request | fields)
+
+    @locked
+    def comment(self, user: Json, text: str, post: Json) -> Json:
+        """Under a channel's post, without joining."""
+        content = {"from": user} | self.thread(post, None) | text_fields(text)
+        return self._announce("message", self.append(content))
+
     def show_removal(self, user: Json, by: Json) -> None:
         self._announce("message", self.append({"from": by, "left_chat_member": user}))
 
@@ -169,7 +195,7 @@ class Chat:
 
     @locked
     def upgrade(self) -> "Chat":
-        """Request a basic group into a supergroup, which has a new id and no history."""
+        """Turn a basic group into a supergroup, which has a new id and no history."""
         if self.info["type"] != "group":
             raise ValueError("Only a basic group can be upgraded")
         info: Json = self.info | {"id": self.world.next_channel_id(), "type": "supergroup"}

@@ -17,7 +17,7 @@ def get_chat(chat: Chat, params: Json) -> Json:
         full["permissions"] = dict.fromkeys(sorted(members.PERMISSIONS), True)
     if chat.linked_channel:
         full["linked_chat_id"] = chat.linked_channel["id"]
-    return chat.info | full
+    return chat.info | full | chat.world.profiles.get(chat.id, {})
 
 
 def get_member(chat: Chat, params: Json) -> Json:
@@ -123,10 +123,26 @@ def unban_channel(chat: Chat, params: Json) -> bool:
     return True
 
 
+def approve(chat: Chat, params: Json) -> bool:
+    if params["user_id"] not in chat.applicants:
+        raise bad_request("HIDE_REQUESTER_MISSING")
+    chat.applicants.remove(params["user_id"])
+    return _apply(chat, members.plain(chat.world.users[params["user_id"]], present=True))
+
+
+def delete_reactions(chat: Chat, params: Json) -> bool:
+    if not chat.member(chat.world.bot).get("can_delete_messages"):
+        raise bad_request("not enough rights to delete reactions")
+    chat.reactors.discard(params["user_id"])
+    return True
+
+
 METHODS: dict[str, Callable[[Chat, Json], object]] = {
     "getChat": get_chat,
     "getChatMember": get_member,
     "getChatAdministrators": get_administrators,
+    "approveChatJoinRequest": approve,
+    "deleteAllMessageReactions": delete_reactions,
     "leaveChat": leave,
     "banChatMember": ban,
     "unbanChatMember": unban,

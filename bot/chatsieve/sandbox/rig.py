@@ -12,6 +12,7 @@ from chatsieve.intake.polling import Poller
 from chatsieve.runtime import Runtime
 from chatsieve.sandbox.local import LocalRequest
 from chatsieve.sandbox.world import Telegram
+from chatsieve.store.groups import Checks
 
 LONGEST_SKIPPED_WAIT = 90
 
@@ -32,12 +33,14 @@ class Rig:
         *,
         starter: bool = True,
         chats: Collection[int] = (),
+        checks: Checks = "doubt",
         request: LocalRequest | None = None,
     ) -> None:
         self.clock = clock
         request = request or LocalRequest(Telegram(clock))
         self.telegram = request.telegram
         self.core = Core(db, starter=starter, clock=clock)
+        self.core.new_groups_check = checks
         self._bot = Bot(self.telegram.token, request=request, get_updates_request=request)
         self.runtime = Runtime(self.core, self._bot, HANDLERS, chats, exclusive=True)
         self._poller = Poller(self.runtime.api, self.runtime.inbox)

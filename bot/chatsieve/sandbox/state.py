@@ -22,6 +22,9 @@ class State:
         self.files = Files()
         self.flood = FloodControl(clock)
         self.users: dict[int, Json] = {}
+        self.profiles: dict[int, Json] = {}  # What getChat adds about a user
+        self.personal_posts: dict[int, list[Json]] = {}
+        self.applied: dict[int, int] = {}  # When each user last asked to join a group
         self.open_queries: set[str] = set()
         self._ids = count(100_000_001)
         self.bot = self.user("Chatsieve", is_bot=True, username="chatsieve_bot")

@@ -8,8 +8,10 @@ from chatsieve_model import Budget
 
 Sanction = Literal["none", "mute", "ban"]
 Strictness = Literal["careful", "normal", "strict"]
+Checks = Literal["never", "doubt", "links", "always"]
 
 SANCTIONS: tuple[Sanction, ...] = ("none", "mute", "ban")  # The mildest first
+HOLD_SHARE = 0.6  # Of the flag budget: 1 in 60, which leaves room for the other reasons to hold
 _BUDGET_FACTORS = {"careful": 5.0, "normal": 1.0, "strict": 0.25}
 
 
@@ -30,11 +32,24 @@ class Group(NamedTuple):
     notice_time: float = 0
     moved_to: int | None = None
     bot: int = 0  # The one that last heard from it
+    checks: Checks = "never"
+    requests: bool = False
+    since: float = 0
+    offer_due: bool = False
 
     @property
     def is_basic(self) -> bool:
         """Nobody can be muted or unbanned in one. A supergroup's id starts with -100."""
         return self.chat > -(10**12)
+
+    @property
+    def holds(self) -> bool:
+        return self.checks != "never" and bool(self.enforce)
+
+    def hold_budget(self, normal: Budget) -> Budget:
+        """With the share of good messages that may be held in the place of the flagged."""
+        budget = self.budget(normal)
+        return Budget(budget.delete, max(10, round(budget.flag * HOLD_SHARE)))
 
     def budget(self, normal: Budget) -> Budget:
         if (factor := _BUDGET_FACTORS[self.strictness]) == 1:

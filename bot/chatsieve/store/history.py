@@ -8,7 +8,7 @@ from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
 from chatsieve.store.incidents import Outcome
 
-Kind = Literal["ruling", "trust", "rule", "setting", "sharing", "label"]
+Kind = Literal["ruling", "trust", "rule", "setting", "sharing", "label", "raid"]
 
 
 class Entry(NamedTuple):
@@ -31,6 +31,11 @@ def last(db: Store, admin: int, chat: int | None) -> Entry | None:
         (admin, chat),
     ).fetchone()
     return Entry(row[0], row[1], row[2], json.loads(row[3])) if row else None
+
+
+def has_settings(db: Store, chat: int) -> bool:
+    query = "SELECT 1 FROM history WHERE chat = ? AND kind = 'setting'"
+    return db.conn.execute(query, (chat,)).fetchone() is not None
 
 
 def stamp(entry: Entry) -> int:

@@ -20,6 +20,14 @@ Reason = Literal[
     "named",  # A rule, in the sender's name
     "name",  # An advert, in a name
     "emoji",
+    "bare",  # Little but an invitation to go elsewhere
+    "repeat",
+    "profile",
+    "reaction",  # From such a profile
+    "flood",
+    "stolen",
+    "raid",
+    "setting",  # The group checks more than the doubtful.
     "report",
     "command",
     "why",
@@ -28,18 +36,23 @@ Reason = Literal[
     "retry",
     "summons",  # It called up a guest bot's spam.
 ]
-Action = Literal["leave", "flag", "watch", "delete"]  # To watch is to flag in place of deleting.
-Subject = Literal["message", "name"]  # What was judged, and what a label would teach
+# To watch is to flag in place of deleting. What is held, its author can bring back.
+Action = Literal["leave", "flag", "watch", "mute", "hold", "delete"]
+Appeal = Literal["", "open", "decided", "answered"]
+Subject = Literal["message", "name", "profile"]  # What was judged, and what a label would teach
 State = Literal["standing", "gone", "reposted"]
 
 SANCTION_STEPS = frozenset({"ban", "mute", "lift"})
 STRIKE_SECONDS = 30 * DAY
 # Waits for a ruling, or for a failure to be mended
-OPEN = "(failed OR ruled_by IS NULL AND NOT remove AND (action != 'leave' OR reason = 'report'))"
+OPEN = """(failed OR appeal = 'open' OR ruled_by IS NULL AND NOT remove
+    AND reason NOT IN ('raid', 'setting')
+    AND (action NOT IN ('leave', 'mute') OR reason = 'report'))"""
 VIEWS = {
     "waiting": OPEN,
-    "deleted": "remove AND gone AND reason != 'retry'",
-    "all": f"({OPEN} OR ruled_by IS NOT NULL OR remove AND reason != 'retry')",
+    "held": "action = 'hold'",
+    "deleted": "remove AND gone AND reason != 'retry' AND (action != 'hold' OR ruled_by NOT NULL)",
+    "all": f"({OPEN} OR action != 'leave' OR ruled_by IS NOT NULL OR remove AND reason != 'retry')",
 }
 
 
@@ -54,6 +67,7 @@ class Outcome(NamedTuple):
     until: float = 0  # When a mute ends
     ruled_by: int | None = None
     ruler: str = ""
+    suspend: bool = False  # Whether the sender loses their trust
 
 
 @dataclass
@@ -77,6 +91,9 @@ class Incident:
     parent: int | None = None
     quote: str = ""  # The rule or the name, if the reason is one
     copy_of: bytes | None = None  # The digest of the spam that it repeats
+    profile: tuple[str, ...] = ()  # As tokens, if that is the subject
+    appeal: Appeal = ""
+    calls_author: bool = False  # The author is yet to be told, once it is gone
     label_id: int | None = None
     forfeit: Json | None = None  # The trust and ham that a ban took, kept for undoing it
     reposts: list[int] = field(default_factory=list)
@@ -90,14 +107,20 @@ class Incident:
         return self.parts[0].post
 
     @property
+    def posts(self) -> list[Post]:
+        return [part.post for part in self.parts]
+
+    @property
     def sender(self) -> Sender:
         return self.post.sender
 
     @property
     def message(self) -> Message:
+        if self.subject == "profile":
+            return Message.of("", self.profile)
         if self.subject == "name":
             return Message.of(self.post.byline)
-        return merged([part.post for part in self.parts])
+        return merged(self.posts)
 
     @property
     def is_gone(self) -> bool:
@@ -105,7 +128,7 @@ class Incident:
 
     def is_about(self, posts: list[Post]) -> bool:
         """Whether they still say what was judged."""
-        return content(self.message) == content(merged(posts))
+        return content(merged(self.posts)) == content(merged(posts))
 
     def note_sanction(self, step: str, failure: str) -> None:
         """How the latest change to the sender's sanction went."""
@@ -120,10 +143,30 @@ class Incident:
         self.parts = [parts[number] for number in sorted(parts)]
 
 
-_IN_COLUMNS = ("chat", "time", "reason", "action", "subject", "score", "parent", "copy_of")
+_IN_COLUMNS = (
+    "chat",
+    "time",
+    "reason",
+    "action",
+    "subject",
+    "score",
+    "parent",
+    "copy_of",
+    "appeal",
+)
 _OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
 _READ = ("id", *_IN_COLUMNS, *_OUTCOME, "details")
-_IN_DETAILS = ("quote", "label_id", "forfeit", "reposts", "failures", "announced", "commanded")
+_IN_DETAILS = (
+    "quote",
+    "profile",
+    "calls_author",
+    "label_id",
+    "forfeit",
+    "reposts",
+    "failures",
+    "announced",
+    "commanded",
+)
 
 
 def save(db: Store, incident: Incident) -> None:
@@ -146,7 +189,10 @@ def save(db: Store, incident: Incident) -> None:
         "reporter": reporter and reporter.id,
         "gone": incident.is_gone,
         # No admin can have a message deleted whose id names nothing.
-        "failed": any(step != "delete" or post.id > 0 for step in incident.failures),
+        "failed": any(
+            step != "delete" or post.id > 0 or post.voice == "reaction"
+            for step in incident.failures
+        ),
     }
     if incident.id:
         columns = ", ".join(f"{name} = :{name}" for name in row)
@@ -161,6 +207,7 @@ def _load(row: tuple[Any, ...]) -> Incident:
     fields |= json.loads(fields.pop("details"))
     fields["outcome"] = Outcome(**{name: fields.pop(name) for name in Outcome._fields})
     fields["parts"] = [Part(Post.load(each["post"]), each["state"]) for each in fields["parts"]]
+    fields["profile"] = tuple(fields.get("profile", ()))
     fields["clues"] = [Clue.of(**clue) for clue in fields["clues"]]
     fields["reporter"] = fields["reporter"] and Sender(**fields["reporter"])
     return Incident(**fields)
@@ -217,10 +264,60 @@ def was_cleared(db: Store, chat: int, sender: int, reason: Reason) -> bool:
     return bool(_against(db, chat, sender, "reason = ? AND label = 'ham' LIMIT 1", reason))
 
 
-def deleted_since(db: Store, chat: int, sender: int, time: float) -> list[Incident]:
-    """The sender's messages that the bot removed on its own, and no admin has ruled on."""
-    own = "action = 'delete' AND remove AND ruled_by IS NULL AND time > ?"
-    return _against(db, chat, sender, f"{own} ORDER BY id DESC LIMIT 10", time)
+def removed_since(db: Store, chat: int, sender: int, action: Action, time: float) -> list[Incident]:
+    """The sender's messages that the bot removed that way, and no admin has ruled on."""
+    own = "action = ? AND remove AND ruled_by IS NULL AND time > ?"
+    return _against(db, chat, sender, f"{own} ORDER BY id LIMIT 100", action, time)
+
+
+def latest_for(db: Store, chat: int, sender: int, reason: Reason) -> Incident | None:
+    return next(
+        iter(_against(db, chat, sender, "reason = ? ORDER BY id DESC LIMIT 1", reason)), None
+    )
+
+
+def spam_since(db: Store, chat: int, sender: int, time: float) -> list[Incident]:
+    """A trusted sender's messages that the bot took for spam, and no admin has cleared."""
+    spam = "action != 'leave' AND reason IN ('score', 'copy') AND (ruled_by IS NULL OR remove)"
+    return _against(db, chat, sender, f"{spam} AND time > ?", time)
+
+
+def is_condemned(db: Store, chat: int, sender: int) -> bool:
+    return bool(_against(db, chat, sender, "remove AND ruled_by NOT NULL LIMIT 1"))
+
+
+def grievances(db: Store, sender: int, now: float) -> list[Incident]:
+    """In each group, the heaviest and then the latest thing that was done to a person."""
+    sanctioned = "(sanction = 'ban' OR sanction = 'mute' AND until > ?1)"
+    felt = "remove AND reason NOT IN ('retry', 'summons') AND (parent IS NULL OR copy_of NOT NULL)"
+    condition = (
+        f"({sanctioned} OR {felt}) AND sender = ?2 ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
+    )
+    return list(
+        {each.chat: each for each in reversed(_select(db, condition, now, sender))}.values()
+    )
+
+
+def reposted_as(db: Store, chat: int, message: int, since: float) -> Incident | None:
+    recent = """SELECT id FROM incidents INDEXED BY incidents_by_time
+        WHERE chat = ? AND time > ? AND NOT remove"""
+    its = "EXISTS (SELECT 1 FROM json_each(details, '$.reposts') WHERE value = ?)"
+    return next(iter(_select(db, f"id IN ({recent}) AND {its}", chat, since, message)), None)
+
+
+_REMOVED = "chat = ? AND time BETWEEN ? AND ? AND action IN ('hold', 'delete') AND remove"
+
+
+def removed_between(db: Store, chat: int, start: float, end: float) -> list[Incident]:
+    return _select(db, f"{_REMOVED} AND ruled_by IS NULL", chat, start, end)
+
+
+def count_removed_senders(db: Store, chat: int, start: float, end: float) -> int:
+    """Without those who were only checked, and those whose messages are from a backlog."""
+    query = f"""SELECT count(DISTINCT sender) FROM incidents WHERE {_REMOVED}
+        AND reason NOT IN ('raid', 'setting')
+        AND json_extract(details, '$.parts[0].post.date') >= ?2"""
+    return int(db.conn.execute(query, (chat, start, end)).fetchone()[0])
 
 
 def children(db: Store, parent: int) -> list[Incident]:

@@ -60,6 +60,34 @@ def sent_by(db: Store, chat: int, sender: int) -> list[Post]:
     return [seen.post for seen in reversed(found)]
 
 
+def count_since(db: Store, post: Post, date: int) -> int:
+    """The sender's other messages while untrusted. It is asked of each, so it reads no row."""
+    query = """SELECT count(*) FROM messages
+        WHERE chat = ? AND sender = ? AND date BETWEEN ? AND ? AND NOT trusted"""
+    return int(db.conn.execute(query, (post.chat, post.sender.id, date, post.date)).fetchone()[0])
+
+
+def untrusted_since(db: Store, chat: int, sender: int, date: float, limit: int) -> list[Post]:
+    """Oldest first."""
+    theirs = "sender = ? AND date >= ? AND NOT trusted ORDER BY date DESC, id DESC LIMIT ?"
+    return [seen.post for seen in reversed(_select(db, chat, theirs, sender, date, limit))]
+
+
+def around(db: Store, post: Post, date: int, span: int) -> list[Post]:
+    """Others' untrusted messages of about its length, within `span` ids of it."""
+    size = len(post.text)
+    condition = (
+        "id BETWEEN ? AND ? AND +date >= ? AND NOT trusted AND sender != ? AND size BETWEEN ? AND ?"
+    )
+    values = (post.id - span, post.id + span, date, post.sender.id, size * 3 // 4, size * 4 // 3)
+    return [seen.post for seen in _select(db, post.chat, condition, *values)]
+
+
+def has_standing(db: Store, chat: int, sender: int) -> bool:
+    """Whether an untrusted sender has a recent message that nobody has challenged."""
+    return bool(_select(db, chat, "sender = ? AND NOT trusted AND +waiting LIMIT 1", sender))
+
+
 def unchallenged(db: Store, chat: int, limit: int) -> list[Post]:
     return [seen.post for seen in _select(db, chat, "waiting ORDER BY date DESC LIMIT ?", limit)]
 

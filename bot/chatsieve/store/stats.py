@@ -18,6 +18,9 @@ class Figures(NamedTuple):
     wrongly_flagged: int = 0
     open: int = 0
     spam: int = 0
+    held: int = 0
+    released: int = 0  # Held, and brought back by the author or an admin
+    raids: int = 0
 
     @property
     def mistakes(self) -> int:
@@ -40,8 +43,11 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
         count(*) FILTER (WHERE action = 'delete' AND NOT remove AND ruled_by IS NOT NULL),
         count(*) FILTER (WHERE action IN ('flag', 'watch') AND label = 'ham'),
         count(*) FILTER (WHERE {OPEN}),
-        count(*) FILTER (WHERE remove)
-        FROM incidents WHERE chat = ? AND time >= ? AND time < ?"""
+        count(*) FILTER (WHERE remove),
+        count(*) FILTER (WHERE action = 'hold'),
+        count(*) FILTER (WHERE action = 'hold' AND NOT remove),
+        (SELECT count(*) FROM raids WHERE chat = ?1 AND start >= ?2 AND start < ?3)
+        FROM incidents WHERE chat = ?1 AND time >= ?2 AND time < ?3"""
     return {
         day: Figures(
             traffic.get(day, 0),

@@ -9,6 +9,8 @@ from chatsieve.store.messages import DAY
 MESSAGE_DAYS = 2  # Telegram lets a bot delete nothing older.
 INCIDENT_DAYS = 60
 IDLE_MEMBER_DAYS = 180
+IDLE_ARRIVAL_DAYS = 365
+CHECK_DAYS = 2
 ROWS_PER_STEP = 500
 
 
@@ -42,6 +44,11 @@ TABLES = (
     Table("messages", "move", "sender = :id", "seen < :time", MESSAGE_DAYS, in_time_order=True),
     Table("sayings", "move", expired="day < :day", days=INCIDENT_DAYS),
     Table("traffic", "move", expired="day < :day", days=INCIDENT_DAYS),
+    Table("arrivals", "move", "id = :id", "time < :time", IDLE_ARRIVAL_DAYS),
+    Table("questions", "move", "person = :id", "time < :time", CHECK_DAYS),
+    Table("callouts", "drop", _names_them("people"), "time < :time", 1),
+    Table("raids", "move", expired="until < :time", days=INCIDENT_DAYS),
+    Table("evidence", "drop", "subject = 'user ' || :id", "expires < :time", 1),
     Table("rules", "move"),
     Table("additions", "move", "member = :id"),
     Table("incidents", "move", "sender = :id", "time < :time", INCIDENT_DAYS, in_time_order=True),
@@ -54,7 +61,14 @@ TABLES = (
         INCIDENT_DAYS,
         in_time_order=True,
     ),
-    Table("tasks", "move", "chat = :id", "time < :time", MESSAGE_DAYS, in_time_order=True),
+    Table(
+        "tasks",
+        "move",
+        f"chat = :id OR {_names_them('payload')}",
+        "time < :time",
+        MESSAGE_DAYS,
+        in_time_order=True,
+    ),
     Table(
         "inbox",
         "stay",

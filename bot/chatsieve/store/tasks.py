@@ -17,15 +17,25 @@ Kind = Literal[
     "repost",
     "card",  # May wait, and be merged into a digest
     "asked card",
+    "raid card",
     "refresh",
-    "notice",
+    "notice",  # Asks the admins to open the bot
+    "callout",  # Tells an author that their message is gone, and how to get it back
+    "unreact",
+    "lookup",
 ]
-# Each chat has three queues, so that no deletion waits for a ban, nor either for a message.
-Lane = Literal["delete", "act", "send"]
+# Each chat has four queues, so that no deletion waits for a ban, a message or a lookup.
+Lane = Literal["delete", "act", "send", "lookup"]
 
 PATIENCE = 3  # A card waits for this many tries at its deletion or sanction.
 
-_LANES: dict[Kind, Lane] = {"delete": "delete", "sanction": "act", "call": "act"}
+_LANES: dict[Kind, Lane] = {
+    "delete": "delete",
+    "sanction": "act",
+    "call": "act",
+    "unreact": "act",
+    "lookup": "lookup",
+}
 
 
 class Task(NamedTuple):
@@ -79,7 +89,7 @@ _ALIKE = "lane = ? AND chat = ? AND kind = ?"
 
 
 def alike(db: Store, task: Task, limit: int) -> list[Task]:
-    """All the unasked cards, or all the notices, that wait for the same chat."""
+    """All the tasks of its kind that wait for the same chat."""
     return _select(db, f"{_ALIKE} ORDER BY id LIMIT ?", task.lane, task.chat, task.kind, limit)
 
 
@@ -90,9 +100,8 @@ def delay_alike(db: Store, task: Task, until: float) -> None:
 
 def drop_stale(db: Store, chat: int) -> None:
     """Those that name a message of a group which has become a supergroup."""
-    db.conn.execute(
-        "DELETE FROM tasks WHERE chat = ? AND kind IN ('delete', 'refresh', 'call')", (chat,)
-    )
+    kinds = "'delete', 'refresh', 'call', 'callout', 'lookup'"
+    db.conn.execute(f"DELETE FROM tasks WHERE chat = ? AND kind IN ({kinds})", (chat,))
 
 
 def claim(db: Store, task: Task, until: float) -> bool:
@@ -114,6 +123,11 @@ def lanes(db: Store, after_id: int = 0) -> list[tuple[Lane, int, float]]:
     return db.conn.execute(query, (after_id,)).fetchall()
 
 
+def count_in(db: Store, lane: Lane, chat: int) -> int:
+    query = "SELECT count(*) FROM tasks WHERE lane = ? AND chat = ?"
+    return int(db.conn.execute(query, (lane, chat)).fetchone()[0])
+
+
 def next_due(db: Store, lane: Lane, chat: int) -> float:
     query = f"SELECT min(due) FROM tasks WHERE lane = ? AND chat = ? AND {db.ours}"
     return db.conn.execute(query, (lane, chat)).fetchone()[0] or inf
@@ -127,8 +141,10 @@ def count(db: Store) -> int:
     return int(db.conn.execute("SELECT count(*) FROM tasks").fetchone()[0])
 
 
-def remove(db: Store, done: list[Task]) -> None:
-    db.conn.executemany("DELETE FROM tasks WHERE id = ?", [(task.id,) for task in done])
+def remove(db: Store, done: list[Task]) -> int:
+    """Returns how many of them were still there."""
+    ids = [(task.id,) for task in done]
+    return db.conn.executemany("DELETE FROM tasks WHERE id = ?", ids).rowcount
 
 
 def cancel(db: Store, incident: int, kind: Kind) -> None:

@@ -1,10 +1,12 @@
 """The `inbox` table: updates that wait, and enough of handled ones to know them again."""
 
 import json
+import time
 import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
 
 REMEMBERED = 10_000
@@ -62,3 +64,8 @@ def set_aside(db: Store, update: Waiting) -> None:
 
 def abandon_all(db: Store) -> None:
     db.conn.execute("UPDATE inbox SET state = 'done', body = NULL")
+
+
+def add_recheck(db: Store, task: int, chat: int, asked: Json) -> None:
+    """Its id is negative, as none of Telegram's is."""
+    add(db, time.time(), [(-task, chat, to_json({"recheck": asked | {"chat": chat}}))])

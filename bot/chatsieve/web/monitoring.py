@@ -26,10 +26,15 @@ class _Figures(Collector):
             ("updates", "Updates received", "update"),
             ("updates_set_aside", "Updates that could not be handled", "set_aside"),
             ("retries", "Calls to Telegram that failed and were put off", "retry"),
+            ("checks_passed", "Checks that newcomers passed", "check_passed"),
+            ("checks_failed", "Checks that they failed", "check_failed"),
+            ("appeals", "Appeals", "appeal"),
+            ("raids", "Raids", "raid"),
+            ("lookups_failed", "Lookups that got no answer in time", "lookup_failed"),
         ):
             yield CounterMetricFamily(f"chatsieve_{name}", text, events[event])
         incidents = CounterMetricFamily("chatsieve_incidents", "Its decisions", labels=["action"])
-        for action in ("delete", "flag", "watch"):
+        for action in ("delete", "hold", "mute", "flag", "watch"):
             incidents.add_metric([action], events[action])
         rulings = CounterMetricFamily("chatsieve_rulings", "Admins' decisions", labels=["ruling"])
         for ruling in RULINGS:

@@ -6,6 +6,9 @@ HEADLINES = {
     "delete": _("🗑 Deleted in {group}"),
     "flag": _("⚠️ Flagged in {group}"),
     "watch": _("👁 Watch only: I would have deleted this in {group}"),
+    "hold": _("✋ Held in {group}"),
+    "mute": _("🔇 Flood in {group}"),
+    "appeal": _("🙋 Appeal in {group}: the sender asks you to look again"),
     "report": _("📣 Reported in {group}"),
     "leave": _("💬 Message in {group}"),
 }
@@ -21,8 +24,30 @@ REASONS = {
     "named": _("The sender's name matches a blocked phrase or domain: {quote}"),
     "name": _("The name shown with it looks like an advert: {quote}"),
     "emoji": _("It is made of custom emoji, which can spell words that I cannot read."),
+    "bare": _(
+        "It is from a newcomer, and is little but a way to somewhere else, or is sent as a channel."
+    ),
+    "repeat": _("The same text came several times within minutes."),
+    "profile": _("The sender is new, and their profile looks like an advert: {quote}"),
+    "reaction": _(
+        "The sender is new and reacts to messages, and their profile looks like an advert: {quote}"
+    ),
+    "flood": _("The sender wrote many messages within seconds."),
+    "stolen": _(
+        "This is a trusted member's second spam within an hour, so the account may be stolen. "
+        "I no longer trust it."
+    ),
+    "raid": _("The sender came during a raid."),
+    "setting": _("The sender is new, and this group checks such messages."),
     "summons": _("It called up a guest bot's spam."),
 }
+NO_MESSAGE = _("[no message]")
+AWAITING_CHECK = _("The sender can bring it back by passing a check. You need do nothing.")
+NO_CHECK = _("A channel cannot take the check, so only Not spam brings it back.")
+PASSED = _("The sender passed the check.")
+FLOOD_MUTE = ngettext(
+    "The sender is muted for {count} minute.", "The sender is muted for {count} minutes."
+)
 RETRIED = ngettext("They tried {count} more time.", "They tried {count} more times.")
 FREED = ngettext(
     "Restoring {count} message that went as its copy, and freeing its sender.",
@@ -90,3 +115,14 @@ DIGEST_MARKS = {True: "🗑", False: "⚠️"}
 REVIEW_ALL = _("Review them all")
 MORE_TO_REVIEW = _("There are more in {group}.")
 OLDER = _("Show more")
+
+
+RAID = _("🚨 Raid in {group}. I check every newcomer until it has been quiet for a while.")
+RAID_OVER = _("The raid in {group} is over.")
+RAIDERS = _(
+    "Ban them all bans those who joined or were removed during it, "
+    "except anyone who passed the check, was here before, or joined and wrote something harmless."
+)
+RAID_BUTTONS = {"stop": _("Stop"), "ban": _("Ban them all")}
+RAID_STOPPED = _("Stopped. Newcomers are checked as usual again.")
+BANNING = ngettext("Banning {count} account.", "Banning {count} accounts.")

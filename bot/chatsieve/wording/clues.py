@@ -41,6 +41,7 @@ STRUCTURE = {
     "quoted file": _("the file that it quotes"),
     "sticker": _("this very sticker"),
     "animation": _("this very GIF"),
+    "profile": _("the sender's profile"),
     "emoji": _("its custom emoji"),
     "stickers": _("its sticker set"),
     "source": _("where it comes from"),

@@ -47,7 +47,7 @@ REPORTED = _("Thank you for the report.")
 RIGHTS = {"delete": _("the right to delete messages"), "restrict": _("the right to ban users")}
 AND = _("{first} and {second}")
 TRUSTED = _("I trust them from now on.")
-UNTRUSTED = _("I treat them as a newcomer until an admin sends /trust.")
+UNTRUSTED = _("I do not trust them until an admin sends /trust.")
 RULE_SET = {"block": _("Blocked:"), "allow": _("Allowed:")}
 RULE_FORMS = {
     "phrase": _("the words {rule}"),
@@ -78,6 +78,8 @@ STATS = _(
     "Messages read: {messages:,}\n"
     "Spam stopped: {stopped:,}\n"
     "Flagged: {flagged:,} ({open:,} waiting for you)\n"
+    "Held: {held:,} ({released:,} came back)\n"
+    "Raids: {raids:,}\n"
     "\n"
     "Mistakes that admins corrected\n"
     "Missed spam: {missed:,}\n"

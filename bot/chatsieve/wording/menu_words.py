@@ -11,6 +11,8 @@ SETTINGS = _(
     " to flag at most 1 in {flag:,}.\n"
     "Heaviest sanction: {sanction}\n"
     "Trusted members' messages: {learn}\n"
+    "Check newcomers: {checks}\n"
+    "Join requests: {requests}\n"
     "Cards go to: {cards}\n"
     "Groups sharing lessons: {partners}"
 )
@@ -19,6 +21,8 @@ TITLES = {
     "strictness": _("Strictness"),
     "sanction": _("Heaviest sanction"),
     "learn": _("Trusted members' messages"),
+    "checks": _("Check newcomers"),
+    "requests": _("Join requests"),
     "log_chat": _("Log chat"),
 }
 CHOICES = {
@@ -26,6 +30,13 @@ CHOICES = {
     "strictness": {"careful": _("Careful"), "normal": _("Normal"), "strict": _("Strict")},
     "sanction": {"none": _("No sanction"), "mute": _("Mute"), "ban": _("Ban")},
     "learn": {"on": _("Learn from them"), "off": _("Don't learn")},
+    "checks": {
+        "never": _("Never check"),
+        "doubt": _("When in doubt"),
+        "links": _("Also links, forwards, media"),
+        "always": _("Always check"),
+    },
+    "requests": {"off": _("Leave requests to admins"), "on": _("Check and approve")},
 }
 CHOSEN = _("✓ {choice}")
 CARDS_TO = {
@@ -45,3 +56,11 @@ SHARE_PAGE = _("{group} and each ticked group learn from each other.")
 NOBODY_TO_SHARE_WITH = _("You are not an admin of another group that I am in.")
 BACK = _("‹ Back")
 CLOSE = _("Close")
+
+
+OFFER = _(
+    "New for {group}: I can hold a newcomer's doubtful message until they pass a quick check, "
+    "and deal with floods, raids and stolen accounts while you sleep. It is off until you ask, "
+    "here or in /settings."
+)
+ACCEPT = _("Check newcomers when in doubt")

@@ -40,5 +40,8 @@ class Why(Enum):
     WHOLE_MESSAGE_RULE = _(
         "It must match a whole message, and as a rule here it would match far more."
     )
+    OLD_QUESTION = _("That question is done with. Send /start to see what is waiting.")
+    NOTHING_TO_APPEAL = _("There is nothing left to appeal there.")
+    APPEALED_ALREADY = _("You have appealed that already.")
     NO_FILE = _("Choose a file first.")
     NOTHING_TICKED = _("Tick some messages first.")

@@ -12,6 +12,7 @@ RULE = ngettext(
 SETTING = _("the change to {setting}, which was {choice}")
 SHARING = _("the change to sharing lessons with {group}")
 LABEL = _("the change to the label on {text}")
+RAID = _("stopping the checks for a raid")
 FORGOTTEN = _("a decision that is too old to name")
 
 UNDONE = _("Undone: {action}.")

@@ -3,9 +3,10 @@
 from sqlite_utils import Migrations
 
 from chatsieve.store.migrations.first import create_tables
+from chatsieve.store.migrations.fourth import add_holds
 from chatsieve.store.migrations.second import name_fields_and_bots
 from chatsieve.store.migrations.third import track_copies_and_failures
 
 MIGRATIONS = Migrations("chatsieve")
-for migration in (create_tables, name_fields_and_bots, track_copies_and_failures):
+for migration in (create_tables, name_fields_and_bots, track_copies_and_failures, add_holds):
     MIGRATIONS()(migration)

@@ -2,12 +2,12 @@
 
 from starlette.responses import Response
 
-from chatsieve.admin import answers, cards
+from chatsieve.admin import answers, cards, raid_card
 from chatsieve.botapi.text import Text
 from chatsieve.core import Refusal
 from chatsieve.moderation import rulings
 from chatsieve.moderation.rulings import Ruling
-from chatsieve.store import incidents, tasks
+from chatsieve.store import incidents, raid_log, tasks
 from chatsieve.store.incidents import Incident
 from chatsieve.web.dashboard import undo_button
 from chatsieve.web.dashboard.visit import Visit, as_number
@@ -16,6 +16,7 @@ from chatsieve.wording.refusals import Why
 
 PAGE = 25
 OVERDUE_SECONDS = 10
+RAID_SHOWN_SECONDS = 12 * 3600  # Long enough for whoever slept through it
 
 
 async def page(visit: Visit) -> Response:
@@ -35,12 +36,15 @@ async def page(visit: Visit) -> Response:
         }
         for each in found[:PAGE]
     ]
+    raid = raid_log.latest(core.db, visit.group.chat)
     due = min(tasks.next_due(core.db, lane, visit.group.chat) for lane in ("delete", "act"))
     return visit.page(
         "review",
         view=view,
         items=items,
         older=len(found) > PAGE and skip + PAGE,
+        raid=raid if raid and core.now() - raid.until < RAID_SHOWN_SECONDS else None,
+        raid_choices=raid_card.open_choices(core, raid) if raid else [],
         undo=undo_button.offer(visit),
         stalled=due < core.now() - OVERDUE_SECONDS,
     )
@@ -54,6 +58,14 @@ def _version(incident: Incident) -> str:
 async def act(visit: Visit) -> Response:
     if "undo" in visit.form:
         return undo_button.act(visit)
+    if "raid" in visit.form:
+        choice, _, number_given = visit.text("raid").partition(":")
+        with visit.db.writing():
+            return visit.done(
+                raid_card.act(
+                    visit.core, visit.group, as_number(number_given), choice, visit.admin
+                )[1]
+            )
     name, _, only = visit.text("ruling").partition(":")
     ruling = rulings.named(name)
     numbers = dict.fromkeys(map(as_number, [only] if only else visit.form.getlist("incident")))

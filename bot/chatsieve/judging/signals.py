@@ -1,0 +1,142 @@
+"""Reasons for doubt besides the score. None of them bans or teaches."""
+
+import re
+from collections.abc import Iterable
+
+from chatsieve.botapi.post import Post
+from chatsieve.core import Core
+from chatsieve.judging import addresses, policy, profiles, standing
+from chatsieve.judging.findings import Finding
+from chatsieve.judging.standing import Standing
+from chatsieve.store import incidents, messages, raid_log
+from chatsieve.store.groups import Group
+from chatsieve.store.incidents import Reason
+from chatsieve_model.engine import Fingerprint, clean
+from chatsieve_model.records import Message
+
+FEW_WORDS = 3
+REPEATS = 3
+REPEAT_SECONDS = 600
+REPEAT_SPAN = 200  # In message ids
+SUBSTANTIAL_WORDS = 5
+LONGEST_GREETING = 7  # In words
+FLOOD_MESSAGES = 10
+FLOOD_SECONDS = 15
+FLOOD_IS_OVER_SECONDS = 300
+MOST_RECALLED = 200
+
+_ELSEWHERE = {"kind:story", "kind:external_reply"}
+_BARE_COMMAND = re.compile(r"/\w+(@\w+)?")
+
+
+def apply(
+    core: Core, group: Group, posts: list[Post], finding: Finding, who: Standing, *, edited: bool
+) -> Finding:
+    """The finding on an untrusted sender's message, given who they are and how they behave."""
+    post = posts[-1]
+    if finding.verdict == "spam" or post.voice == "notice":
+        return finding
+    is_cleared = finding.result.copy_of == "ham"
+
+    def doubt(reason: Reason, alike: Iterable[Post] = ()) -> Finding:
+        return Finding("unsure", reason, finding.result, alike=tuple(alike))
+
+    own = [] if edited else _recent(core, post)
+    if not (is_cleared or who.passed) and (alike := _own_repeats(post, own)):
+        return doubt("repeat", alike)
+    if not who.newcomer:
+        return doubt("flood") if _is_flood(core, post, own) else finding
+    in_raid = not edited and raid_log.current(core.db, group.chat, core.now())
+    if not (is_cleared or edited or in_raid) and (alike := _others_repeats(core, group, post)):
+        return doubt("repeat", alike)
+    if finding.verdict != "ham":
+        return finding
+    if advert := profiles.advert_in(core, group, post.sender):
+        return advert
+    if not is_cleared and _is_bare(post):
+        return doubt("bare")
+    if group.holds and not _BARE_COMMAND.fullmatch(post.text):
+        if in_raid:
+            return doubt("raid")
+        if _is_checked(group, post, edited=edited):
+            return doubt("setting")
+    return doubt("flood") if _is_flood(core, post, own) else finding
+
+
+def _is_bare(post: Post) -> bool:
+    if post.sender.is_channel:
+        return True
+    invites = any(address.is_invitation for _, _, address in addresses.find(clean(post.text)))
+    if not invites and _ELSEWHERE.isdisjoint(post.extra):
+        return False
+    rest = addresses.removed(clean(post.own_text))
+    return "?" not in rest and Fingerprint.of(Message.of(rest)).size <= FEW_WORDS
+
+
+def _is_checked(group: Group, post: Post, *, edited: bool) -> bool:
+    if group.checks == "doubt":
+        return False
+    has_more = any(token.startswith("kind:") for token in post.extra) or bool(
+        Fingerprint.of(post.message).links
+    )
+    return has_more or (group.checks == "always" and not edited)
+
+
+def _recent(core: Core, post: Post) -> list[Post]:
+    """The sender's other messages of the last minutes, if they could make a repeat or a flood."""
+    since = post.date - REPEAT_SECONDS
+    if messages.count_since(core.db, post, since) < REPEATS - 1:
+        return []
+    found = messages.untrusted_since(core.db, post.chat, post.sender.id, since, MOST_RECALLED)
+    return [each for each in found if each.id < post.id]
+
+
+def _own_repeats(post: Post, own: list[Post]) -> list[Post]:
+    # Each file of an album may have the same caption, and a batch of forwards the same source.
+    size, album = len(post.text), post.album or None
+    near = [
+        each for each in own if abs(len(each.text) - size) <= size // 10 and each.album != album
+    ]
+    if len(near) < REPEATS - 1 or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
+        return []
+    alike = {
+        each.album or each.id: each
+        for each in near
+        if Fingerprint.of(each.message).has_words_of(mine)
+    }
+    return list(alike.values()) if len(alike) >= REPEATS - 1 else []
+
+
+def _others_repeats(core: Core, group: Group, post: Post) -> list[Post]:
+    message, db, now = post.message, core.db, core.now()
+    if (mine := Fingerprint.of(message)).size < SUBSTANTIAL_WORDS:
+        return []
+    alike = [
+        each
+        for each in messages.around(db, post, post.date - REPEAT_SECONDS, REPEAT_SPAN)
+        if each.voice != "notice"
+        and Fingerprint.of(each.message).overlaps(mine)
+        and standing.with_evidence(
+            db, group, each.sender, standing.of(db, group, each.sender, now), now
+        ).newcomer
+    ]
+    if len({each.sender.id for each in alike}) < REPEATS - 1:
+        return []
+    repeat = core.engine.repeat(message, message, group.chat, group.budget(core.budget))
+    is_greeting = mine.size <= LONGEST_GREETING and repeat and repeat.likeness != "distinctive"
+    return [] if is_greeting else alike
+
+
+def _is_flood(core: Core, post: Post, own: list[Post]) -> bool:
+    """By the messages' own dates. An album is one message, and forwards come in batches."""
+    if len(own) < FLOOD_MESSAGES - 1 or core.now() - post.date > FLOOD_IS_OVER_SECONDS:
+        return False
+    burst = {
+        "forwards" if "kind:forward_origin" in each.extra else each.album or each.id
+        for each in (*own, post)
+        if post.date - each.date < FLOOD_SECONDS
+    }
+    if len(burst) < FLOOD_MESSAGES:
+        return False
+    last = incidents.latest_for(core.db, post.chat, post.sender.id, "flood")
+    return not last or core.now() - last.time > policy.FLOOD_MUTE_SECONDS

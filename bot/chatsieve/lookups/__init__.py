@@ -1,0 +1,1 @@
+"""Slow questions to the outside. They are async, and know nothing of the database."""

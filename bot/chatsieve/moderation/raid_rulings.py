@@ -1,0 +1,40 @@
+"""What an admin can do about a raid."""
+
+from chatsieve.botapi.post import Post, Sender
+from chatsieve.core import Core
+from chatsieve.moderation import outcomes, raids, rulings
+from chatsieve.moderation.rulings import require_right
+from chatsieve.store import history, raid_log
+from chatsieve.store.groups import Admin
+from chatsieve.store.incidents import Incident
+from chatsieve.store.raid_log import Raid
+
+
+def stop(core: Core, raid: Raid, admin: Admin) -> Raid:
+    require_right(admin)
+    if raid.is_on(core.now()):
+        raid = raid_log.save(core.db, raid._replace(stopped=core.now()))
+        history.add(core.db, raid.chat, admin.id, core.now(), "raid", {"raid": raid.id})
+    return raid
+
+
+def resume(core: Core, number: int) -> None:
+    if raid := raid_log.get(core.db, number):
+        raid_log.save(core.db, raid._replace(stopped=0))
+
+
+def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
+    """As one action, which teaches nothing. Returns how many it bans."""
+    require_right(admin, to_ban=True)
+    chosen = [
+        incident or _joining(core, raid, person)
+        for person, incident in raids.raiders(core, raid).items()
+    ]
+    return rulings.rule_all(core, chosen, "ban", admin).decided
+
+
+def _joining(core: Core, raid: Raid, person: int) -> Incident:
+    post = Post.stand_in(raid.chat, core.now(), Sender(person, str(person)), "notice")
+    incident = outcomes.begin(core, [post], "raid")
+    incident.parts[0].state, incident.announced = "gone", True
+    return incident

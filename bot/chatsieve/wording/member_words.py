@@ -1,0 +1,37 @@
+"""What a member is told of a hold, a check or an appeal. Never a score or a clue."""
+
+from chatsieve.wording.line import _, ngettext
+
+CALLOUT = _("{people} The spam filter took your message down. If it is not spam, tap below.")
+CHANNEL_CALLOUT = _(
+    "A message sent as a channel waits for an admin. You can write as yourself instead."
+)
+PING = "👋"
+GET_IT_BACK = _("Get my message back")
+
+HELD = ngettext(
+    "I am holding {count} message of yours in {group}. Answer this, and I will put it back.",
+    "I am holding {count} messages of yours in {group}. Answer this, and I will put them back.",
+)
+TO_JOIN = _("You asked to join {group}. Answer this, and I will let you in.")
+QUESTION = _("What is {first} plus {second}?")
+SLIP = _("That was not it. You have one more try.")
+FAILED = _("That was not it either, so it is up to the admins of {group} now.")
+PASSED = _("Thank you. I will not ask you again in {group}.")
+COMING_BACK = ngettext("I am putting {count} message back.", "I am putting {count} messages back.")
+LETTING_IN = _("I am approving your request to join.")
+
+NOTHING = _("Nothing of yours is waiting.")
+HAPPENED = {
+    "ban": _("You were banned from {group} over this:"),
+    "mute": _("You are muted for a while in {group} over this:"),
+    "none": _("This was removed from {group}:"),
+}
+APPEAL = _("Ask the admins to look again")
+APPEALED = _("You have asked the admins to look again. I will tell you their answer.")
+ANSWERED = _("The admins have looked again, and their decision stands.")
+UPHELD = _(
+    "The admins of {group} agree with you, and have reversed it. "
+    "If you were banned, you can join again."
+)
+REJECTED = _("The admins of {group} have looked again, and the decision stands.")
