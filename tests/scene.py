@@ -1,5 +1,7 @@
 """A group with an admin and a member, and the real bot in it."""
 
+import re
+
 from chatsieve.core import Core
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
@@ -36,6 +38,15 @@ def start_command(message, label=""):
     """What Telegram sends when someone follows a link on that message."""
     url = next(b["url"] for b in buttons(message) if "url" in b and label in b["text"])
     return "/start " + url.partition("=")[2]
+
+
+def choice_on(question, *, rightly=True):
+    total = str(sum(map(int, re.search(r"(\d) plus (\d)", words(question)).groups())))
+    return next(label for label in labels_on(question) if (label == total) == rightly)
+
+
+def pinged(message):
+    return [int(entity["url"].partition("=")[2]) for entity in message["entities"]]
 
 
 class Scene(Rig):
@@ -82,6 +93,43 @@ class Scene(Rig):
         await self.command("/settings")
         await self.press(self.group.from_bot[-1], label)
         await self.press(self.group.from_bot[-1], "Close")
+
+    async def grant(self, *rights):
+        self.group.promote(self.telegram.bot, rights)
+        await self.wait(120)
+
+    async def newcomer(self, name="Newcomer", **profile):
+        user = self.user(name)
+        self.telegram.profiles[user["id"]] = profile
+        self.group.join(user)
+        await self.settle()
+        return user
+
+    async def regular(self):
+        user = self.user("Regular")
+        await self.command("/trust", await self.say(user, "hello"))
+        await self.wait(600)
+        return user
+
+    async def open_bot(self, user, text="/start"):
+        """Returns the bot's last message to them."""
+        chat = self.telegram.private(user)
+        await self.say(user, text, chat=chat)
+        return chat.from_bot[-1]
+
+    async def answer(self, user, *, rightly=True):
+        """Press a button of their check, and return the message as it then is."""
+        chat = self.telegram.private(user)
+        question = chat.from_bot[-1]
+        await self.press(question, choice_on(question, rightly=rightly), user)
+        return chat.standing[question["message_id"]]
+
+    def reposts(self, text):
+        return [message for message in self.group.from_bot if text in words(message)]
+
+    @property
+    def callouts(self):
+        return self.reposts("took your message down")
 
     async def wait(self, seconds):
         self.clock.now += seconds

@@ -6,6 +6,7 @@ from telegram import Update
 from telegram.ext import Application, Defaults
 
 import chatsieve
+from chatsieve.core import Core
 from tests.scene import Scene, train
 from tests.simulator.faults import LocalRequest, Telegram
 
@@ -59,4 +60,24 @@ def another_host(trained):
 @pytest.fixture
 async def scene(trained):
     async with Scene(trained) as scene:
+        yield scene
+
+
+@pytest.fixture
+async def guarded(trained):
+    """A group that checks newcomers when in doubt."""
+    async with Scene(trained, checks="doubt") as scene:
+        yield scene
+
+
+@pytest.fixture(scope="session")
+def starter_once(tmp_path_factory):
+    Core(path := tmp_path_factory.mktemp("starter") / "chatsieve.db").db.close()
+    return path
+
+
+@pytest.fixture
+async def day_one(starter_once, db_path):
+    """As an operator's first group is."""
+    async with Scene(shutil.copy(starter_once, db_path), starter=True, checks="doubt") as scene:
         yield scene

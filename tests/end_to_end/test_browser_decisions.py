@@ -67,4 +67,24 @@ def test_failures_stay_in_view_until_they_are_mended(telegram, club, page, db_pa
 
     club.remove_bot()
     page.reload()
-    expect(page.get_by_text("no longer in that group")).to_be_visible()
+    expect(page.get_by_text("no longer in your group")).to_be_visible()
+
+
+def test_holds_and_a_raid_show_and_can_be_decided(telegram, club, page, db_path):
+    crowd = [telegram.user("Guest") for _ in range(12)]
+    for user in crowd:
+        club.join(user)
+    club.post(crowd[0], DOUBTFUL)
+    telegram.wait_until(lambda: query(db_path, "SELECT * FROM incidents WHERE gone"))
+    page.goto(f"{club.address}/overview")
+    for figure in ("Held: 1", "Raids: 1", "0 waiting for you"):
+        expect(page.get_by_text(figure)).to_be_visible()
+    metrics = page.request.get(club.address.rpartition("/")[0] + "/metrics").text()
+    assert 'incidents_total{action="hold"} 1' in metrics and "raids_total 1" in metrics
+    page.goto(f"{club.address}/review")
+    page.get_by_role("link", name="Held").click()
+    page.get_by_role("button", name="Not spam").first.click()
+    page.get_by_role("button", name="Ban them all").click()
+    expect(page.get_by_role("status")).to_contain_text("Banning 11 accounts")
+    telegram.wait_until(lambda: club.status(crowd[-1]) == "kicked")
+    assert club.status(crowd[0]) == "member"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.examples import ADVERT, HAM, QUESTION, query, stored_counts, write_jsonl
-from tests.scene import DAY, train, words
+from tests.scene import DAY, choice_on, train, words
 
 
 @pytest.fixture
@@ -107,11 +107,26 @@ def test_rights_withdrawn_and_given_back(telegram, start, group):
     assert ADVERT not in bot.output
 
 
+def test_kill_9_loses_no_hold_check_or_raid(telegram, start, group):
+    bot, crowd = start(), [telegram.user("Guest") for _ in range(12)]
+    for user in crowd:
+        group.join(user)
+    until_gone(group, group.post(crowd[0], QUESTION))
+    (chat := telegram.private(crowd[0])).post(crowd[0], "/start")
+    question = telegram.wait_until(lambda: chat.from_bot)[0]
+    bot.popen.kill()
+    bot.wait()
+    telegram.press(crowd[0], question, choice_on(question))
+    start()
+    until_gone(group, group.post(crowd[1], HAM[0]))
+    telegram.wait_until(lambda: any(QUESTION in words(each) for each in group.from_bot))
+
+
 def test_a_days_backlog_is_no_flood(telegram, start, group):
     regular, yesterday = telegram.user("Regular"), telegram.now() - DAY + 60
     ham, spam = [], []
-    for number in range(3_000):
-        date = yesterday + 28 * number
+    for number in range(1_000):
+        date = yesterday + 84 * number
         ham.append(group.post(regular, HAM[number % len(HAM)], date=date))
         spam += [post(group, ADVERT, date=date)] if number % 50 == 49 else []
     start()

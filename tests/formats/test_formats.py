@@ -56,7 +56,7 @@ def world_of(released):
 
 @pytest.fixture(params=FORMATS, ids=lambda path: path.stem)
 async def upgraded(request, db_path):
-    scene = Scene(shutil.copy(request.param, db_path), world_of(request.param))
+    scene = Scene(shutil.copy(request.param, db_path), world_of(request.param), checks="doubt")
     scene.named = {chat.info.get("title"): chat for chat in scene.telegram.chats.values()}
     scene.admin, scene.member = person(scene, "Admin"), person(scene, "Member")
     scene.group, scene.private = scene.named["Group"], scene.telegram.private(scene.admin)
@@ -93,6 +93,14 @@ async def test_queued_work_is_done(upgraded):
     assert ADVERT not in map(words, upgraded.named["Slow"].messages.values())
     assert "Not spam, decided by Admin" in words(card_with(upgraded, "Wronged"))
     assert all(card_with(upgraded, name) for name in ("Unannounced", "Asked", "Unread"))
+
+
+async def test_old_groups_hold_nothing_until_they_take_the_one_offer(upgraded):
+    assert upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
+    await upgraded.wait(3600)
+    (offer,) = (each for each in upgraded.private.from_bot if "New for Group" in words(each))
+    await upgraded.press(offer, "Check newcomers")
+    assert not upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
 
 
 async def test_old_cards_still_work(upgraded):

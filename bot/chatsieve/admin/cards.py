@@ -120,7 +120,7 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     lines: list[Text | str] = []
     if retries := sum(each.reason == "retry" for each in incidents.children(core.db, incident.id)):
         lines.append(card_words.RETRIED(count=retries))
-    if incident.action == "hold" and outcome.ruled_by is None:
+    if incident.action == "hold" and outcome.ruled_by is None and "delete" not in failed:
         lines.append(_hold_state(incident))
     if outcome.ruled_by is not None:
         ruling = outcome.label or ("ban" if outcome.remove else "freed")

@@ -103,9 +103,8 @@ def _rule(request: Request, command: Command) -> None:
 
 def _why(request: Request, command: Command) -> None:
     incident, group, _ = _target(request, command, "why")
-    incidents.save(
-        request.core.db, incident
-    )  # Only so that a link and the card's buttons can name it
+    # Only so that a link and the card's buttons can name it
+    incidents.save(request.core.db, incident)
     review.show_card(request, group, incident)
 
 
@@ -133,8 +132,8 @@ def _phrase(request: Request, command: Command) -> None:
 
 
 def _undo(request: Request, _: Command) -> None:
-    found = _own_groups(request)
-    entries = [history.last(request.core.db, request.actor.id, group.chat) for group in found]
+    found = (request.admin_of(group.chat) for group in _own_groups(request))
+    entries = [history.last(request.core.db, admin.id, group.chat) for group, admin in found]
     if not (entry := max(filter(None, entries), default=None)):
         raise Refusal(Why.NOTHING_TO_UNDO)
     request.say(answers.undo(request.core, entry, request.admin_of(entry.chat)[1]))
@@ -171,7 +170,8 @@ def _dashboard(request: Request, _: Command) -> None:
 
 def _own_groups(request: Request) -> list[Group]:
     if not (found := request.groups()):
-        raise Refusal(Why.NO_GROUPS)
+        was_removed = groups.has_left_one_of(request.core.db, request.actor.id)
+        raise Refusal(Why.BOT_REMOVED if was_removed else Why.NO_GROUPS)
     return found
 
 

@@ -31,6 +31,7 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
     held = members.get(db, chat, who)
     if not held.name and (cause := incidents.get(db, task.incident)):
         held = held._replace(name=cause.sender.name)
+    before = held
     owed, until = incidents.owed_sanction(db, chat, who, core.now() + SHORTEST_MUTE_SECONDS)
     if _is_an_admins(actual, held):
         if not _goes_further(owed, actual):
@@ -53,11 +54,13 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
         failure = str(error)
         log.warning("Could not change the sanction of %d in %d to %s: %s", who, chat, owed, error)
         if owed != "none":
-            _note(core, held, held.sanction, held.sanction_until)
+            _note(core, before, before.sanction, before.sanction_until)
     else:
         log.info("The sanction of %d in %d is now: %s", who, chat, owed)
     with finishing(core, task) as incident:
         if incident:
+            if owed == held.sanction == "none":  # A mute may have run out before it could begin.
+                incident.outcome = incident.outcome._replace(sanction="none", until=0)
             incident.note_sanction("lift" if owed == "none" else owed, failure)
         if owed == "mute" and held.restriction:  # When ours ends, Telegram lifts everything.
             tasks.add(db, until - SHORTEST_MUTE_SECONDS / 2, "sanction", chat, {"member": who})

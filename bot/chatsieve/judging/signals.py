@@ -20,12 +20,20 @@ REPEAT_SECONDS = 600
 REPEAT_SPAN = 200  # In message ids
 SUBSTANTIAL_WORDS = 5
 LONGEST_GREETING = 7  # In words
+LONGEST_WISH = 20
 FLOOD_MESSAGES = 10
 FLOOD_SECONDS = 15
 FLOOD_IS_OVER_SECONDS = 300
 MOST_RECALLED = 200
 
 _ELSEWHERE = {"kind:story", "kind:external_reply"}
+# What people copy from each other on a birthday or a holiday, however long it is
+_WISH = re.compile(
+    r"\b(happy|merry|congrat|welcome|good (morning|night)|get well|condolence|поздравля|доброе утро"
+    r"|с (дн[её]м|новым|наступающ|праздник)|вітаю|з (днем|новим)|feli[zc]|parab[eé]ns|alles gute"
+    r"|frohe|selamat|joyeux|auguri|تبریک|مبارک)|快乐|恭喜",
+    re.IGNORECASE,
+)
 _BARE_COMMAND = re.compile(r"/\w+(@\w+)?")
 
 
@@ -122,9 +130,14 @@ def _others_repeats(core: Core, group: Group, post: Post) -> list[Post]:
     ]
     if len({each.sender.id for each in alike}) < REPEATS - 1:
         return []
+    return [] if _is_greeting(core, group, message, mine) else alike
+
+
+def _is_greeting(core: Core, group: Group, message: Message, mine: Fingerprint) -> bool:
+    if mine.size <= LONGEST_WISH and not mine.links and _WISH.search(message.text):
+        return True
     repeat = core.engine.repeat(message, message, group.chat, group.budget(core.budget))
-    is_greeting = mine.size <= LONGEST_GREETING and repeat and repeat.likeness != "distinctive"
-    return [] if is_greeting else alike
+    return mine.size <= LONGEST_GREETING and not (repeat and repeat.likeness == "distinctive")
 
 
 def _is_flood(core: Core, post: Post, own: list[Post]) -> bool:

@@ -36,6 +36,7 @@ class Answered(NamedTuple):
 def held(core: Core, chat: int, person: int) -> list[Incident]:
     """What passing would bring back. Nothing, once an admin has ruled against them."""
     found = incidents.removed_since(core.db, chat, person, "hold", core.now() - OPEN_SECONDS)
+    found = [each for each in found if "delete" not in each.failures]
     return [] if found and incidents.is_condemned(core.db, chat, person) else found
 
 

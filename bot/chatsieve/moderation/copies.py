@@ -2,8 +2,9 @@
 
 from chatsieve.core import Core
 from chatsieve.judging import findings
+from chatsieve.judging.findings import Finding
 from chatsieve.moderation import outcomes
-from chatsieve.store import groups, incidents
+from chatsieve.store import groups, incidents, members
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Step
 from chatsieve.store.incidents import Incident, Outcome
@@ -28,11 +29,24 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
         if finding.copy_of and finding.reason != "echo":
             incident.copy_of = finding.copy_of
             incidents.save(core.db, incident)
+        elif _goes_anyway(core, incident, finding):
+            incident.reason, incident.quote, incident.copy_of = finding.reason, finding.quote, None
+            outcomes.move_to(core, incident, Outcome(remove=True))
         else:
             freed = Outcome(ruled_by=admin.id, ruler=admin.name)
             done.append(Step(incident.id, incident.outcome, freed))
             outcomes.move_to(core, incident, freed)
     return done
+
+
+def _goes_anyway(core: Core, incident: Incident, finding: Finding) -> bool:
+    """Without the label. Its sender is freed all the same, but an advert is not put back."""
+    if (incident.action, finding.verdict) != ("delete", "spam"):
+        return False
+    return (
+        finding.reason == "rule"
+        or not members.get(core.db, incident.chat, incident.sender.id).trusted
+    )
 
 
 def move_and_free(

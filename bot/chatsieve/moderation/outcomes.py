@@ -47,7 +47,7 @@ def remove_along(
 ) -> None:
     """Have a message go, and come back, with another. One that is dealt with stays as it is."""
     child = incidents.about(core.db, posts[0]) or begin(core, posts, reason)
-    if not child.outcome.remove and child.outcome.ruled_by is None:
+    if not (child.outcome.remove or child.outcome.label):
         child.parent = parent.id
         if reason == "retry":
             child.reason, child.action = reason, "leave"

@@ -4,7 +4,7 @@ from chatsieve.botapi.post import Post, Sender
 from chatsieve.core import Core
 from chatsieve.moderation import outcomes, raids, rulings
 from chatsieve.moderation.rulings import require_right
-from chatsieve.store import history, raid_log
+from chatsieve.store import history, messages, raid_log
 from chatsieve.store.groups import Admin
 from chatsieve.store.incidents import Incident
 from chatsieve.store.raid_log import Raid
@@ -34,7 +34,9 @@ def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
 
 
 def _joining(core: Core, raid: Raid, person: int) -> Incident:
-    post = Post.stand_in(raid.chat, core.now(), Sender(person, str(person)), "notice")
+    notices = messages.sent_by(core.db, raid.chat, person)
+    sender = notices[0].sender if notices else Sender(person, str(person))
+    post = Post.stand_in(raid.chat, core.now(), sender, "notice")
     incident = outcomes.begin(core, [post], "raid")
     incident.parts[0].state, incident.announced = "gone", True
     return incident

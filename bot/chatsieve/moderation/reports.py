@@ -23,7 +23,7 @@ def report(core: Core, group: Group, incident: Incident, reporter: Sender) -> bo
         return False
     if groups.is_staff(core.db, group, incident.sender.id):
         return False
-    is_on_a_card = incident.action not in ("leave", "hold") or incident.reason == "report"
+    is_on_a_card = incident.action not in ("leave", "hold")
     known = is_on_a_card or incident.reporter or incident.outcome != Outcome()
     if not known:
         incident.reason, incident.reporter, incident.announced = "report", reporter, False

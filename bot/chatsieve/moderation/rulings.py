@@ -100,9 +100,8 @@ def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Ou
     old, sender = incident.outcome, incident.sender
     outcome = Outcome("spam", True, True, old.sweep, old.sanction, old.until)
     if old.suspend or members.get(core.db, group.chat, sender.id).trusted:
-        return outcome._replace(
-            suspend=old.suspend
-        )  # More likely a slip, or a stolen account, than a spammer.
+        # More likely a slip, or a stolen account, than a spammer.
+        return outcome._replace(suspend=old.suspend)
     sanction = policy.capped("ban", group, sender) if admin.can_restrict else "none"
     if SANCTIONS.index(sanction) > SANCTIONS.index(old.sanction):
         until = core.now() + policy.MUTE_SECONDS if sanction == "mute" else 0

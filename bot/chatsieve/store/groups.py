@@ -110,6 +110,12 @@ def administered_by(db: Store, user: int) -> list[Group]:
     return [group for group in found if group.present and not is_only_a_log(db, group)]
 
 
+def has_left_one_of(db: Store, admin: int) -> bool:
+    return bool(
+        _select(db, "WHERE NOT present AND chat IN (SELECT chat FROM admins WHERE id = ?)", admin)
+    )
+
+
 def logging_to(db: Store, chat: int) -> list[Group]:
     return _select(db, "WHERE log_chat = ?", chat)
 

@@ -289,7 +289,8 @@ def is_condemned(db: Store, chat: int, sender: int) -> bool:
 def grievances(db: Store, sender: int, now: float) -> list[Incident]:
     """In each group, the heaviest and then the latest thing that was done to a person."""
     sanctioned = "(sanction = 'ban' OR sanction = 'mute' AND until > ?1)"
-    felt = "remove AND reason NOT IN ('retry', 'summons') AND (parent IS NULL OR copy_of NOT NULL)"
+    felt = """remove AND gone AND reason NOT IN ('retry', 'summons')
+        AND (parent IS NULL OR copy_of NOT NULL)"""
     condition = (
         f"({sanctioned} OR {felt}) AND sender = ?2 ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
     )

@@ -23,9 +23,8 @@ class Member(NamedTuple):
     sanction: Sanction = "none"
     sanction_until: float = 0
     sanction_time: float = 0
-    restriction: str | None = (
-        None  # An admin's own, as a ChatMember in JSON, while ours replaces it
-    )
+    # An admin's own, as a ChatMember in JSON, while ours replaces it
+    restriction: str | None = None
 
     @property
     def trusted(self) -> bool:

@@ -33,7 +33,7 @@ class Why(Enum):
     NO_GROUPS = _("I am in no group where you are an admin. Add me to one, as an admin.")
     NOTHING_TO_REVIEW = _("There is nothing to review.")
     NAMES_SEVERAL = _("That notice names several people, so I cannot tell whom you mean.")
-    BOT_REMOVED = _("I am no longer in that group. Add me again as an admin to carry on.")
+    BOT_REMOVED = _("I am no longer in your group. Add me again as an admin to carry on.")
     RIGHTS_UNCONFIRMED = _("Telegram cannot confirm your rights now. Try again.")
     DECIDED_MEANWHILE = _("Skipped the message from {name}: {admin} has decided it meanwhile.")
     UNDONE_ALREADY = _("That is no longer your last action, so I left it.")

@@ -134,3 +134,32 @@ async def test_an_advert_in_custom_emoji_is_doubtful_and_then_known(scene):
     await scene.press(scene.cards[0], "Spam")
     assert not scene.group.has(await scene.say(scene.user(), **emoji("earnmoney")))
     assert scene.group.has(await scene.say(scene.member, **emoji("birthday!")))
+
+
+@pytest.mark.parametrize(("text", "rule"), [(ADVERT, ""), (UNSEEN_ADVERT, "@boost_example_shop")])
+async def test_undo_frees_a_copy_without_reposting_what_would_go_anyway(scene, text, rule):
+    await scene.command(f"/block {rule}")
+    await scene.say(scene.user(), text)
+    await scene.press(scene.cards[0], "Spam")
+    await scene.say(copier := scene.user(), text)
+    assert scene.group.status(copier) == "kicked"
+    await scene.command("/undo")
+    assert (scene.group.status(copier), scene.reposts(text)) == ("left", [])
+
+
+async def test_spam_again_after_undo_takes_down_the_copies_that_came_back(scene):
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    await scene.say(scene.user(), UNSEEN_ADVERT)
+    await scene.command("/undo")
+    assert len(scene.reposts(UNSEEN_ADVERT)) == 2
+    await scene.press(scene.cards[0], "Spam")
+    assert not scene.reposts(UNSEEN_ADVERT)
+
+
+async def test_the_linked_channel_can_undo_its_own_spam(scene):
+    group = scene.telegram.group("G", scene.admin, linked_channel=scene.telegram.channel("News"))
+    message = await scene.say(scene.member, UNSEEN_ADVERT, chat=group)
+    await scene.command("/spam", message, by=group.linked_channel)
+    assert group.status(scene.member) == "kicked"
+    await scene.say(group.linked_channel, "/undo", chat=group)
+    assert group.status(scene.member) == "left"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.examples import ADVERT, SPAM, UNSEEN_ADVERT
-from tests.scene import words
+from tests.scene import DAY, words
 
 
 @pytest.mark.parametrize("step", ["lift", "repost"])
@@ -47,7 +47,7 @@ async def test_spam_that_stands_is_not_counted_and_goes_when_the_right_returns(s
 async def test_the_owner_of_a_group_that_removed_the_bot_is_told_so(scene):
     await scene.say(scene.member, ADVERT)
     scene.group.remove_bot()
-    assert "no longer in that group" in await scene.press(scene.cards[0], "Not spam")
+    assert "no longer in your group" in await scene.press(scene.cards[0], "Not spam")
 
 
 async def test_undo_names_the_action_and_the_person(scene):
@@ -69,3 +69,33 @@ async def test_a_members_spam_is_a_report(scene):
     await scene.wait(200)
     assert list(scene.group.messages.values()) == [message]
     assert not scene.labels()
+
+
+async def test_a_mute_that_ran_out_before_it_could_begin_is_not_claimed(scene):
+    await scene.grant("can_delete_messages")
+    for text in (ADVERT, SPAM[3]):
+        await scene.say(scene.member, text)
+    await scene.wait(2 * DAY)
+    await scene.grant("can_delete_messages", "can_restrict_members")
+    assert [call.status for call in scene.telegram.calls_to("restrictChatMember")] == [400]
+    assert "mute" not in words(scene.cards[-1])
+
+
+async def test_a_failed_mute_does_not_bring_back_a_restriction_that_was_lifted_since(scene):
+    await scene.grant("can_delete_messages")
+    scene.group.admit(scene.member)
+    scene.group.restrict(scene.member, scene.admin, ["can_send_messages"])
+    for text in (ADVERT, SPAM[3]):
+        await scene.say(scene.member, text)
+    scene.group.demote(scene.member)
+    await scene.grant("can_delete_messages", "can_restrict_members")
+    await scene.command("/spam", await scene.say(scene.member, UNSEEN_ADVERT))
+    await scene.command("/undo")
+    assert scene.group.status(scene.member) == "left"
+
+
+async def test_a_command_in_private_says_that_the_bot_was_removed(scene):
+    await scene.say(scene.member, ADVERT)
+    scene.group.remove_bot()
+    await scene.say(scene.admin, "/stats", chat=scene.private)
+    assert "no longer in your group" in words(scene.private.from_bot[-1])
