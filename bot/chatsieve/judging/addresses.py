@@ -8,16 +8,27 @@ import regex
 from chatsieve_model.engine import UNSPACED
 
 TELEGRAM = "t.me"
+INVITE = "+"  # How the path of each starts
 _ALIASES = (TELEGRAM, "telegram.me", "telegram.dog")
 _LABEL = rf"[\w\---{UNSPACED}]"
 ADDRESS = regex.compile(
     rf"""tg://(?:resolve\?(?:\S{{0,200}}&)?domain=(?P<name>\w+)|join\?invite=(?P<invite>[\w-]+))
-    |(?<![a-z\d@])@(?P<name>[a-z\d_]{{3,32}})(?![a-z\d_]|\.[a-z]{{2}})
+    |(?<![a-z\d@])@(?=(?P<name>[a-z\d_]{{3,32}})(?![a-z\d_]))
     |(?<!{_LABEL})(?:https?://)?(?P<host>(?:{_LABEL}{{1,63}}+\.){{1,6}}(?=\p{{L}}){_LABEL}{{2,63}}+)
-    (?=(?::\d+)?(?P<path>[/?\#]\S{{0,500}})?)""",
+    (?=(?::\d+)?(?P<path>[/?\#][\w!\#$%&'()+,./:;=?@~\-]{{0,500}})?)""",
     regex.V1 | regex.VERBOSE | regex.IGNORECASE,
 )
+_STEP = regex.compile(rf"(?:\.?{_LABEL}|[%+@~])*", regex.V1)
 _TO_ACCOUNT = regex.compile(r"^(?:s/|boost/|@)")
+_JOIN_CHAT = regex.compile(r"^joinchat(?:/|\b)")
+# Telegram's names and invites end at the first character that they cannot hold.
+_TELEGRAM_PATH = regex.compile(r"(?:\+[a-z\d_-]*|[a-z\d_]+)(?:[/?#].*)?")
+_SITE = regex.compile(
+    r"^www\.|/\w|\w{3}\.(?:com|net|org|info|biz|io|ru|рф|xyz|top|app|site|online|shop|store|club"
+    r"|vip|bet|casino|cash|example)$",
+    regex.IGNORECASE,
+)
+_INITIAL = regex.compile(r"(?:\p{L}{1,2}|mrs|miss|prof|eng)\.", regex.IGNORECASE)
 
 
 class Address(NamedTuple):
@@ -41,17 +52,17 @@ class Address(NamedTuple):
 
     @property
     def first_step(self) -> str:
-        return regex.split(r"[/?#]", self.path, maxsplit=1)[0]
+        return _step(self.path)
 
     def is_under(self, path: str) -> bool:
         rest = self.path.removeprefix(path)
-        return not path or (rest != self.path and not regex.match(r"[\w-]", rest))
+        return not path or (rest != self.path and not _step(rest))
 
 
 def find(text: str) -> Iterator[tuple[int, int, Address]]:
     """With where each starts and ends. One inside another's path is found too."""
     for match in ADDRESS.finditer(text):
-        yield match.start(), max(match.end(), match.end("path")), _address(match)
+        yield match.start(), max(match.end(), match.end("name"), match.end("path")), _address(match)
 
 
 def removed(text: str, *, keep: str = "") -> str:
@@ -62,15 +73,33 @@ def removed(text: str, *, keep: str = "") -> str:
     return text
 
 
+def is_surely_a_site(written: str) -> bool:
+    """Rather than words with a dot between them."""
+    return _SITE.search(written) is not None
+
+
+def may_be_a_person(written: str) -> bool:
+    """As "Mary.Lee" and "J.smith" may."""
+    return written.istitle() or _INITIAL.match(written) is not None
+
+
+def _step(path: str) -> str:
+    return match[0] if (match := _STEP.match(path)) else ""
+
+
 def _address(match: regex.Match[str]) -> Address:
     if not match["host"]:
-        path = match["name"] or f"+{match['invite']}"
-        return Address(TELEGRAM, path.lower(), is_link=match[0][0] != "@")
-    host = match["host"].lower().removeprefix("www.")
-    path = (match["path"] or "").lower().lstrip("/").rstrip("/.,;:!?)»\"'")
+        path = match["name"] or INVITE + match["invite"]
+        return _on_telegram(path.lower())._replace(is_link=match[0] != "@")
+    host = match["host"].lower().strip("-_").removeprefix("www.")
+    path = (match["path"] or "").lower().lstrip("/").rstrip("/.,;:!?)'")
     name, _, parent = host.partition(".")
     if parent == TELEGRAM:
-        return Address(TELEGRAM, f"{name}/{path}".rstrip("/"))
+        return _on_telegram(f"{name}/{path}".rstrip("/"))
     if host in _ALIASES:
-        return Address(TELEGRAM, _TO_ACCOUNT.sub("", path).replace("joinchat/", "+", 1))
+        return _on_telegram(_JOIN_CHAT.sub(INVITE, _TO_ACCOUNT.sub("", path)))
     return Address(host, path)
+
+
+def _on_telegram(path: str) -> Address:
+    return Address(TELEGRAM, match[0] if (match := _TELEGRAM_PATH.match(path)) else path)

@@ -107,11 +107,16 @@ def of_posts(core: Core, group: Group, posts: list[Post], *, may_hold: bool = Fa
 def promotes_an_address(name: str) -> bool:
     """As "Free coins at shop.example" does, and "ann.lee" and "Dr.Ann Lee" do not."""
     name = clean(name)
-    return any(
-        address.host == addresses.TELEGRAM or (name[start:end].islower() and len(name.split()) > 2)
-        for start, end, address in addresses.find(name)
-        if address.is_link
-    )
+    for start, end, address in addresses.find(name):
+        written, follows_words = name[start:end], any(map(str.isalpha, name[:start]))
+        if address.is_link and (
+            address.host == addresses.TELEGRAM
+            or addresses.is_surely_a_site(written)
+            or (follows_words and not addresses.may_be_a_person(written))
+            or (written.islower() and sum(word.isalnum() for word in name.split()) > 1)
+        ):
+            return True
+    return False
 
 
 def _name_was_raised(core: Core, post: Post) -> bool:

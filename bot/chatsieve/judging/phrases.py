@@ -8,27 +8,49 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
-from typing import Generic, TypeVar
+from itertools import count, pairwise
+from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
-from chatsieve_model.engine import UNSPACED, word_skeleton
+from chatsieve_model.engine import UNSPACED, clean, word_skeleton
 
 T = TypeVar("T")
 
-_SIGN = r"[\p{S}\p{Extended_Pictographic}@#%&/]"  # Without its sign, "18+" would block "18:00".
-_LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--{UNSPACED}]"
+_DASHES = str.maketrans("‐‒–—−", "-----")
+# Without its sign, "18+" would block "18:00".
+_SIGN = r"[\p{S}\p{Extended_Pictographic}@#%‰§&/]|(?<!\w)-(?=\d)"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}--\p{{Extended_Pictographic}}]"
 _WORD = regex.compile(rf"({_SIGN})|{UNSPACED}|(?:{_LETTER}|(?<=\d)[.,:](?=\d))+", regex.V1)
+_SYMBOL = regex.compile(r"([\p{S}\p{No}\p{Extended_Pictographic}])")
+_KEYCAP = "\u20e3"  # An accent to Unicode, which makes an emoji of the digit before it
+_STYLED_WORD = regex.compile(r"(?:\p{Alphabetic}\p{M}*){3,}")
+_QUANTITY = regex.compile(r"\P{L}*\p{L}?\P{L}*|\d{2,}\p{L}{2}")  # Such as 10s, A55 and 50ml
 _ALPHABETS = (frozenset("abcdefghijklmnopqrstuvwxyz"), frozenset("абвгдежзиклмнопрстуфхцчшщъыьэюя"))
 HEAD = 3
 LONGEST_BY_CHANCE = 4  # So short a word in another alphabet is an honest one, as вот is to "bot".
 
 
+def clean_around_signs(text: str) -> str:
+    """As `clean`, and to the same length, but signs such as № and 🅰️ do not become letters."""
+    parts = _SYMBOL.split(text)
+    cleaned = list(map(clean, parts))
+    for at in range(1, len(parts), 2):
+        if any(map(str.isalnum, cleaned[at])):
+            cleaned[at] = parts[at].ljust(len(cleaned[at]))
+    return "".join(cleaned).replace(_KEYCAP, "□")
+
+
+def has_letterlike_sign(phrase: str) -> bool:
+    """One that `clean` would spoil. In a whole word of them, they are letters."""
+    rest = _STYLED_WORD.sub(" ", phrase)
+    return clean_around_signs(rest) != clean(rest)
+
+
 @lru_cache(maxsize=5_000)
 def _folded(word: str) -> tuple[str, str]:
     """Its loosest form, and one of the same length with only case and accents folded."""
-    loose = [word_skeleton(letter) for letter in word]
+    loose = [c if c == "ℹ" else word_skeleton(c) for c in word]  # An emoji, classed as a letter
     # A capital I passes for an l too.
     plain = (c if c == "I" else unicodedata.normalize("NFD", c.lower())[0] for c in word)
     return "".join(loose), "".join(c * len(each) for c, each in zip(plain, loose, strict=True))
@@ -43,7 +65,7 @@ class Letters:
         self.gaps: set[int] = set()  # Where something was left out
         self.has_signs = False
         loose, plain, at, last = [], [], 0, 0
-        for match in _WORD.finditer(text):
+        for match in _WORD.finditer(text.translate(_DASHES)):
             self.has_signs |= bool(match[1])
             if (match[1] and not signs) or not (forms := _folded(match[0]))[0]:
                 continue
@@ -72,18 +94,41 @@ def passes_for(written: str, wanted: str) -> bool:
     return all(b.isalpha() and not any({a, b} <= each for each in _ALPHABETS) for a, b in pairs)
 
 
+def _is_quantity(written: str, wanted: str) -> bool:
+    """Whether a word's digits are honest ones, though they would spell the wanted word."""
+    has_stand_in = any(a.isdecimal() and a != b for a, b in zip(written, wanted, strict=True))
+    return has_stand_in and _QUANTITY.fullmatch(written) is not None
+
+
 def looks_like(written: str, wanted: str) -> bool:
     (loose, plain), (wanted_loose, wanted_plain) = _folded(written), _folded(wanted)
     return loose == wanted_loose and passes_for(plain, wanted_plain)
+
+
+class _Phrase(NamedTuple):
+    plain: str
+    breaks: tuple[int, ...]  # Where each of its words ends
+    is_stem: bool
+
+    def stands_at(self, text: Letters, start: int) -> bool:
+        """Given that the text has its loosest form there."""
+        end = start + len(self.plain)
+        written = text.plain[start:end]
+        return (
+            (self.is_stem or end in text.ends)
+            and all(at - start in self.breaks for at in range(start + 1, end) if at in text.gaps)
+            and passes_for(written, self.plain)
+            and not any(
+                _is_quantity(written[a:b], self.plain[a:b]) for a, b in pairwise((0, *self.breaks))
+            )
+        )
 
 
 class Phrases(Generic[T]):
     """Each phrase comes with a value, which is given back where the phrase is found."""
 
     def __init__(self) -> None:
-        self._entries: defaultdict[str, list[tuple[str, frozenset[int], bool, T]]] = defaultdict(
-            list
-        )
+        self._entries: defaultdict[str, list[tuple[_Phrase, T]]] = defaultdict(list)
         self._lengths: defaultdict[str, set[int]] = defaultdict(set)  # By the first letters
 
     def __bool__(self) -> bool:
@@ -91,9 +136,8 @@ class Phrases(Generic[T]):
 
     def add(self, phrase: str, value: T, *, is_stem: bool) -> None:
         letters = Letters(phrase)
-        self._entries[letters.loose].append(
-            (letters.plain, frozenset(letters.ends), is_stem, value)
-        )
+        entry = _Phrase(letters.plain, tuple(letters.ends), is_stem)
+        self._entries[letters.loose].append((entry, value))
         self._lengths[letters.loose[:HEAD]].add(len(letters.loose))
 
     def find(self, text: str) -> Iterator[tuple[int, int, T]]:
@@ -109,15 +153,7 @@ class Phrases(Generic[T]):
             for head in {loose[start : start + size] for size in range(1, HEAD + 1)}:
                 for end in (start + size for size in self._lengths.get(head, ())):
                     entries = self._entries.get(loose[start:end], ()) if end <= len(loose) else ()
-                    for plain, breaks, is_stem, value in entries:
-                        if (
-                            (is_stem or end in text.ends)
-                            and all(
-                                at - start in breaks
-                                for at in range(start + 1, end)
-                                if at in text.gaps
-                            )
-                            and passes_for(text.plain[start:end], plain)
-                        ):
+                    for phrase, value in entries:
+                        if phrase.stands_at(text, start):
                             word_end = next(at for at in count(end) if at in text.ends)
                             yield text.starts[start], text.ends[word_end], value

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, product
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import regex
 
 from chatsieve.judging import addresses
 from chatsieve.judging.addresses import Address
-from chatsieve.judging.phrases import Letters, Phrases, looks_like
+from chatsieve.judging.phrases import (
+    Letters,
+    Phrases,
+    clean_around_signs,
+    has_letterlike_sign,
+    looks_like,
+)
 from chatsieve.store import rules
 from chatsieve.store.connection import Store
 from chatsieve.store.rules import Rule
@@ -18,6 +24,9 @@ from chatsieve_model.engine import clean, rejoin, word_skeleton
 Form = Literal["phrase", "stem", "domain", "zone", "account"]
 
 _ZONE = regex.compile(r"\*?\.(\p{L}[\w-]+)")
+# What the bot itself writes into the text: a mention with no username, and a username's sign.
+_MENTION_LINE = regex.compile(r"^tg://user\?id=\d+$", regex.MULTILINE)
+_USERNAME_SIGN = regex.compile(r"(?<!\S)@(?=\w+$)", regex.MULTILINE)
 
 
 class Meaning(NamedTuple):
@@ -25,6 +34,7 @@ class Meaning(NamedTuple):
     shown: str
     key: str  # What two ways of writing one rule have in common
     address: Address | None = None
+    is_stem: bool = False
 
 
 def meaning_of(text: str) -> Meaning | None:
@@ -32,15 +42,25 @@ def meaning_of(text: str) -> Meaning | None:
     plain = " ".join(clean(text).split())
     if zone := _ZONE.fullmatch(plain.lower()):
         return Meaning("zone", f".{zone[1]}", f"zone:{zone[1]}", Address(zone[1]))
-    bare = plain.removeprefix("*").removeprefix(".").removesuffix("/*")
-    for start, end, address in islice(addresses.find(bare), 1):
-        if (start, end) == (0, len(bare)):
-            if address.is_account:
-                return Meaning("account", f"@{address.path}", f"address:{address}", address)
-            return Meaning("domain", str(address), f"address:{address}", address)
-    form: Form = "stem" if plain.endswith("*") else "phrase"
-    key = Letters(plain).key
-    return Meaning(form, plain if form == "stem" else key, f"{form}:{key}") if key else None
+    is_stem = plain.endswith("*")
+    for start, end, address in islice(addresses.find(plain), 1):
+        if not any(map(str.isalnum, plain[:start] + plain[end:])):
+            return _meaning_of_address(address, is_stem=is_stem and not plain.endswith("/*"))
+    form: Form = "stem" if is_stem else "phrase"
+    if has_letterlike_sign(text):
+        key, shown = Letters(clean_around_signs(text)).key, " ".join(text.split())
+    else:
+        key = Letters(plain).key
+        shown = plain if is_stem else key
+    return Meaning(form, shown, f"{form}:{key}", None, is_stem) if key else None
+
+
+def _meaning_of_address(address: Address, *, is_stem: bool) -> Meaning:
+    if is_stem or address == Address(addresses.TELEGRAM, addresses.INVITE):
+        return Meaning("domain", f"{address}*", f"address:{address}*", address, is_stem=True)
+    if address.is_account:
+        return Meaning("account", f"@{address.path}", f"address:{address}", address)
+    return Meaning("domain", str(address), f"address:{address}", address)
 
 
 def split(text: str) -> list[str]:
@@ -61,21 +81,53 @@ class Match(NamedTuple):
 class Rulebook:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._phrases: Phrases[Rule] = Phrases()
+        self._with_signs: Phrases[Rule] = Phrases()
         self._addresses: dict[tuple[str, str], list[tuple[Address, Rule]]] = {}
+        self._address_stems: dict[int, dict[str, Rule]] = {}  # By their length
         for rule in rules:
-            if not (meaning := meaning_of(rule.text)):
-                continue
-            if address := meaning.address:
-                key = (word_skeleton(address.host), address.first_step)
-                self._addresses.setdefault(key, []).append((address, rule))
-            else:
-                self._phrases.add(clean(rule.text), rule, is_stem=meaning.form == "stem")
+            if meaning := meaning_of(rule.text):
+                self._add(rule, meaning)
+
+    def _add(self, rule: Rule, meaning: Meaning) -> None:
+        if (address := meaning.address) and meaning.is_stem:
+            self._address_stems.setdefault(len(str(address)), {})[str(address)] = rule
+        elif address:
+            key = (word_skeleton(address.host), address.first_step)
+            self._addresses.setdefault(key, []).append((address, rule))
+        elif has_letterlike_sign(rule.text):
+            self._with_signs.add(clean_around_signs(rule.text), rule, is_stem=meaning.is_stem)
+        else:
+            self._phrases.add(clean(rule.text), rule, is_stem=meaning.is_stem)
 
     def match(self, text: str) -> Match:
-        if not (text and (self._addresses or self._phrases)):
+        return self._match(text, _MENTION_LINE)
+
+    def match_names(self, signatures: str) -> Match:
+        """One a line, each with its @username last."""
+        return self._match(signatures, _USERNAME_SIGN)
+
+    def _match(self, text: str, added: regex.Pattern[str]) -> Match:
+        has_addresses = self._addresses or self._address_stems
+        if not (text and (has_addresses or self._phrases or self._with_signs)):
             return Match(None, text)
-        plain = clean(rejoin(text, None)[0])
-        found = [*self._phrases.find(plain), *self._find_addresses(plain)]
+        whole = rejoin(text, None)[0]
+        plain = clean(whole)
+        found = list(self._phrases.find(plain))
+        if self._with_signs:
+            found += self._with_signs.find(clean_around_signs(whole))
+        if found:  # Nobody wrote what the bot added, so only a rule that spells it out counts.
+            ours = {at for each in added.finditer(plain) for at in range(*each.span())}
+            found = [
+                (start, end, rule)
+                for start, end, rule in found
+                if end - 1 not in ours or rule.text.startswith("tg://")
+            ]
+        if has_addresses:
+            found += [
+                (start, end, rule)
+                for start, end, address in addresses.find(plain)
+                for rule in self._rules_on(address)
+            ]
         allowed = {
             at for start, end, rule in found if rule.kind == "allow" for at in range(start, end)
         }
@@ -85,20 +137,22 @@ class Rulebook:
         rest = "".join(c for at, c in enumerate(plain) if at not in allowed) if allowed else text
         return Match(next(blocked, None), rest)
 
-    def _find_addresses(self, text: str) -> Iterator[tuple[int, int, Rule]]:
-        for start, end, address in addresses.find(text) if self._addresses else ():
-            labels = address.host.split(".")
-            hosts = (".".join(labels[at:]) for at in range(len(labels)))
-            # A mention reaches an account, but is no link to t.me.
-            steps = {address.first_step, ""} if address.is_link else {address.first_step}
-            for host, step in product(hosts, steps):
+    def _rules_on(self, address: Address) -> Iterator[Rule]:
+        labels = address.host.split(".")
+        for host in (".".join(labels[at:]) for at in range(len(labels))):
+            for step in {address.first_step, ""}:
                 for wanted, rule in self._addresses.get((word_skeleton(host), step), ()):
                     # A look-alike of an allowed domain is not allowed.
                     fits = host == wanted.host or (
                         rule.kind == "block" and looks_like(host, wanted.host)
                     )
-                    if fits and address.is_under(wanted.path):
-                        yield start, end, rule
+                    # A mention reaches an account, but is no link to t.me.
+                    if fits and (step or address.is_link) and address.is_under(wanted.path):
+                        yield rule
+            for size, stems in self._address_stems.items():
+                stem = stems.get(f"{host}/{address.path}"[:size])
+                if stem and (size > len(host) or address.is_link):
+                    yield stem
 
 
 _compiled = lru_cache(maxsize=200)(Rulebook)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection
+from itertools import accumulate
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
@@ -16,6 +17,7 @@ from chatsieve.wording.refusals import Why
 LONGEST_RULE = 100
 MOST_RULES = 1_000
 GOOD_MESSAGES_TRIED = 1_000  # Of the labels, and again of the recent messages
+CHARACTERS_TRIED = 60_000  # Of texts, and again of names. Every group waits meanwhile.
 
 
 class Added(NamedTuple):
@@ -69,10 +71,29 @@ def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
 
 
 def good_messages_with(core: Core, chat: int, texts: list[str]) -> list[str]:
+    """Those that the rules would block. One that goes for a name has that name in front."""
     book = Rulebook(
         rule for rule in rules.of(core.db, chat) if rule.kind == "allow" or rule.text in texts
     )
     learnt = core.engine.search(chat, "", "ham", sys.maxsize, GOOD_MESSAGES_TRIED)
-    good = [lesson.example.message.text for lesson in learnt]
-    good += [post.text for post in messages.unchallenged(core.db, chat, GOOD_MESSAGES_TRIED)]
-    return [text for text in dict.fromkeys(good) if book.match(text).blocked]
+    posts = messages.unchallenged(core.db, chat, GOOD_MESSAGES_TRIED)
+    good = [lesson.example.message.text for lesson in learnt] + [post.text for post in posts]
+    caught = {text: text for text in _affordable(good) if book.match(text).blocked}
+    named = [
+        (name, post.text)
+        for post in posts
+        for name in (post.sender.signature, *post.sources.splitlines())
+    ]
+    names = _affordable([name for name, _ in named])
+    blocked = {name for name in names if book.match_names(name).blocked}
+    for name, text in named:
+        if name in blocked:
+            caught.setdefault(text, f"{name}: {text}")
+    return list(caught.values())
+
+
+def _affordable(texts: list[str]) -> list[str]:
+    """The shortest go first, so that a few long ones cannot crowd out the rest."""
+    distinct = sorted(dict.fromkeys(texts), key=len)
+    totals = accumulate(map(len, distinct))
+    return [text for text, total in zip(distinct, totals, strict=True) if total <= CHARACTERS_TRIED]

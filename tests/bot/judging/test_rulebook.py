@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chatsieve.judging.findings import promotes_an_address
 from chatsieve.judging.rulebook import Rulebook, meaning_of
+from chatsieve.moderation import blocking
 from chatsieve.store.rules import Rule
 from tests.command_line import cli
 from tests.examples import ADVERT, HAM, QUESTION
@@ -27,6 +29,22 @@ def blocks(rule, text):
         ("５０", ["50"], ["so"]),
         ("so", ["So!"], ["50"]),
         ("$", ["100$", "$ 5"], ["it's", "s"]),
+        ("№", ["№5", "дом № 5"], ["no way", "No5"]),
+        ("ℹ️", ["ℹ️Info", "seeℹ"], ["I think so"]),
+        ("ℹ️ info", ["ℹ️ INFO"], ["I info"]),
+        ("🅰️", ["🅰️🅰️"], ["a dog"]),
+        ("Ⓜ️", ["Ⓜ️ Arbat"], ["I'm here"]),
+        ("™", ["Brand™"], ["tm"]),
+        ("1️⃣", ["1️⃣2️⃣"], ["1 apple", "2️⃣"]),
+        ("①", ["① first"], ["1 apple"]),
+        ("🅲🅰🆂🅷", ["cash", "🅲🅰🆂🅷", "c🅰️sh"], ["cashier"]),
+        ("100", ["1️⃣0️⃣0️⃣", "-100"], ["1000"]),
+        ("-50", ["now -50%", "−50", "–50"], ["50 people", "40-50"]),
+        ("covid-19", ["covid 19", "COVID-19"], ["covid"]),
+        ("ios", ["iOS", "i0s"], ["wait 10s"]),
+        ("ass", ["a$$", "4ss"], ["my Galaxy A55"]),
+        ("so good", ["so g00d"], ["50 good"]),
+        ("free loam", ["fr33 l0am"], ["free 10am"]),
         ("1xbet", ["1XBET", "1хbеt"], ["ixbet"]),
         ("cash", ["ca$h", "c4sh", "c\u200bаsh", "c a s h", "my_cash_bot"], ["cashier", "ca sh"]),
         ("бот", ["БОТ", "6от", "бoт"], ["вот", "работа"]),
@@ -42,6 +60,26 @@ def blocks(rule, text):
         ("shop.example", ["go.example/?to=shop.example", "看shop.example吧"], ["shop example"]),
         ("t.me", ["telegram.me/a", "name.t.me"], ["@name", "get me"]),
         ("t.me/+AbC", ["t.me/joinchat/AbC", "tg://join?invite=AbC"], ["t.me/+AbCd"]),
+        ("t.me/+AbC", ["t.me/+AbC👈", "«t.me/+AbC»", "t.me/+AbCжми"], ["t.me/+AbC-d👈"]),
+        *(
+            (rule, ["t.me/+AbC", "t.me/joinchat/AbC", "tg://join?invite=A"], ["t.me/joinchats"])
+            for rule in ("t.me/joinchat", "https://t.me/joinchat/", "t.me/+", "t.me/+*")
+        ),
+        ("t.me/spam*", ["t.me/spam12", "@spammer", "t.me/s/spam"], ["t.me/nospam", "spam"]),
+        ("@spam*", ["t.me/spam12", "@spammer"], ["@spa", "spammer"]),
+        ("shop.example/ref*", ["www.shop.example/ref12"], ["shop.example/re", "a.example/ref"]),
+        ("shop.ex*", ["shop.example/a"], ["shop example", "myshop.example"]),
+        ("“shop.example”", ["_shop.example_"], ["shop example"]),
+        (
+            "shop.example/ann",
+            [f"shop.example/ann{end}" for end in ("👈", ",hi", "”", "]", "…so", "吧", "。")],
+            ["shop.example/anna👈", "shop.example/ann.lee", "shop.example/ann-lee"],
+        ),
+        (
+            "t.me/promo",
+            [*(f"t.me/promo{end}" for end in ("🔥", ",hi", "”", "]", "-go", "жми")), "@promo.Join"],
+            ["t.me/promo2🔥", "t.me/promo_b,hi", "@promos.Join"],
+        ),
         (
             "https://t.me/promo",
             [
@@ -57,8 +95,8 @@ def test_a_rule_matches_what_it_says_and_no_more(rule, caught, spared):
 
 
 @given(
-    st.text("ab1$.@/*t me中\u200b\u0301🌷", max_size=12),
-    st.text("ab1$.@/t me中\u0301🌷", max_size=30),
+    st.text("ab1$.@/*t me中\u200b\u0301🌷№ℹ\u20e3-+", max_size=12),
+    st.text("ab1$.@/t me中\u0301🌷№ℹ\u20e3-+", max_size=30),
 )
 def test_any_rule_can_be_matched_against_any_text(rule, text):
     assert blocks(rule, text) in (False, meaning_of(rule) is not None)
@@ -79,6 +117,63 @@ async def test_the_reply_says_what_was_understood_and_what_it_would_catch(scene)
     assert "matches 2 good messages here, such as: I think the tests" in scene.said
     told = words(scene.private.from_bot[-1])
     assert "words that start with runn*\nevery address that ends in .top" in told
+
+
+async def test_the_reply_warns_of_names_and_sources_too(scene):
+    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "DM Daily"}
+    await scene.say(scene.user("Max", username="max_dm"), HAM[0])
+    await scene.say(scene.member, HAM[1], forward_origin=origin)
+    await scene.say(scene.user("Admiral", username="admiral"), HAM[2])
+    await scene.command("/block dm")
+    assert f"2 good messages here, such as: DM Daily: {HAM[1]}" in scene.said
+
+
+async def test_the_reply_tries_only_so_much_text_and_the_shortest_first(scene, monkeypatch):
+    monkeypatch.setattr(blocking, "CHARACTERS_TRIED", len(QUESTION))
+    for text in ("The runner is up", QUESTION):
+        await scene.say(scene.member, text)
+    await scene.command("/block runner")
+    assert "1 good message here: The runner is up" in scene.said
+
+
+@pytest.mark.parametrize("rule", ["tg", "id", "user", "/", "="])
+async def test_a_rule_does_not_see_how_the_bot_writes_a_mention(scene, rule):
+    await scene.command(f"/block {rule}")
+    mention = [{"type": "text_mention", "offset": 0, "length": 3, "user": scene.user("Bob")}]
+    assert scene.group.has(await scene.say(scene.member, "Bob, hi", entities=mention))
+    assert not scene.group.has(await scene.say(scene.member, f"Bob, {rule} hi", entities=mention))
+
+
+def test_a_person_can_still_be_blocked_by_their_link():
+    assert blocks("tg://user?id=7", "Bob\ntg://user?id=7")
+    assert not blocks("tg://user?id=7", "Bob\ntg://user?id=78")
+
+
+@pytest.mark.parametrize(
+    ("rule", "caught", "spared"),
+    [("@", "Ann@Work @ann_k", "Ann @ann_k\n@news"), ("@ann_k", "Ann @ann_k", "Ann K @ann")],
+)
+def test_the_sign_before_a_username_is_no_part_of_a_name(rule, caught, spared):
+    book = Rulebook([Rule(1, 1, "", rule, "block")])
+    assert book.match_names(caught).blocked and not book.match_names(spared).blocked
+    assert book.match("Write to @ann_k").blocked
+
+
+@pytest.mark.parametrize(
+    ("advert", "person"),
+    [
+        ("Free Coins At Spam.example", "Dr.Ann Marie Lee"),
+        ("FREE COINS AT SPAM.LINK", "PROF DR.ANN LEE"),
+        ("Coins spam.link", "Ann Marie.Lee"),
+        ("spam.link free coins", "ann.lee 🌸 🌸"),
+        ("Spam.Com", "Dr.Ann Lee"),
+        ("https://spam.link", "ann.lee"),
+        ("WWW.SPAM.LINK", "Mary J.Blige"),
+        ("bit.ly/coins", "Иван А.Петров"),
+    ],
+)
+def test_a_name_with_a_site_is_told_from_a_name_with_a_dot(advert, person):
+    assert promotes_an_address(advert) and not promotes_an_address(person)
 
 
 async def test_a_blocked_account_covers_its_stories_and_forwards(scene):
