@@ -1,21 +1,31 @@
 """Copies of what an admin labelled, and whether two members could have written one by chance."""
 
-import re
+from collections.abc import Callable
+
+import regex
 
 from chatsieve_model.records import Label, Likeness, Message
 from chatsieve_model.scoring.tuned import Tuned
 from chatsieve_model.store import fingerprints
 from chatsieve_model.store.database import Database
-from chatsieve_model.text.fingerprint import Fingerprint
+from chatsieve_model.text.everyday import EVERYDAY, MENTION, is_a_courtesy
+from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
+
+# Gives 1 for a text that would be flagged, and owes nothing to the label on the spam in question.
+Suspicion = Callable[[Message], float]
 
 # Phone and card numbers, wallets and other ids, and e-mail addresses
-_CONTACT = re.compile(r"(?:\d[\s().-]{0,2}){7}|(?<!\w)(?=[a-zA-Z]*\d)\d*[a-zA-Z]\w{11}|\w@\w")
+_CONTACT = regex.compile(
+    r"(?:\d[\s().-]{0,2}){7}|(?<!\w)(?=[a-zA-Z]*\d)\d*[a-zA-Z]\w{11}|\w@[\w-]{1,63}\.\w"
+)
+_ORNAMENT = regex.compile(r"[\p{Extended_Pictographic}\p{P}]")
 
 # Three things add up to make words distinctive: see docs/model.md.
 DISTINCTIVE = 0.7
 PER_UNFAMILIAR_SHARE = 2.0
 PER_EXTRA_WORD = 0.04
 USUAL_WORDS = 10
+SHORT_ADVERT_WORDS = 3  # Fewer must be the more suspicious.
 
 
 def precedent(
@@ -28,32 +38,62 @@ def precedent(
     too_short = None
     for scope in scopes:
         for label, original, theirs in fingerprints.candidates(db, scope, mine, message.digest):
-            if mine.repeats(theirs, label):
+            if not mine.repeats(theirs, label):
+                continue
+            if label == "ham" or theirs.links or mine.files & theirs.files or mine.overlaps(theirs):
                 return label, original
-            if label == "spam" and mine.has_words_of(theirs):
-                too_short = too_short or original
+            too_short = too_short or original
     return (None, too_short) if too_short else None
 
 
 def likeness(
-    message: Message, original: Message, tuned: Tuned, suspicion: float
+    message: Message, original: Message, tuned: Tuned, suspicion: Suspicion
 ) -> Likeness | None:
-    """How a message repeats spam, if it does.
-
-    `suspicion` is 1 for a text that would be flagged, and must owe nothing to that spam's label.
-    """
+    """How a message repeats spam, if it does."""
     mine, theirs = Fingerprint.of(message), Fingerprint.of(original)
     if mine.overlaps(theirs) or mine.has_words_of(theirs):
-        shares_contact = mine.links & theirs.links or all(
-            _CONTACT.search(each.text) for each in (message, original)
-        )
-        oddity = (
-            max(0.0, suspicion)
-            + PER_UNFAMILIAR_SHARE * tuned.unfamiliar_share(message)
-            + PER_EXTRA_WORD * max(0.0, mine.size - USUAL_WORDS)
-        )
-        if shares_contact or (mine.overlaps(theirs) and oddity >= DISTINCTIVE):
+        telling = [_telling_part(each, tuned, suspicion) for each in (message, original)]
+        if _share_a_contact(*telling) or _has_odd_words(telling[0], tuned, suspicion):
             return "distinctive"
     elif not mine.files & theirs.files:
         return None
     return "file" if mine.files & theirs.files else "commonplace"
+
+
+def _telling_part(message: Message, tuned: Tuned, suspicion: Suspicion) -> Message:
+    """Without the figures and mentions that any member might write."""
+    text = EVERYDAY.sub(" ", message.text)
+    is_courteous = is_a_courtesy(text)
+
+    def is_a_member(mention: str) -> bool:
+        if is_courteous and not mention.lower().endswith("bot"):
+            name = _words_alone(mention if mention.startswith("@") else "")
+            if suspicion(name) < DISTINCTIVE:
+                return True
+        return tuned.is_familiar(mention)
+
+    return message._replace(text=MENTION.sub(lambda at: " " if is_a_member(at[0]) else at[0], text))
+
+
+def _share_a_contact(first: Message, second: Message) -> bool:
+    return bool(Fingerprint.of(first).links & Fingerprint.of(second).links) or all(
+        _CONTACT.search(each.text) for each in (first, second)
+    )
+
+
+def _has_odd_words(message: Message, tuned: Tuned, suspicion: Suspicion) -> bool:
+    size = Fingerprint.of(message).size
+    if size < MIN_WORDS - 0.5:
+        # Among so few, a name or an emoji would decide. So the words must read as an advert.
+        share = min(1, int(size) / SHORT_ADVERT_WORDS)
+        return size >= 2 and share * suspicion(_words_alone(message.text)) >= DISTINCTIVE
+    oddity = (
+        max(0.0, suspicion(message))
+        + PER_UNFAMILIAR_SHARE * tuned.unfamiliar_share(message)
+        + PER_EXTRA_WORD * max(0.0, size - USUAL_WORDS)
+    )
+    return oddity >= DISTINCTIVE
+
+
+def _words_alone(text: str) -> Message:
+    return Message(_ORNAMENT.sub(" ", text))

@@ -4,7 +4,7 @@ from chatsieve_model import thresholds
 from chatsieve_model.records import MIN_EXAMPLES, Example, Message, Repeat, Result
 from chatsieve_model.scoring import copies
 from chatsieve_model.scoring.textbook import Textbook
-from chatsieve_model.scoring.tuned import Tuned
+from chatsieve_model.scoring.tuned import Tuned, Weighing
 from chatsieve_model.store import calibrations, fingerprints, labels
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.lookup import MAX_COPIED, Lookup, Meter
@@ -57,17 +57,26 @@ class Scorer:
     def repeat(self, message: Message, original: Message, budget: Budget) -> Repeat | None:
         """Scores it without the group's labels, since the one on `original` has tilted them."""
         general = self._general or self
-        if any(labels.current(self._db, scope, original.digest) for scope in general.scopes[-1:]):
-            weighing = general.tuned.weigh_without(message, Example(original, "spam"))
-        else:
-            weighing = general.tuned.weigh(message)
-        excess = weighing.score / general.cutoffs(budget).delete
-        suspicion = excess
-        if starter := general._starter:  # In real spam, greetings are common enough to be clues.
-            suspicion = starter.weigh(message).score / thresholds.cutoffs([], Budget()).flag
+        is_shared = any(labels.current(self._db, at, original.digest) for at in general.scopes[-1:])
+
+        def weigh(text: Message) -> Weighing:
+            if is_shared:
+                return general.tuned.weigh_without(text, Example(original, "spam"))
+            return general.tuned.weigh(text)
+
+        def suspicion(text: Message) -> float:
+            # In real spam, greetings are common enough to be clues.
+            if starter := general._starter:
+                return starter.weigh(text).score / thresholds.cutoffs([], Budget()).flag
+            return weigh(text).score / delete
+
+        delete = general.cutoffs(budget).delete
         if not (likeness := copies.likeness(message, original, self.tuned, suspicion)):
             return None
-        is_spam_anyway = excess > 1 and len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE
+        weighing = weigh(message)
+        is_spam_anyway = (
+            weighing.score > delete and len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE
+        )
         is_doubtful = likeness == "commonplace" and not is_spam_anyway
         return Repeat(original, likeness, "unsure" if is_doubtful else "spam")
 

@@ -109,6 +109,12 @@ class Tuned:
         holding = self._holding(stems)
         return sum(not holding.get(stem, (0, 0))[1] for stem in stems) / (len(stems) or 1)
 
+    def is_familiar(self, mention: str) -> bool:
+        """Whether a good message has it."""
+        tokens = [token for piece in Reading(Message(mention)).pieces for token in piece.tokens]
+        holding = self._holding(tokens)
+        return all(holding.get(token, (0, 0))[1] for token in tokens)
+
     def _known_words(self, words: list[str]) -> set[str]:
         tokens = [f"word:{word}" for word in set(words)]
         found = (lookup.holding(tokens).keys() & tokens for lookup, _, _ in self._sources)

@@ -11,6 +11,7 @@ MIN_WORDS = 5
 MIN_OVERLAP = 0.75  # The share of the longer message's distinct words that both must have
 REWORDED = 0.6  # The same share, for a retry
 CUT_DOWN = 0.8  # Or this share of the shorter one's
+RESIZED = 2  # How many times longer or shorter a retry may be
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +46,11 @@ class Fingerprint:
             if not (self.links <= original.links and self.files <= original.files):
                 return False
             return self.words == original.words or self.overlaps(original)
-        if self.files & original.files:
-            return True
-        if original.links and self.has_words_of(original):
-            return True
-        return self.overlaps(original)
+        return (
+            bool(self.files & original.files)
+            or self.has_words_of(original)
+            or self.overlaps(original)
+        )
 
     def overlaps(self, other: "Fingerprint") -> bool:
         if other.size < MIN_WORDS - 0.5:
@@ -68,9 +69,10 @@ class Fingerprint:
         """Whether one person could have meant this as a second try at the other."""
         mine, theirs = ({*each.words, *each.links, *each.files} for each in (self, other))
         fewer, more = sorted((len(mine), len(theirs)))
-        return len(mine & theirs) >= min(REWORDED * more, CUT_DOWN * fewer) and bool(
-            fewer or not more
-        )
+        # A few words turn up in any long message, and one that grew so much says something new.
+        if more > RESIZED * fewer and (fewer < MIN_WORDS or len(mine) == more):
+            return False
+        return len(mine & theirs) >= min(REWORDED * more, CUT_DOWN * fewer)
 
 
 def _key(name: str) -> int:

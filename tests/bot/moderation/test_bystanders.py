@@ -78,6 +78,25 @@ async def test_a_cleared_message_is_no_cover_for_a_blocked_phrase_or_a_new_pictu
     assert not scene.group.has(cleared)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "is_retry"),
+    [
+        ("crypto?", "crypto, anyone?", True),
+        ("crypto?", "Where do I report a fault in the crypto module?", False),
+        ("Where do I report a fault in the crypto module?", "crypto?", False),
+    ],
+)
+async def test_not_spam_brings_back_a_later_message_that_is_no_retry(
+    scene, first, second, is_retry
+):
+    await scene.command("/block crypto")
+    for text in (first, second):
+        await scene.say(scene.member, text)
+    for card in scene.cards:
+        await scene.press(card, "Not spam")
+    assert any(words(each).endswith(second) for each in scene.group.from_bot) != is_retry
+
+
 async def test_the_card_of_an_edited_message_teaches_what_it_says_now(scene):
     message = await scene.say(scene.member, QUESTION)
     await scene.command("/report", message, by=scene.user())
