@@ -58,7 +58,7 @@ def _of_message(
     result = core.engine.classify(message, chat, budget)
     repeat = result.repeat
     blocked, rest = rules.match(message.text)
-    blocked = blocked or rules.match(sources).blocked
+    blocked = blocked or rules.match_names(sources).blocked
     if blocked and not (repeat and repeat.likeness == "distinctive"):
         # Only the very message that an admin cleared, or the phrase could ride on any such.
         is_cleared = result.copy_of == "ham" and core.engine.label_on(chat, message)
@@ -84,7 +84,7 @@ def of_posts(core: Core, group: Group, posts: list[Post], *, may_hold: bool = Fa
     finding = _of_message(core, group.chat, budget, rules, merged(posts), first.sources)
     if finding.verdict == "spam":
         return finding
-    rule = rules.match(first.sender.signature).blocked
+    rule = rules.match_names(first.sender.signature).blocked
     if rule and not incidents.was_cleared(core.db, first.chat, first.sender.id, "named"):
         return Finding("spam", "named", finding.result, quote=rule.text)
     if finding.verdict == "unsure":

@@ -217,3 +217,11 @@ async def test_a_list_of_stop_words_is_imported_and_its_dropped_lines_named(scen
     assert scene.group.has(await scene.say(scene.user(), "I think so"))
     save("spam-samples.txt", ADVERT, encoding)
     assert "`train`" in cli("import", "spam-samples.txt", "--chat", scene.group.id).stderr
+
+
+async def test_blocking_the_at_sign_stops_mentions_and_not_those_with_a_username(scene):
+    await scene.command("/block @")
+    ann, news = scene.user("Ann", username="ann_k"), scene.telegram.channel("News", username="news")
+    origin = {"type": "channel", "date": 1, "chat": news, "message_id": 5}
+    assert scene.group.has(await scene.say(ann, QUESTION, forward_origin=origin))
+    assert not scene.group.has(await scene.say(ann, "Ask @bob_k"))
