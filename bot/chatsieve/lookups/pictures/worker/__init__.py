@@ -1,0 +1,1 @@
+"""What runs in the worker's process. The bot imports none of it."""

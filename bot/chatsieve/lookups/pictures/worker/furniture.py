@@ -1,0 +1,93 @@
+"""Dropping what an app draws around a message: clocks, dates, names, counters, its bars.
+
+Such words are rare in typed messages, so they would make any screenshot look doubtful.
+"""
+
+import math
+import re
+
+from chatsieve.lookups.pictures.worker.layout import Line
+
+MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t?[eo]m?ber)?"
+    r"|(?:янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)(?:аря|раля|та|еля|я|уста|т?я?бря)?"
+)
+DATE = (
+    rf"(?:\d\d? ?(?:{MONTH})|(?:{MONTH})\.? ?\d\d?)\.?(?:,? \d{{4}}(?: ?г\.?)?)?"
+    r"|\d\d?[./]\d\d?[./](?:20)?\d\d|20\d\d-\d\d-\d\d|(?:\d{4}年)?\d\d?月\d\d?日"
+    r"|today|yesterday|сегодня|вчера|今天|昨天"
+)
+CLOCK = r"(?<![\d:])[012]?\d[:：][0-5]\d(?: ?[ap]m)?"
+VIEWS = r"\d{1,3}(?:[.,]\d)? ?[kкmм]?"
+# The ticks after a clock are read as any of these.
+TICKS = r"[\W_vwу]{0,4}"
+STAMP = rf"(?:(?:edited|изменено|已编辑) ?)?{CLOCK}{TICKS}"
+PRESENCE = (
+    r"online|last seen .{1,25}|в сети|был\S{0,4} (?:недавно|давно|в|на|вчера|сегодня|\d)\b.{0,20}"
+    r"|\d[\d ,.]*k? ?(?:members?|subscribers?|участник\w*|подписчик\w*|位成员)(?:, ?\d.{0,15})?|在线"
+)
+LABEL = (
+    rf"{VIEWS} ?(?:views|просмотр\w*)|\d+ (?:comments?|комментари\w+)|leave a comment"
+    r"|message|write a message|сообщение|forwarded message|пересланное сообщение"
+)
+
+
+def _whole(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\W{{0,3}}(?:{pattern})\W{{0,3}}", re.IGNORECASE)
+
+
+IS_STAMP = _whole(rf"(?:(?:{VIEWS}|{DATE})\W{{0,3}})?{STAMP}")
+IS_DATE = _whole(DATE)
+IS_PRESENCE = _whole(PRESENCE)
+IS_LABEL = _whole(LABEL)
+IS_COUNT = _whole(VIEWS)
+LAST_STAMP = re.compile(rf"\s*{STAMP}$", re.IGNORECASE)
+NAME = re.compile(r"(?:[^\W\d_]{1,15}\b[ .'-]{0,2}){1,3}")
+OTHER_COLOUR = 60
+
+
+def without_furniture(rows: list[list[Line]]) -> list[str]:
+    """The text of each row. Only a picture with a clock or a chat's header loses more than dates."""
+    lines = [line for row in rows for line in row]
+    if not any(IS_STAMP.fullmatch(line.text) or IS_PRESENCE.fullmatch(line.text) for line in lines):
+        texts = [" ".join(line.text for line in row) for row in rows]
+        return [text for text in texts if not IS_DATE.fullmatch(text)]
+    texts = []
+    for index, row in enumerate(rows):
+        below = rows[index + 1][0] if index + 1 < len(rows) else None
+        if not (index == 0 and _is_status_bar(row)):
+            kept = [line.text for line in row if not _is_furniture(line, row, below)]
+            texts.append(LAST_STAMP.sub("", " ".join(kept)))
+    return [text for text in texts if text]
+
+
+def _is_status_bar(row: list[Line]) -> bool:
+    text = " ".join(line.text for line in row)
+    return bool(re.search(CLOCK, text)) and all(len(line.text) < 16 for line in row)
+
+
+def _is_furniture(line: Line, row: list[Line], below: Line | None) -> bool:
+    if any(kind.fullmatch(line.text) for kind in (IS_STAMP, IS_DATE, IS_PRESENCE, IS_LABEL)):
+        return True
+    if IS_COUNT.fullmatch(line.text):
+        return any(IS_STAMP.fullmatch(other.text) for other in row)
+    return below is not None and _is_name(line, below)
+
+
+def _is_name(line: Line, below: Line) -> bool:
+    """A chat's title stands over its presence. A sender's name is in colour, over plain words."""
+    height = line.box.height
+    if below.box.top - line.box.bottom > height:
+        return False
+    if IS_PRESENCE.fullmatch(below.text):
+        return True
+    return (
+        NAME.fullmatch(line.text) is not None
+        and abs(line.box.left - below.box.left) < height
+        and math.dist(line.ink, below.ink) > OTHER_COLOUR
+        and _saturation(line) > _saturation(below) + OTHER_COLOUR / 2
+    )
+
+
+def _saturation(line: Line) -> float:
+    return max(line.ink) - min(line.ink)
