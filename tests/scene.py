@@ -3,6 +3,7 @@
 import re
 
 from chatsieve.core import Core
+from chatsieve.lookups.sources import Sources
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve_model.records import Example, Message
@@ -55,6 +56,9 @@ class Scene(Rig):
     def __init__(self, db, telegram=None, *, starter=False, checks="never", **options):
         clock = telegram.clock if telegram else Clock(START)
         request = LocalRequest(telegram or Telegram(clock))
+        if "sources" not in options:  # Whether or not the extra is installed
+            options["sources"] = Sources()
+            options["sources"].hosts = {}
         super().__init__(db, clock, starter=starter, checks=checks, request=request, **options)
 
     async def __aenter__(self):
@@ -97,6 +101,12 @@ class Scene(Rig):
     async def grant(self, *rights):
         self.group.promote(self.telegram.bot, rights)
         await self.wait(120)
+
+    def file(self, data):
+        """A PhotoSize that the bot can download."""
+        name = f"file{self.telegram.next_id()}"
+        self.telegram.files.contents[name] = data
+        return {"file_id": name, "file_unique_id": name, "width": 90, "height": 90}
 
     async def newcomer(self, name="Newcomer", **profile):
         user = self.user(name)

@@ -29,9 +29,10 @@ async def connected(config: Settings) -> AsyncIterator[AnyApplication]:
     token = config.token.get_secret_value()
     if not re.fullmatch(r"[\w:-]+", token, re.ASCII):
         raise Error(WRONG_TOKEN)
-    base_url = str(config.api_url).rstrip("/") + "/bot"
+    server = str(config.api_url).rstrip("/")
     proxy = proxies.choose(config)
-    builder = Application.builder().token(token).base_url(base_url).updater(None)
+    builder = Application.builder().token(token).updater(None)
+    builder.base_url(f"{server}/bot").base_file_url(f"{server}/file/bot")
     application = builder.request(Transport(proxy)).get_updates_request(Transport(proxy)).build()
     try:
         await _greet(application)

@@ -8,7 +8,8 @@ from os import PathLike
 from chatsieve.botapi.post import Json
 from chatsieve.store import tasks
 from chatsieve.store.connection import Store
-from chatsieve.store.groups import Checks
+from chatsieve.store.evidence import Source
+from chatsieve.store.groups import Group
 from chatsieve.store.migrations import MIGRATIONS
 from chatsieve.wording.refusals import Why
 from chatsieve_model import Budget, Error
@@ -46,9 +47,15 @@ class Core:
             raise
         self.budget = budget or Budget()
         self.now = clock
-        self.new_groups_check: Checks = "never"  # As under `attach`, until a group's admins ask
+        self.new_groups: dict[str, object] = {}  # Their settings. Under `attach`, admins must ask.
+        self.sources: dict[str, str] = {}  # The optional lookups that work, and their hosts
+        self.llm_cap = 0
         self.dashboard: str | None = None  # Its address, if it is being served
         self.events: Counter[str] = Counter()  # Since this process started
+
+    def may_ask(self, group: Group, source: Source) -> bool:
+        """Whether the operator offers it, and the group's admins have it on."""
+        return source in self.sources and bool(getattr(group, source))
 
     def queue(
         self, kind: tasks.Kind, chat: int, incident: int | None = None, **payload: object

@@ -7,11 +7,14 @@ from telegram import Bot
 
 from chatsieve.botapi.api import Api
 from chatsieve.core import Core
+from chatsieve.delivery.asking import Asking
 from chatsieve.delivery.outbox import Outbox
 from chatsieve.intake.inbox import Inbox
 from chatsieve.intake.router import Router
 from chatsieve.jobs import Jobs
+from chatsieve.lookups.sources import Sources
 from chatsieve.moderation.upkeep import Upkeep
+from chatsieve.store.groups import Checks
 
 TICK_SECONDS = 1
 
@@ -25,17 +28,28 @@ class Runtime:
         chats: Collection[int] = (),
         *,
         exclusive: bool = False,
+        sources: Sources | None = None,
     ) -> None:
         """`exclusive` promises that no other process makes this bot's stored calls."""
         account = bot.token.partition(":")[0]  # Its id, before Telegram has been asked
         core.db.bot = int(account) if account.isdecimal() else 0
         self.core = core
+        self.sources = sources = sources or Sources()
+        core.sources, core.llm_cap = sources.hosts, sources.llm_cap
         self.api = Api(bot)
         self.jobs = Jobs()
         self.router = Router(core, self.api, commands, chats)
         self.inbox = Inbox(core, self.router, self.jobs, self._start_due_work)
-        self.outbox = Outbox(core, self.api, self.jobs, self.inbox.wake, exclusive=exclusive)
+        asking = Asking(core, self.api, sources, self.inbox.wake)
+        self.outbox = Outbox(core, self.api, self.jobs, asking, exclusive=exclusive)
         self._upkeep = Upkeep(core)
+
+    def guard_new_groups(self, checks: Checks = "doubt") -> None:
+        self.core.new_groups = {"checks": checks, "pictures": "pictures" in self.core.sources}
+
+    async def stop(self) -> None:
+        await self.jobs.stop()
+        await self.sources.reader.close()
 
     async def tick(self) -> None:
         """For ever start what no update prompts: upkeep, and calls that other processes stored.

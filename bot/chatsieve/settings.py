@@ -11,6 +11,8 @@ from chatsieve_model import Budget, InputError
 
 PREFIX = "CHATSIEVE_"
 DEFAULT_PORT = 8080
+LLM_CAP = 500
+OUTSIDE_SERVICES = ("cas_url", "lols_url", "llm_url", "llm_model", "llm_key")
 ENV_FILE = ".env"
 ENV_ENCODING = "utf-8-sig"
 
@@ -62,6 +64,20 @@ class Settings(BaseSettings):
     )
     api_key: SecretStr = Field(
         SecretStr(""), description="Serve the HTTP API, to holders of this key."
+    )
+    cas_url: HttpUrl | None = Field(
+        None, description="Look newcomers' ids up in the CAS list at this address. Default: off."
+    )
+    lols_url: HttpUrl | None = Field(
+        None, description="Look newcomers' ids up in the lols list at this address. Default: off."
+    )
+    llm_url: HttpUrl | None = Field(
+        None, description="Ask this OpenAI-style server for second opinions. Default: off."
+    )
+    llm_model: str = Field("", description="The name of that server's model.")
+    llm_key: SecretStr = Field(SecretStr(""), description="That server's key, if it wants one.")
+    llm_cap: int = Field(
+        LLM_CAP, gt=0, description=f"Ask it at most this often in 24 hours. Default: {LLM_CAP}."
     )
     host: str = Field("127.0.0.1", description="The address to listen on. Default: 127.0.0.1.")
     port: int | None = Field(

@@ -21,6 +21,7 @@ from chatsieve.connection import connected
 from chatsieve.core import Core
 from chatsieve.intake.polling import Poller
 from chatsieve.intake.webhook import Webhook
+from chatsieve.lookups.sources import Sources
 from chatsieve.runtime import Runtime
 from chatsieve.settings import Settings
 from chatsieve_model import DatabaseError, Error
@@ -84,12 +85,14 @@ def cancel_on_signals() -> None:
 async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
     cancel_on_signals()
     async with connected(config) as application, AsyncExitStack() as stack:
-        runtime = Runtime(core, application.bot, HANDLERS, config.chats, exclusive=True)
+        runtime = Runtime(
+            core, application.bot, HANDLERS, config.chats, exclusive=True, sources=Sources(config)
+        )
         stack.push_async_callback(_wind_down, runtime)
         token, url = config.token.get_secret_value(), config.webhook_url
         api, inbox = runtime.api, runtime.inbox
         intake = Webhook(api, inbox, str(url), token) if url else Poller(api, inbox)
-        core.new_groups_check = "doubt"
+        runtime.guard_new_groups()
         core.dashboard = config.dashboard_address if config.dashboard_url else None
         if serving:
             await stack.enter_async_context(serving(config, runtime, intake))
@@ -105,4 +108,4 @@ async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
 async def _wind_down(runtime: Runtime) -> None:
     with suppress(TimeoutError):
         await asyncio.wait_for(runtime.jobs.finish(), GRACE_SECONDS)
-    await runtime.jobs.stop()
+    await runtime.stop()

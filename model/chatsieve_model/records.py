@@ -26,6 +26,7 @@ METHODS: tuple[Method, ...] = get_args(Method)
 MAX_CLUES = 10
 MIN_EXAMPLES = 5  # Of each label, before a score may flag or delete anything
 FILE = "file:"  # Starts an extra token that names a picture, video or sticker
+PICTURE_TEXT = "\n¶ "  # Sets off what was read in a message's picture
 _SLICE = 4096
 # `Clue.token` is public, and programs compare it with these.
 _TRAIT_TOKENS = {
@@ -62,6 +63,18 @@ class Message(NamedTuple):
         if isinstance(extra, str):
             raise InputError("extra must be a list of tokens, not one string")
         return cls(storable(text), tuple(sorted(set(map(storable, extra)))) if extra else ())
+
+    def showing(self, picture_text: str) -> "Message":
+        """With the text of its picture, if there is any."""
+        if not picture_text:
+            return self
+        return self._replace(text=f"{self.text}{PICTURE_TEXT}{storable(picture_text)}")
+
+    @property
+    def parts(self) -> tuple["Message", ...]:
+        """Itself and, if it shows a picture's text, its caption and that text. Each has copies."""
+        caption, mark, shown = self.text.partition(PICTURE_TEXT)
+        return (self, self._replace(text=caption), Message(shown)) if mark else (self,)
 
     @property
     def digest(self) -> bytes:

@@ -47,6 +47,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         telegram, closing = self.server.telegram, self.server.closing
         path, _, query = self.path.partition("?")
+        if file := telegram.download(path):
+            self._write(*file)
+            return
         token, method = split_url(unquote(path))
         try:
             params = decode_form(parse_qsl(query, keep_blank_values=True)) | self._read_body()
@@ -77,13 +80,15 @@ class Handler(BaseHTTPRequestHandler):
         return params
 
     def _reply(self, status: int, body: Json) -> None:
-        payload = json.dumps(body)
+        self._write(status, json.dumps(body).encode())
+
+    def _write(self, status: int, payload: bytes) -> None:
         # One write: a separate packet for the headers would double the client's wake-ups.
         self.wfile.write(
             f"HTTP/1.1 {status} {'OK' if status == 200 else 'Error'}\r\n"
             f"Connection: {'close' if self.close_connection else 'keep-alive'}\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(payload)}\r\n\r\n"
-            f"{payload}".encode()
+            f"Content-Type: application/json\r\nContent-Length: {len(payload)}\r\n\r\n".encode()
+            + payload
         )
 
     def log_message(self, format: str, *args: Any) -> None:

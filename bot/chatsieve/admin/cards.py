@@ -4,7 +4,7 @@ from chatsieve.botapi.keyboards import Rows, button
 from chatsieve.botapi.post import Post, Sender
 from chatsieve.botapi.text import Text, block, fill, quoted
 from chatsieve.core import Core
-from chatsieve.judging import findings, policy
+from chatsieve.judging import pictures, policy
 from chatsieve.store import groups, incidents, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import SANCTION_STEPS, Incident, Reason
@@ -15,6 +15,7 @@ from chatsieve_model.records import MIN_EXAMPLES
 
 LONGEST_EXCERPT = 700
 LONGEST_QUOTE = 200
+LONGEST_PICTURE_TEXT = 350
 CLUES_EACH_WAY = 5
 DIGEST_LINES = 10
 
@@ -32,9 +33,11 @@ def card(core: Core, incident: Incident, limit: int) -> tuple[Text, Rows]:
     if incident.reporter:
         head.append(_person(card_words.REPORTED_BY, incident.reporter))
     top, state = Text.join("\n", head), Text.join("\n", status(core, incident))
-    reasons = Text.join("\n", _reasons(core, group, incident))
-    if top.length + state.length + reasons.length > limit - 100:
-        reasons = Text()
+    lines = [*evidence(incident), *_reasons(core, group, incident)]
+    while (
+        reasons := Text.join("\n", lines)
+    ) and top.length + state.length + reasons.length > limit - 100:
+        lines.pop()
     room = min(LONGEST_EXCERPT, limit - top.length - state.length - reasons.length - 6)
     text = Text.join("\n\n", [top, block(excerpt(incident), room), reasons, state])
     return text, [_buttons(incident)]
@@ -59,6 +62,16 @@ def headline(incident: Incident) -> str:
 def reason(kind: Reason, quote: str) -> Text:
     line = card_words.REASONS.get(kind)
     return fill(line, quote=quoted(quote or "…", LONGEST_QUOTE)) if line else Text()
+
+
+def evidence(incident: Incident) -> list[Text]:
+    lines = []
+    if shown := incident.picture_text:
+        lines.append(fill(card_words.IN_PICTURE, text=quoted(shown, LONGEST_PICTURE_TEXT)))
+    if opinion := incident.opinion:
+        why = quoted(opinion["reason"] or "…", LONGEST_QUOTE)
+        lines.append(fill(card_words.OPINIONS[opinion["is_spam"]], reason=why))
+    return lines
 
 
 def excerpt(incident: Incident) -> str:
@@ -86,20 +99,19 @@ def _person(template: Line, who: Sender) -> Text:
 
 def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
     lines: list[Text | str] = []
+    score, found = incident.score, incident.clues
     if incident.reason == "why":
-        finding = findings.of_message(core, group, incident.message)
+        finding = pictures.of_incident(core, group, incident)
+        score, found = finding.result.score, finding.result.clues
         lines.append(card_words.VERDICTS[finding.verdict]())
         lines.append(reason(finding.reason, finding.quote))
         if not core.engine.is_ready(group.chat):
             lines.append(not_ready())
     else:
         lines.append(reason(incident.reason, incident.quote))
-    lines.append(fill(card_words.SCORE, score=incident.score))
+    lines.append(fill(card_words.SCORE, score=score))
     for sign, template in ((1, card_words.SPAM_CLUES), (-1, card_words.HAM_CLUES)):
-        shown = {
-            each.text: each
-            for each in map(_clue, (c for c in incident.clues if c.weight * sign > 0))
-        }
+        shown = {each.text: each for each in map(_clue, (c for c in found if c.weight * sign > 0))}
         if listed := Text.join(", ", list(shown.values())[:CLUES_EACH_WAY]):
             lines.append(fill(template, clues=listed))
     return lines

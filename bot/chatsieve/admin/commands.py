@@ -11,7 +11,7 @@ from chatsieve.botapi.keyboards import START_PREFIX, button
 from chatsieve.botapi.post import Json
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
-from chatsieve.moderation import blocking, checks, choices, recording, reports, rulings
+from chatsieve.moderation import blocking, checks, choices, inquiries, recording, reports, rulings
 from chatsieve.store import groups, history, incidents, logins, members, messages, rules, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incidents import Incident, Reason
@@ -105,6 +105,7 @@ def _why(request: Request, command: Command) -> None:
     incident, group, _ = _target(request, command, "why")
     # Only so that a link and the card's buttons can name it
     incidents.save(request.core.db, incident)
+    inquiries.about_pictures(request.core, group, incident.posts)
     review.show_card(request, group, incident)
 
 

@@ -3,8 +3,9 @@
 from chatsieve.admin import cards
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import button, link
-from chatsieve.botapi.text import fill, one_line
-from chatsieve.moderation.choices import SETTINGS
+from chatsieve.botapi.text import Text, fill, one_line, quoted
+from chatsieve.core import Core
+from chatsieve.moderation.choices import SETTINGS, offered
 from chatsieve.store import groups, rules
 from chatsieve.store.groups import Group
 from chatsieve.wording import card_words, command_words, menu_words
@@ -28,13 +29,19 @@ def cards_go_to(group: Group) -> str:
     return menu_words.CARDS_TO[kind]()
 
 
+def source_note(core: Core, group: Group, source: str) -> Text:
+    """What a lookup sends, and where to."""
+    choice = menu_words.CHOICES[source][chosen(group, source)]()
+    return fill(menu_words.SOURCES[source], choice=choice, host=quoted(core.sources[source]))
+
+
 def pick_group(request: Request, found: list[Group]) -> None:
     rows = [[button(cards.title(group).text, "menu", group.chat, "main")] for group in found[:90]]
     request.show(menu_words.PICK_GROUP(), rows)
 
 
 def main(request: Request, group: Group) -> None:
-    current = {setting: chosen(group, setting) for setting in SETTINGS}
+    current = {setting: chosen(group, setting) for setting in offered(request.core)}
     budget = group.budget(request.core.budget)
     text = fill(
         menu_words.SETTINGS,
@@ -51,12 +58,15 @@ def main(request: Request, group: Group) -> None:
             for name, label in labels.items()
         ]
         for setting, labels in menu_words.CHOICES.items()
+        if setting in current
     ]
     rows = [
         half for row in rows for half in ([row] if len(row) <= WIDEST_ROW else [row[:2], row[2:]])
     ]
     pages = {"log": menu_words.LOG_CHAT(), "share": menu_words.SHARE()}
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
+    notes = (source_note(request.core, group, source) for source in request.core.sources)
+    text = Text.join("\n", [text, *notes])
     request.show(text, [*rows, [button(menu_words.CLOSE(), "close", group.chat)]])
 
 

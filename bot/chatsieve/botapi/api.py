@@ -1,6 +1,8 @@
 """Calls to the Bot API in plain JSON, with failures sorted by whether to try again."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +11,7 @@ from telegram.error import (
     BadRequest,
     ChatMigrated,
     Forbidden,
+    NetworkError,
     RetryAfter,
     TelegramError,
 )
@@ -16,6 +19,7 @@ from telegram.error import (
 from chatsieve.botapi.post import Sender
 
 LONGEST_PAUSE_SECONDS = 60
+DOWNLOAD_SECONDS = 20
 
 
 class ApiRejected(Exception):
@@ -65,11 +69,28 @@ class Api:
                 InputMedia(each["type"], each["media"], api_kwargs=each) for each in media
             ]
         timeout: dict[str, Any] = {"read_timeout": wait} if wait else {}
-        try:
+        with _sorting_failures():
             return await self._bot.do_api_request(method, given, **timeout)
-        except (BadRequest, Forbidden) as error:
-            raise ApiRejected(error.message, forbidden=isinstance(error, Forbidden)) from None
-        except ChatMigrated:
-            raise
-        except TelegramError as error:
-            raise ApiBusy(error) from error
+
+    async def download(self, file_id: str, most_bytes: int) -> bytes:
+        """Into memory. Raises as `call` does, and never names the address: it holds the token."""
+        with _sorting_failures():
+            file = await self._bot.get_file(file_id)
+            if not file.file_path or (file.file_size or 0) > most_bytes:
+                raise ApiRejected("file is too big")
+            try:
+                return bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_SECONDS))
+            except (TelegramError, OSError) as error:  # A server's error page may quote it.
+                raise NetworkError(f"the download failed: {type(error).__name__}") from None
+
+
+@contextmanager
+def _sorting_failures() -> Iterator[None]:
+    try:
+        yield
+    except (BadRequest, Forbidden) as error:
+        raise ApiRejected(error.message, forbidden=isinstance(error, Forbidden)) from None
+    except ChatMigrated:
+        raise
+    except TelegramError as error:
+        raise ApiBusy(error) from error

@@ -1,5 +1,6 @@
 """Scoring messages from the command line."""
 
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -8,10 +9,12 @@ import click
 
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
-from chatsieve.judging import findings
+from chatsieve.judging import pictures
 from chatsieve.judging.findings import Finding
 from chatsieve.settings import Settings
 from chatsieve.store import groups
+from chatsieve.wording.refusals import UNREADABLE
+from chatsieve_model import InputError
 from chatsieve_model.files import read_messages
 from chatsieve_model.records import METHODS, Message, Method, check_alpha
 
@@ -21,6 +24,7 @@ _COLOURS = {"ham": "green", "unsure": "yellow", "spam": "red"}
 @click.command()
 @click.argument("text", required=False)
 @click.option("--file", type=FILE, help='Check each line of a JSON Lines file with a "text" field.')
+@click.option("--picture", type=FILE, help="Check a picture. TEXT is then its caption.")
 @click.option("--method", type=click.Choice(METHODS), default="tuned", show_default=True)
 @click.option("--alpha", default=1.0, show_default=True, help="The multinomial method's smoothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a message.")
@@ -30,6 +34,7 @@ def check(
     config: Settings,
     text: str | None,
     file: Path | None,
+    picture: Path | None,
     method: Method,
     alpha: float,
     as_json: bool,
@@ -39,8 +44,9 @@ def check(
 
     A clue with a positive weight points to spam. Nothing is learnt.
     """
-    if (text is None) == (file is None):
-        raise click.UsageError("give either a TEXT or --file")
+    if (text is None and picture is None) == (file is None):
+        raise click.UsageError("give either a TEXT, --picture or --file")
+    shown = _read(picture) if picture else None
     # A first pass finds a bad line before anything is printed. A pipe can be read only once.
     total = sum(1 for _ in read_messages(file)) if file and not file.is_fifo() else None
     messages = read_messages(file) if file else [Message.of(text or "")]
@@ -51,14 +57,44 @@ def check(
         # On a terminal the results themselves show the progress.
         for message in terminal.progress(messages, total, hidden=not file or sys.stdout.isatty()):
             if method == "tuned":
-                finding = findings.of_message(core, group, message)
+                finding = pictures.of_message(core, group, message, shown or "")
             else:
-                result = core.engine.by_textbook(method, message.text, group.chat or None, alpha)
+                words = f"{message.text}\n{shown}" if shown else message.text
+                result = core.engine.by_textbook(method, words, group.chat or None, alpha)
                 finding = Finding(result.verdict, "score", result)
             if as_json:
-                click.echo(json.dumps(finding.as_dict()))
+                read = {} if shown is None else {"picture_text": shown}
+                click.echo(json.dumps(finding.as_dict() | read))
             else:
+                if shown is not None:
+                    lines = (f"  {terminal.printable(line)}" for line in shown.splitlines())
+                    click.echo(
+                        "\n".join(["In the picture:", *lines]) if shown else "No text found."
+                    )
                 click.echo(_describe(finding, terminal.excerpt(message.text) if file else ""))
+
+
+def _read(path: Path) -> str:
+    from chatsieve.lookups.pictures import MOST_BYTES, Unreadable, hint, is_installed
+    from chatsieve.lookups.sources import Sources
+
+    async def read(data: bytes) -> str:
+        sources = Sources()
+        try:
+            return await sources.read(data)
+        finally:
+            await sources.reader.close()
+
+    if not is_installed():
+        raise InputError(f"reading pictures is not installed: {hint('Latin')}")
+    try:
+        with path.open("rb") as file:
+            return asyncio.run(read(file.read(MOST_BYTES + 1)))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except Unreadable as error:
+        cause = UNREADABLE[error.cause].value(count=MOST_BYTES // 2**20)
+        raise InputError(f"{path}: {cause}") from None
 
 
 def _describe(finding: Finding, excerpt: str) -> str:

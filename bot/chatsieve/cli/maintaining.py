@@ -10,7 +10,7 @@ from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
 from chatsieve.cli.plurals import counted
 from chatsieve.maintenance import backups, forgetting
-from chatsieve.settings import Settings
+from chatsieve.settings import OUTSIDE_SERVICES, Settings
 from chatsieve_model import InputError
 
 
@@ -63,9 +63,9 @@ def forget(config: Settings, user: int | None, chat: int | None) -> None:
 
 
 @click.command()
-@with_settings("token", "db", "api_url", "proxy", "chats", "webhook_url")
+@with_settings("token", "db", "api_url", "proxy", "chats", "webhook_url", *OUTSIDE_SERVICES)
 def doctor(config: Settings) -> None:
-    """Check the database, the proxy, the token, the webhook and the bot's rights.
+    """Check the database, lookups, the proxy, the token, the webhook and the bot's rights.
 
     Says how to mend each problem, and exits non-zero if there is any. Changes nothing.
     """

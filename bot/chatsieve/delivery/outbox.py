@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from functools import partial
 from math import inf
+from typing import get_args
 
 from telegram.error import ChatMigrated
 
 from chatsieve.botapi.api import Api, ApiBusy, ApiRejected
 from chatsieve.core import Core
-from chatsieve.delivery import asking, deleting, sanctions
+from chatsieve.delivery import deleting, sanctions
+from chatsieve.delivery.asking import Asking
 from chatsieve.delivery.sending import Sending
 from chatsieve.jobs import Jobs
 from chatsieve.moderation import steps
@@ -22,22 +23,23 @@ log = logging.getLogger(__name__)
 
 # Of each kind of lane. With many more connections, httpx spends its time choosing among them.
 CALLS_AT_ONCE = 12
-LOOKUPS_AT_ONCE = 4
-_BATCH: dict[Lane, int] = {"delete": 100, "act": 1, "send": 1, "lookup": 1}
+# Groups take turns at these. One picture is fetched while another is read.
+LOOKUPS_AT_ONCE: dict[Lane, int] = {"profile": 4, "pictures": 2, "cas": 4, "lols": 4, "llm": 2}
+DELETIONS_A_CALL = 100
 
 
 class Outbox:
     def __init__(
-        self, core: Core, api: Api, jobs: Jobs, on_answer: Callable[[], None], *, exclusive: bool
+        self, core: Core, api: Api, jobs: Jobs, asking: Asking, *, exclusive: bool
     ) -> None:
         self._core = core
         self._api = api
         self._jobs = jobs
-        self._on_answer = on_answer
+        self._asking = asking
         self._sending = Sending(core, api, exclusive=exclusive)
         self._slots = {
-            lane: asyncio.Semaphore(LOOKUPS_AT_ONCE if lane == "lookup" else CALLS_AT_ONCE)
-            for lane in _BATCH
+            lane: asyncio.Semaphore(LOOKUPS_AT_ONCE.get(lane, CALLS_AT_ONCE))
+            for lane in get_args(Lane)
         }
         self._paused: dict[tuple[Lane, int], float] = {}
         self._newest_seen = 0
@@ -75,10 +77,10 @@ class Outbox:
             self._jobs.start_later("outbox", time - self._core.now(), ring)
 
     async def _work(self, lane: Lane, chat: int) -> None:
-        core = self._core
+        core, most = self._core, DELETIONS_A_CALL if lane == "delete" else 1
         while self._paused.get((lane, chat), 0) <= core.now():
             async with self._slots[lane]:
-                if not (batch := tasks.due(core.db, lane, chat, core.now(), _BATCH[lane])):
+                if not (batch := tasks.due(core.db, lane, chat, core.now(), most)):
                     break
                 await self._attempt(batch)
             self.nudge()  # What is done may have made work for another lane.
@@ -105,10 +107,8 @@ class Outbox:
         core, api, task = self._core, self._api, batch[0]
         if task.lane == "send":
             return await self._sending.send(task)
-        if task.lane == "lookup":
-            rest = await asking.ask(core, api, task)
-            self._on_answer()
-            return rest
+        if task.lane in tasks.LOOKUPS:
+            return await self._asking.ask(task)
         if task.kind == "unreact":
             await deleting.unreact(core, api, task)
         elif task.kind == "delete":

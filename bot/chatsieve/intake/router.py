@@ -13,7 +13,7 @@ from chatsieve.botapi.keyboards import PRESS_PREFIX
 from chatsieve.botapi.post import Json, Sender, identify
 from chatsieve.botapi.statuses import is_present, touches_admins
 from chatsieve.core import Core
-from chatsieve.moderation import checks, membership, raids, reactions, screening
+from chatsieve.moderation import checks, membership, raids, reactions, rechecking, screening
 from chatsieve.moderation.admins import Admins
 from chatsieve.moderation.screening import KnowsStaff
 from chatsieve.moderation.supergroups import carry_over
@@ -110,10 +110,10 @@ class Router:
             self._core.say(request["user_chat_id"], text.params() | keyboards.markup(rows))
 
     def _recheck(self, asked: Json) -> None:
-        if (group := groups.find(self._core.db, asked["chat"])) and group.checks != "never":
+        if group := groups.find(self._core.db, asked["chat"]):
             person, knows_staff = Sender(**asked["person"]), self._knows_staff(group)
-            screening.recheck(self._core, group, person.id, knows_staff)
-            if asked["reacted"]:
+            rechecking.recheck(self._core, group, person.id, asked.get("message"), knows_staff)
+            if asked.get("reacted"):
                 reactions.screen(self._core, group, person, knows_staff)
 
     def _knows_staff(self, group: Group) -> KnowsStaff:
@@ -130,10 +130,9 @@ class Router:
         if group.chat != chat:
             return None
         if not group.since:
-            group = group._replace(
-                since=core.now(), checks=group.checks if group.offer_due else core.new_groups_check
-            )
-            groups.update(core.db, chat, since=group.since, checks=group.checks)
+            settings = {} if group.offer_due else core.new_groups
+            groups.update(core.db, chat, since=core.now(), **settings)
+            group = groups.current(core.db, chat)
         if group.bot != core.db.bot:
             groups.update(core.db, chat, bot=core.db.bot)
         if self._chats and not self._serves(group, received):

@@ -30,6 +30,7 @@ class Finding(NamedTuple):
     quote: str = ""  # The rule or the name, if the reason is one
     copy_of: bytes | None = None  # The digest of the spam that it repeats
     profile: tuple[str, ...] = ()  # As tokens, if that is the subject
+    in_picture: bool = False
     alike: tuple[Post, ...] = ()  # Earlier messages to which the finding applies too
 
     def as_dict(self) -> dict[str, object]:

@@ -55,6 +55,8 @@ def _enforced(post: Post, finding: Finding, standing: Standing, group: Group) ->
         return Decision("mute", sanction="mute", seconds=FLOOD_MUTE_SECONDS)
     if finding.verdict == "unsure":
         return Decision("hold" if standing.newcomer or finding.reason == "repeat" else "flag")
+    if finding.in_picture:  # It may be a warning, or misread.
+        return Decision("delete")
     if finding.reason == "copy":
         return Decision("delete", True, "ban")
     if finding.reason in ("picture", "named"):  # Neither need be any fault of what they wrote.

@@ -20,7 +20,7 @@ MOST_TOKENS = 60
 
 def advert_in(core: Core, group: Group, person: Sender, bio: str = "") -> Finding | None:
     """From what is at hand: their name, and whatever a lookup has found."""
-    found = evidence.get(core.db, evidence.Key.of_profile(group.chat, person.id), core.now()) or {}
+    found = evidence.get(core.db, evidence.Key.of_person(group.chat, person.id), core.now()) or {}
     texts = [
         text for text in (person.name, bio, *found.get("texts", ())) if len(text) >= SHORTEST_JUDGED
     ]

@@ -8,7 +8,8 @@ from chatsieve.core import Core
 from chatsieve.judging import addresses, policy, profiles, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.standing import Standing
-from chatsieve.store import incidents, messages, raid_log
+from chatsieve.store import evidence, incidents, messages, raid_log
+from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Reason
 from chatsieve_model.engine import Fingerprint, clean
@@ -61,6 +62,8 @@ def apply(
         return finding
     if advert := profiles.advert_in(core, group, post.sender):
         return advert
+    if not is_cleared and (source := _doubted_outside(core, group, post)):
+        return doubt(source)
     if not is_cleared and _is_bare(post):
         return doubt("bare")
     if group.holds and not _BARE_COMMAND.fullmatch(post.text):
@@ -69,6 +72,17 @@ def apply(
         if _is_checked(group, post, edited=edited):
             return doubt("setting")
     return doubt("flood") if _is_flood(core, post, own) else finding
+
+
+def _doubted_outside(core: Core, group: Group, post: Post) -> Reason | None:
+    def says(key: Key, what: str) -> bool:
+        found = core.may_ask(group, key.source) and evidence.get(core.db, key, core.now())
+        return bool(found and found[what])
+
+    for name in ("cas", "lols"):
+        if says(Key.of_person(group.chat, post.sender.id, name), "is_listed"):
+            return name
+    return "llm" if says(Key.of_opinion(post), "is_spam") else None
 
 
 def _is_bare(post: Post) -> bool:

@@ -47,7 +47,7 @@ def with_evidence(
     db: Store, group: Group, sender: Sender, standing: Standing, now: float
 ) -> Standing:
     if standing.may_be_outsider:
-        profile = evidence.get(db, evidence.Key.of_profile(group.chat, sender.id), now)
+        profile = evidence.get(db, evidence.Key.of_person(group.chat, sender.id), now)
         if profile and profile["is_outsider"]:
             return Standing(newcomer=True)
     return standing

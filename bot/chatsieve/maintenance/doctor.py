@@ -13,6 +13,7 @@ from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json
 from chatsieve.botapi.statuses import is_present, lacking_rights, webhook_failure
 from chatsieve.connection import connected
+from chatsieve.maintenance import lookup_checks
 from chatsieve.maintenance.backups import inspected
 from chatsieve.settings import Settings
 from chatsieve.store import groups
@@ -34,6 +35,8 @@ async def examine(config: Settings) -> AsyncIterator[Check]:
     titles = dict.fromkeys(config.chats, "")
     for check in _database(config.db.expanduser(), titles):
         yield check
+    async for found in lookup_checks.examine(config):
+        yield Check(*found)
     yield (route := await _proxy(config))
     if not route.ok:
         return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Core, Refusal
-from chatsieve.judging import findings, profiles
+from chatsieve.judging import findings, pictures, profiles
 from chatsieve.moderation import outcomes
 from chatsieve.store import arrivals, incidents, questions
 from chatsieve.store.groups import Group
@@ -93,7 +93,8 @@ def _restore(core: Core, group: Group, person: int) -> int:
     restored = 0
     for incident in held(core, group.chat, person):
         # An admin may have called its like spam since, or blocked a word of it.
-        if findings.of_posts(core, group, incident.posts).verdict != "spam":
+        plain = findings.of_posts(core, group, incident.posts)
+        if pictures.of_posts(core, group, incident.posts, plain).verdict != "spam":
             outcomes.move_to(core, incident, Outcome())
             restored += 1
     return restored

@@ -10,6 +10,7 @@ from chatsieve.store import groups, history, members
 from chatsieve.store.groups import SANCTIONS, Admin, Checks, Group
 from chatsieve.wording.refusals import Why
 
+OPTIONAL = ("pictures", "cas", "lols", "llm")
 # Each setting's choices, by the name that buttons and forms use.
 SETTINGS: Mapping[str, Mapping[str, object]] = {
     "enforce": {"on": True, "off": False},
@@ -18,7 +19,13 @@ SETTINGS: Mapping[str, Mapping[str, object]] = {
     "learn": {"on": True, "off": False},
     "checks": {name: name for name in get_args(Checks)},
     "requests": {"off": False, "on": True},
+    **{source: {"on": True, "off": False} for source in OPTIONAL},
 }
+
+
+def offered(core: Core) -> list[str]:
+    """The settings that mean something in this installation."""
+    return [name for name in SETTINGS if name in core.sources or name not in OPTIONAL]
 
 
 def choose(core: Core, group: Group, setting: str, choice: str, admin: Admin) -> None:

@@ -1,7 +1,7 @@
 """Taking a spam label back takes back all that was done to its copies."""
 
 from chatsieve.core import Core
-from chatsieve.judging import findings
+from chatsieve.judging import pictures
 from chatsieve.judging.findings import Finding
 from chatsieve.moderation import outcomes
 from chatsieve.store import groups, incidents, members
@@ -25,7 +25,7 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
     reached = {chat, *core.engine.partners(chat)} if chat else {each.chat for each in found}
     done = []
     for incident in (each for each in found if each.chat in reached):
-        finding = findings.of_message(core, groups.ensure(core.db, incident.chat), incident.message)
+        finding = pictures.of_incident(core, groups.ensure(core.db, incident.chat), incident)
         if finding.copy_of and finding.reason != "echo":
             incident.copy_of = finding.copy_of
             incidents.save(core.db, incident)

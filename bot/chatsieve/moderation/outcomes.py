@@ -1,14 +1,15 @@
 """Taking an incident from one outcome to another. Doing and undoing are the same step."""
 
-from collections.abc import Iterator
 from itertools import groupby
 
+from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.post import Post
 from chatsieve.core import Core
+from chatsieve.judging import lookalikes
 from chatsieve.moderation import steps, trust
-from chatsieve.store import groups, incidents, members, messages
+from chatsieve.store import evidence, incidents, messages
+from chatsieve.store.evidence import Key
 from chatsieve.store.incidents import Incident, Outcome, Part, Reason
-from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Example, Origin
 
 
@@ -20,6 +21,7 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     """Store the outcome with its label, and queue the calls that bring Telegram in line."""
     old, incident.outcome = incident.outcome, outcome
     chat, sender = incident.chat, incident.sender.id
+    gather_evidence(core, incident)
     _relabel(core, incident)
     if incident.appeal == "open":
         incident.appeal = "decided"
@@ -40,6 +42,27 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
                 continue
             child.parent = None
             move_to(core, child, Outcome())
+
+
+def gather_evidence(core: Core, incident: Incident) -> None:
+    """Copy what lookups have found about its posts, which its card and its label outlive."""
+    keys = [Key.of_picture(incident.chat, each) for each in pictures_in(incident.posts)]
+    for key in [*keys, *map(Key.of_opinion, incident.posts)]:
+        if found := evidence.get(core.db, key, core.now()):
+            found.pop("person")
+            incident.evidence[key.subject] = found
+
+
+def add_evidence(core: Core, incident: Incident) -> None:
+    """An answer has come. A label that was given without a picture's text takes it in."""
+    before = incident.message
+    gather_evidence(core, incident)
+    if incident.outcome.label and incident.message != before:
+        _relabel(core, incident)
+        incidents.redirect_copies(core.db, incident.chat, before.digest, incident.message.digest)
+        if incident.outcome.sweep:
+            _sweep(core, incident)
+    steps.queue_remaining(core, incident)
 
 
 def remove_along(
@@ -72,29 +95,10 @@ def _sweep(core: Core, incident: Incident) -> None:
     """Remove the sender's other recent messages and, of confirmed spam, the copies."""
     found = messages.sent_by(core.db, incident.chat, incident.sender.id)
     if incident.outcome.label == "spam":
-        found += _copies(core, incident)
+        found += lookalikes.of(core, incident)
     deletable = (post for post in found if post.is_deletable(core.now()))
     for _, alike in groupby(deletable, lambda post: post.album or post.id):
         posts = messages.with_album(core.db, next(alike))
         remove_along(
             core, incident, posts, "sweep", as_copy=posts[0].sender.id != incident.sender.id
         )
-
-
-def _copies(core: Core, incident: Incident) -> Iterator[Post]:
-    group, spam = groups.ensure(core.db, incident.chat), incident.message
-    fingerprint, budget = Fingerprint.of(spam), group.budget(core.budget)
-    for post in messages.resembling(core.db, group.chat, len(spam.text), list(fingerprint.files)):
-        if not Fingerprint.of(post.message).repeats(fingerprint, "spam"):
-            continue
-        repeat = core.engine.repeat(post.message, spam, group.chat, budget)
-        if (
-            not repeat
-            or repeat.likeness == "commonplace"
-            or groups.is_staff(core.db, group, post.sender.id)
-        ):
-            continue
-        # Spammers warm up by copying members, so a trusted member's earlier one is the original.
-        may_be_their_own = post.id < incident.post.id or repeat.likeness == "file"
-        if not (may_be_their_own and members.get(core.db, group.chat, post.sender.id).trusted):
-            yield post

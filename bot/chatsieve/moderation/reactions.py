@@ -17,7 +17,7 @@ def screen(core: Core, group: Group, person: Sender, knows_staff: KnowsStaff) ->
         return
     advert = profiles.advert_in(core, group, person)
     if not (advert and who.newcomer):
-        inquiries.ask_if_useful(core, group, person, who, in_doubt=bool(advert), reacted=True)
+        inquiries.about_person(core, group, person, who, in_doubt=bool(advert), reacted=True)
         return
     removes = knows_staff(person) and bool(group.enforce)
     if groups.is_staff(db, group, person.id):

@@ -6,7 +6,7 @@ import re
 from chatsieve.botapi.extract import GUEST
 from chatsieve.botapi.post import Post, merged
 from chatsieve.core import Core
-from chatsieve.judging import findings, standing
+from chatsieve.judging import pictures, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.policy import Decision
 from chatsieve.moderation import outcomes, raids, steps, trust
@@ -157,7 +157,8 @@ def incident_for(core: Core, group: Group, post: Post, reason: Reason) -> Incide
             return incident
         incident.reason = reason  # They point at the message, not at its sender's name.
     incident.include(posts)
-    describe(incident, findings.of_message(core, group, merged(posts)))
+    outcomes.gather_evidence(core, incident)
+    describe(incident, pictures.of_incident(core, group, incident))
     return incident
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from chatsieve.botapi.post import NOBODY
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
-from chatsieve.moderation import copies, trust
+from chatsieve.moderation import copies, inquiries, trust
 from chatsieve.store import arrivals, groups, history, incidents, members
 from chatsieve.store.groups import SANCTIONS, Admin, Group
 from chatsieve.store.history import Step
@@ -63,6 +63,8 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
         trust.challenge(core, incident.posts)
         others, count = copies.move_and_free(core, incident, outcome, admin)
         freed += count
+        if outcome.label and incident.subject == "message":
+            inquiries.about_pictures(core, groups.ensure(core.db, incident.chat), incident.posts)
         if outcome != old:
             done.append(Step(incident.id, old, outcome))
             core.events[f"ruled_{ruling}"] += 1

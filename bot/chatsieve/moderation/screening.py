@@ -4,17 +4,14 @@ from collections.abc import Callable
 
 from chatsieve.botapi.post import Post, Sender, content
 from chatsieve.core import Core
-from chatsieve.judging import findings, policy, signals, standing
+from chatsieve.judging import findings, pictures, policy, signals, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.policy import Decision
 from chatsieve.judging.standing import Standing
 from chatsieve.moderation import inquiries, recording, trust
 from chatsieve.store import incidents, messages
 from chatsieve.store.groups import Group
-from chatsieve.store.incidents import Outcome
 
-RECHECK_SECONDS = 900
-MOST_RECHECKED = 20
 _LEAVE = Decision("leave")
 
 # Brings the stored list of admins up to date, if it can, and says whether it can be relied on
@@ -30,11 +27,11 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     if not (post.text or post.extra) or (edited and _is_unchanged(core, post)):
         return False
     posts = messages.with_album(db, post)
-    who, finding = _judge(core, group, posts, edited=edited)
+    who, finding = judge(core, group, posts, edited=edited)
     if finding.verdict != "ham" and trust.catch_up(core, group, post.sender.id):
-        who, finding = _judge(core, group, posts, edited=edited)
+        who, finding = judge(core, group, posts, edited=edited)
     deletable = not edited or post.is_deletable(now)
-    decision = _decide(core, group, post, who, finding, knows_staff, deletable=deletable)
+    decision = decide(core, group, post, who, finding, knows_staff, deletable=deletable)
     if deletable:
         # An admin may quote spam as a warning, which makes it no example of ham.
         learnable = finding.verdict != "spam" and post.voice != "notice" and not edited
@@ -43,37 +40,24 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
         trust.challenge(core, [post])
     elif len(posts) == 1:
         messages.count(db, group.chat, now)
-    if not decision.removes and post.voice != "notice":
-        inquiries.ask_if_useful(core, group, post.sender, who, in_doubt=decision.action != "leave")
+    if deletable:
+        inquiries.about_message(core, group, post, who, decision.action)
     if decision.action == "leave" and not (post.album or edited):
         return False
-    return _carry_out(core, group, posts, finding, decision)
+    return carry_out(core, group, posts, finding, decision)
 
 
-def recheck(core: Core, group: Group, person: int, knows_staff: KnowsStaff) -> None:
-    """Judge someone's latest messages again, as they now read. It may hold them, and no more."""
-    since = core.now() - RECHECK_SECONDS
-    for post in messages.untrusted_since(core.db, group.chat, person, since, MOST_RECHECKED):
-        posts = messages.with_album(core.db, post)
-        who, finding = _judge(core, group, posts, edited=False)
-        decision = _decide(core, group, post, who, finding, knows_staff)
-        incident = incidents.about(core.db, post)
-        is_settled = incident and (incident.action == "hold" or incident.outcome != Outcome())
-        is_news = decision.action == "hold" or (finding.subject == "profile" and not incident)
-        if is_news and decision.action != "leave" and not is_settled:
-            _carry_out(core, group, posts, finding, decision)
-
-
-def _judge(
-    core: Core, group: Group, posts: list[Post], *, edited: bool
-) -> tuple[Standing, Finding]:
+def judge(core: Core, group: Group, posts: list[Post], *, edited: bool) -> tuple[Standing, Finding]:
     db, now, post = core.db, core.now(), posts[-1]
     who = standing.of(db, group, post.sender, now)
     if edited:
         who = standing.when_posted(db, post, who)
     if group.linked_channel:
         who = standing.with_evidence(db, group, post.sender, who, now)
-    finding = findings.of_posts(core, group, posts, may_hold=who.newcomer and group.holds)
+    may_hold = who.newcomer and group.holds
+    finding = findings.of_posts(core, group, posts, may_hold=may_hold)
+    if group.pictures and not who.trusted:
+        finding = pictures.of_posts(core, group, posts, finding, may_hold=may_hold)
     if finding.verdict != "ham":
         who = standing.with_evidence(db, group, post.sender, who, now)
     if group.checks != "never" and not who.trusted:
@@ -81,7 +65,7 @@ def _judge(
     return who, finding
 
 
-def _decide(
+def decide(
     core: Core,
     group: Group,
     post: Post,
@@ -99,7 +83,7 @@ def _decide(
     return policy.decide(post, finding, who, group, deletable=deletable)
 
 
-def _carry_out(
+def carry_out(
     core: Core, group: Group, posts: list[Post], finding: Finding, decision: Decision
 ) -> bool:
     for earlier in finding.alike if decision.action == "hold" else ():

@@ -32,7 +32,8 @@ class Upkeep:
         yield from tables.expiring(self._core.db, self._started, thorough=self._day != today)
         self._day = today
         self._clear_notices()
-        self._offer_checks()
+        if self._core.new_groups:
+            self._offer_checks()
         yield from self._core.engine.calibrating()
 
     def _mature(self) -> Iterator[None]:
@@ -56,18 +57,15 @@ class Upkeep:
         """An upgrade turns nothing on, so a group that is older than the check is asked, once."""
         core = self._core
         with core.db.writing():
-            for group in groups.everywhere(core.db) if core.new_groups_check != "never" else ():
-                if group.offer_due and (chats := groups.destinations(core.db, group)):
-                    groups.update(
-                        core.db, group.chat, offer_due=False, since=group.since or core.now()
-                    )
+            for group in groups.everywhere(core.db):
+                if not (group.offer_due and (chats := groups.destinations(core.db, group))):
+                    continue
+                since = group.since or core.now()
+                groups.update(core.db, group.chat, offer_due=False, since=since)
+                if group.checks == "never" and not groups.is_only_a_log(core.db, group):
                     text = fill(menu_words.OFFER, group=quoted(group.title))
                     rows = [[button(menu_words.ACCEPT(), "set", group.chat, "checks", "doubt")]]
-                    for chat in (
-                        chats
-                        if group.checks == "never" and not groups.is_only_a_log(core.db, group)
-                        else ()
-                    ):
+                    for chat in chats:
                         core.say(chat, text.params() | markup(rows))
 
 

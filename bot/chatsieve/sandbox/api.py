@@ -48,6 +48,7 @@ BOT_METHODS: dict[str, Callable[[State, Json], object]] = {
     "deleteWebhook": lambda world, params: world.updates.set_webhook(params | {"url": ""}),
     "getWebhookInfo": lambda world, _: world.updates.webhook_info(),
     "answerCallbackQuery": answer_query,
+    "getFile": lambda world, params: world.files.describe(params["file_id"]),
     "setMyCommands": set_commands,
     "getUserPersonalChatMessages": lambda world, params: world.personal_posts.get(
         params["user_id"], []

@@ -13,6 +13,16 @@ class Files:
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, str], Any] = {}
+        self.contents: dict[str, bytes] = {}  # By file id, for those that can be downloaded
+
+    def describe(self, file_id: str) -> Json:
+        if file_id not in self.contents:
+            raise bad_request("wrong file_id or the file is temporarily unavailable")
+        size = len(self.contents[file_id])
+        if size > 20 * 2**20:
+            raise bad_request("file is too big")
+        path = {"file_size": size, "file_path": f"files/{file_id}"}
+        return {"file_id": file_id, "file_unique_id": file_id} | path
 
     def remember(self, message: Json) -> None:
         for kind, media in pick(message, *MEDIA).items():

@@ -9,6 +9,7 @@ from telegram import Bot
 from chatsieve.admin.commands import HANDLERS
 from chatsieve.core import Core
 from chatsieve.intake.polling import Poller
+from chatsieve.lookups.sources import Sources
 from chatsieve.runtime import Runtime
 from chatsieve.sandbox.local import LocalRequest
 from chatsieve.sandbox.world import Telegram
@@ -35,14 +36,17 @@ class Rig:
         chats: Collection[int] = (),
         checks: Checks = "doubt",
         request: LocalRequest | None = None,
+        sources: Sources | None = None,
     ) -> None:
         self.clock = clock
         request = request or LocalRequest(Telegram(clock))
         self.telegram = request.telegram
         self.core = Core(db, starter=starter, clock=clock)
-        self.core.new_groups_check = checks
         self._bot = Bot(self.telegram.token, request=request, get_updates_request=request)
-        self.runtime = Runtime(self.core, self._bot, HANDLERS, chats, exclusive=True)
+        self.runtime = Runtime(
+            self.core, self._bot, HANDLERS, chats, exclusive=True, sources=sources
+        )
+        self.runtime.guard_new_groups(checks)
         self._poller = Poller(self.runtime.api, self.runtime.inbox)
 
     async def __aenter__(self) -> Self:
@@ -51,7 +55,7 @@ class Rig:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.runtime.jobs.stop()
+        await self.runtime.stop()
         await self._bot.shutdown()
         self.core.db.close()
 

@@ -8,7 +8,7 @@ from chatsieve.botapi.post import Json
 
 # A form does not say which values are JSON, and a text of "123" must stay a string.
 STRING_PARAMS = frozenset(
-    {"text", "caption", "url", "secret_token", "callback_query_id", "inline_message_id"}
+    {"text", "file_id", "caption", "url", "secret_token", "callback_query_id", "inline_message_id"}
     | {"photo", "video", "animation", "document", "audio", "voice", "video_note", "sticker"}
     | {"phone_number", "first_name", "last_name", "vcard", "title", "address", "performer"}
     | {"question", "explanation", "description", "emoji", "foursquare_id", "message_effect_id"}

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from typing import Literal
+from urllib.parse import unquote
 
 from chatsieve.botapi.post import Json
 from chatsieve.sandbox import api, members
@@ -91,6 +92,13 @@ class Telegram(State):
             except ApiError as error:
                 return error.status, error.body
             return 200, snapshot({"ok": True, "result": result})
+
+    def download(self, path: str) -> tuple[int, bytes] | None:
+        """Answer a request, if it is for a file."""
+        if "/file/bot" not in path:
+            return None
+        data = self.files.contents.get(unquote(path).partition(f"/bot{self.token}/files/")[2])
+        return (404, b"{}") if data is None else (200, data)
 
     def _chat(self, number: int) -> Chat | None:
         return self.private(self.users[number]) if number in self.users else self.chats.get(number)

@@ -36,6 +36,10 @@ class Group(NamedTuple):
     requests: bool = False
     since: float = 0
     offer_due: bool = False
+    pictures: bool = False
+    cas: bool = True
+    lols: bool = True
+    llm: bool = True
 
     @property
     def is_basic(self) -> bool:

@@ -4,8 +4,10 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.post import Json, Post, Sender, content, merged, to_json
 from chatsieve.store.connection import Store
+from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Sanction
 from chatsieve.store.messages import ALBUM_SPAN, DAY
 from chatsieve_model import Clue
@@ -24,6 +26,10 @@ Reason = Literal[
     "repeat",
     "profile",
     "reaction",  # From such a profile
+    "cas",  # That list has the sender.
+    "lols",
+    "llm",
+    "shown",  # The score of a picture's text
     "flood",
     "stolen",
     "raid",
@@ -92,6 +98,7 @@ class Incident:
     quote: str = ""  # The rule or the name, if the reason is one
     copy_of: bytes | None = None  # The digest of the spam that it repeats
     profile: tuple[str, ...] = ()  # As tokens, if that is the subject
+    evidence: dict[str, Json] = field(default_factory=dict)  # By subject, since the cache expires
     appeal: Appeal = ""
     calls_author: bool = False  # The author is yet to be told, once it is gone
     label_id: int | None = None
@@ -120,7 +127,17 @@ class Incident:
             return Message.of("", self.profile)
         if self.subject == "name":
             return Message.of(self.post.byline)
-        return merged(self.posts)
+        return merged(self.posts).showing(self.picture_text)
+
+    @property
+    def picture_text(self) -> str:
+        found = (self.evidence.get(picture.name) for picture in pictures_in(self.posts))
+        return "\n".join(each["text"] for each in found if each and each["text"])
+
+    @property
+    def opinion(self) -> Json | None:
+        found = (self.evidence.get(Key.of_opinion(post).subject) for post in self.posts)
+        return next(filter(None, found), None) if self.evidence else None
 
     @property
     def is_gone(self) -> bool:
@@ -159,6 +176,7 @@ _READ = ("id", *_IN_COLUMNS, *_OUTCOME, "details")
 _IN_DETAILS = (
     "quote",
     "profile",
+    "evidence",
     "calls_author",
     "label_id",
     "forfeit",
@@ -327,6 +345,11 @@ def children(db: Store, parent: int) -> list[Incident]:
 
 def removed_as_copies(db: Store, digest: bytes) -> list[Incident]:
     return _select(db, "copy_of = ? AND remove AND ruled_by IS NULL ORDER BY id", digest)
+
+
+def redirect_copies(db: Store, chat: int, old: bytes, new: bytes) -> None:
+    statement = "UPDATE incidents SET copy_of = ? WHERE copy_of = ? AND +chat = ?"
+    db.conn.execute(statement, (new, old, chat))
 
 
 def removed_as_unnamed_copies(db: Store, chat: int) -> list[Incident]:

@@ -67,6 +67,13 @@ def count_since(db: Store, post: Post, date: int) -> int:
     return int(db.conn.execute(query, (post.chat, post.sender.id, date, post.date)).fetchone()[0])
 
 
+def count_untrusted(db: Store, chat: int, sender: int) -> int:
+    """Without join notices."""
+    query = """SELECT count(*) FROM messages WHERE chat = ? AND sender = ? AND NOT trusted
+        AND json_extract(post, '$.voice') != 'notice'"""
+    return int(db.conn.execute(query, (chat, sender)).fetchone()[0])
+
+
 def untrusted_since(db: Store, chat: int, sender: int, date: float, limit: int) -> list[Post]:
     """Oldest first."""
     theirs = "sender = ? AND date >= ? AND NOT trusted ORDER BY date DESC, id DESC LIMIT ?"

@@ -2,10 +2,11 @@
 
 import json
 from math import inf
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
+from chatsieve.store.evidence import Source
 
 Kind = Literal[
     "delete",
@@ -22,10 +23,12 @@ Kind = Literal[
     "notice",  # Asks the admins to open the bot
     "callout",  # Tells an author that their message is gone, and how to get it back
     "unreact",
-    "lookup",
+    Source,  # A lookup
 ]
-# Each chat has four queues, so that no deletion waits for a ban, a message or a lookup.
-Lane = Literal["delete", "act", "send", "lookup"]
+# Each chat has several queues, so that no deletion waits for a ban or a message, and nothing waits
+# for a slow service.
+Lane = Literal["delete", "act", "send", Source]
+LOOKUPS: tuple[Source, ...] = get_args(Source)
 
 PATIENCE = 3  # A card waits for this many tries at its deletion or sanction.
 
@@ -34,7 +37,7 @@ _LANES: dict[Kind, Lane] = {
     "sanction": "act",
     "call": "act",
     "unreact": "act",
-    "lookup": "lookup",
+    **{source: source for source in LOOKUPS},
 }
 
 
@@ -100,8 +103,9 @@ def delay_alike(db: Store, task: Task, until: float) -> None:
 
 def drop_stale(db: Store, chat: int) -> None:
     """Those that name a message of a group which has become a supergroup."""
-    kinds = "'delete', 'refresh', 'call', 'callout', 'lookup'"
-    db.conn.execute(f"DELETE FROM tasks WHERE chat = ? AND kind IN ({kinds})", (chat,))
+    kinds = json.dumps(["delete", "refresh", "call", "callout", *LOOKUPS])
+    statement = "DELETE FROM tasks WHERE chat = ? AND kind IN (SELECT value FROM json_each(?))"
+    db.conn.execute(statement, (chat, kinds))
 
 
 def claim(db: Store, task: Task, until: float) -> bool:

@@ -20,7 +20,9 @@ def beside_bot(
     routes = monitoring.routes(runtime, intake.health)
     if isinstance(intake, Webhook):
         routes.append(hook.route(intake))
-    app = build(config, Site(runtime.core, runtime.router.admins, runtime.jobs), routes)
+    app = build(
+        config, Site(runtime.core, runtime.router.admins, runtime.jobs, runtime.sources), routes
+    )
     return serving(app, config.host, config.port or DEFAULT_PORT)
 
 

@@ -30,7 +30,6 @@ class _Figures(Collector):
             ("checks_failed", "Checks that they failed", "check_failed"),
             ("appeals", "Appeals", "appeal"),
             ("raids", "Raids", "raid"),
-            ("lookups_failed", "Lookups that got no answer in time", "lookup_failed"),
         ):
             yield CounterMetricFamily(f"chatsieve_{name}", text, events[event])
         incidents = CounterMetricFamily("chatsieve_incidents", "Its decisions", labels=["action"])
@@ -39,7 +38,11 @@ class _Figures(Collector):
         rulings = CounterMetricFamily("chatsieve_rulings", "Admins' decisions", labels=["ruling"])
         for ruling in RULINGS:
             rulings.add_metric([ruling], events[f"ruled_{ruling}"])
-        yield from (incidents, rulings)
+        lookups = CounterMetricFamily("chatsieve_lookups", "Lookups", labels=["source", "outcome"])
+        for event, count in events.items():
+            if event.startswith("lookup "):
+                lookups.add_metric(event.split(" ", 2)[1:], count)
+        yield from (incidents, rulings, lookups)
         for name, text, value in (
             ("healthy", "Whether /healthz passes", not self._health.problem()),
             ("groups", "Groups that the bot is in", len(groups.everywhere(db))),

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from chatsieve.core import Core
 from chatsieve.jobs import Jobs
+from chatsieve.lookups.sources import Sources
 from chatsieve.moderation.admins import Admins
 from chatsieve.web.waiting import WaitingUploads
 
@@ -19,8 +20,12 @@ class Site:
     core: Core
     admins: Admins | None  # With no token, nobody's rights can be checked.
     jobs: Jobs = field(default_factory=Jobs)
+    sources: Sources = field(default_factory=Sources)
     notes: dict[str, str] = field(default_factory=dict)  # For each session's next page
     uploads: WaitingUploads = field(default_factory=WaitingUploads)
+
+    def __post_init__(self) -> None:
+        self.core.sources = self.sources.hosts
 
     def recalibrate(self) -> None:
         """In the background, since no bot may be running to do it."""

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from chatsieve.botapi.api import Api
 from chatsieve.connection import connected
 from chatsieve.core import Core
+from chatsieve.lookups.sources import Sources
 from chatsieve.moderation.admins import Admins
 from chatsieve.settings import DEFAULT_PORT, Settings
 from chatsieve.standalone import cancel_on_signals
@@ -21,7 +22,7 @@ async def run(config: Settings, core: Core, on_ready: Callable[[], None]) -> Non
         if config.token:
             application = await stack.enter_async_context(connected(config))
             admins = Admins(core, Api(application.bot))
-        await serve(config, Site(core, admins), on_ready)
+        await serve(config, Site(core, admins, sources=Sources(config)), on_ready)
 
 
 async def serve(config: Settings, site: Site, on_ready: Callable[[], None]) -> None:
@@ -35,3 +36,4 @@ async def serve(config: Settings, site: Site, on_ready: Callable[[], None]) -> N
         with suppress(asyncio.CancelledError):
             await asyncio.Event().wait()
     await site.jobs.stop()
+    await site.sources.reader.close()

@@ -32,6 +32,10 @@ REASONS = {
     "reaction": _(
         "The sender is new and reacts to messages, and their profile looks like an advert: {quote}"
     ),
+    "cas": _("The sender is new, and is on the ban list of CAS (Combot Anti-Spam)."),
+    "lols": _("The sender is new, and is on the ban list of lols."),
+    "llm": _("The sender is new, and a language model takes the message for spam."),
+    "shown": _("The text in its picture looks like spam, though it may be shown as a warning."),
     "flood": _("The sender wrote many messages within seconds."),
     "stolen": _(
         "This is a trusted member's second spam within an hour, so the account may be stolen. "
@@ -40,6 +44,11 @@ REASONS = {
     "raid": _("The sender came during a raid."),
     "setting": _("The sender is new, and this group checks such messages."),
     "summons": _("It called up a guest bot's spam."),
+}
+IN_PICTURE = _("In the picture: {text}")
+OPINIONS = {
+    True: _("A language model says spam: {reason}"),
+    False: _("A language model says not spam: {reason}"),
 }
 NO_MESSAGE = _("[no message]")
 AWAITING_CHECK = _("The sender can bring it back by passing a check. You need do nothing.")

@@ -23,6 +23,10 @@ TITLES = {
     "learn": _("Trusted members' messages"),
     "checks": _("Check newcomers"),
     "requests": _("Join requests"),
+    "pictures": _("Pictures"),
+    "cas": _("CAS ban list"),
+    "lols": _("lols ban list"),
+    "llm": _("Second opinion"),
     "log_chat": _("Log chat"),
 }
 CHOICES = {
@@ -37,6 +41,19 @@ CHOICES = {
         "always": _("Always check"),
     },
     "requests": {"off": _("Leave requests to admins"), "on": _("Check and approve")},
+    "pictures": {"on": _("Read pictures"), "off": _("Don't read pictures")},
+    "cas": {"on": _("Ask CAS"), "off": _("Don't ask CAS")},
+    "lols": {"on": _("Ask lols"), "off": _("Don't ask lols")},
+    "llm": {"on": _("Second opinion"), "off": _("No second opinion")},
+}
+SOURCES = {
+    "pictures": _("Pictures: {choice}. They are read on the bot's own server."),
+    "cas": _("CAS ban list: {choice}. Asking sends newcomers' ids to {host}."),
+    "lols": _("lols ban list: {choice}. Asking sends newcomers' ids to {host}."),
+    "llm": _(
+        "Language model: {choice}. Asking sends the text of newcomers' first messages, and of "
+        "flagged ones, to {host}."
+    ),
 }
 CHOSEN = _("✓ {choice}")
 CARDS_TO = {

@@ -43,5 +43,18 @@ class Why(Enum):
     OLD_QUESTION = _("That question is done with. Send /start to see what is waiting.")
     NOTHING_TO_APPEAL = _("There is nothing left to appeal there.")
     APPEALED_ALREADY = _("You have appealed that already.")
+    NO_READER = _("Whoever runs this bot has not installed the reading of pictures.")
+    NOT_A_PICTURE = _("That is not a JPEG, PNG, WebP or GIF picture, or it is damaged.")
+    PICTURE_TOO_LARGE = _("That picture is too large. It may have {count} MB and 25 megapixels.")
+    PICTURE_TOO_SLOW = _("Reading that picture took too long.")
+    READER_CRASHED = _("The reader crashed on that picture.")
     NO_FILE = _("Choose a file first.")
     NOTHING_TICKED = _("Tick some messages first.")
+
+
+UNREADABLE = {
+    "not a picture": Why.NOT_A_PICTURE,
+    "too large": Why.PICTURE_TOO_LARGE,
+    "too slow": Why.PICTURE_TOO_SLOW,
+    "crashed": Why.READER_CRASHED,
+}

@@ -1,10 +1,11 @@
 """Copies of what an admin labelled, and whether two members could have written one by chance."""
 
 from collections.abc import Callable
+from typing import get_args
 
 import regex
 
-from chatsieve_model.records import Label, Likeness, Message
+from chatsieve_model.records import PICTURE_TEXT, Label, Likeness, Message
 from chatsieve_model.scoring.tuned import Tuned
 from chatsieve_model.store import fingerprints
 from chatsieve_model.store.database import Database
@@ -37,19 +38,29 @@ def precedent(
     """
     too_short = None
     for scope in scopes:
-        for label, original, theirs in fingerprints.candidates(db, scope, mine, message.digest):
-            if not mine.repeats(theirs, label):
-                continue
-            if label == "ham" or theirs.links or mine.files & theirs.files or mine.overlaps(theirs):
-                return label, original
-            too_short = too_short or original
+        for label, original, parts in fingerprints.candidates(db, scope, mine, message.digest):
+            if label == "ham" and len(parts) > 1:
+                # Clearing a screenshot of a scam does not clear the scam.
+                parts = parts[:2] if PICTURE_TEXT in message.text else parts[1:2]
+            for theirs in (each for each in parts if mine.repeats(each, label)):
+                is_enough = theirs.links or mine.files & theirs.files or mine.overlaps(theirs)
+                if label == "ham" or is_enough:
+                    return label, original
+                too_short = too_short or original
     return (None, too_short) if too_short else None
 
 
 def likeness(
     message: Message, original: Message, tuned: Tuned, suspicion: Suspicion
 ) -> Likeness | None:
-    """How a message repeats spam, if it does."""
+    """How a message repeats spam, or the part of it that it is most like."""
+    found = {_likeness(message, part, tuned, suspicion) for part in original.parts}
+    return next((each for each in get_args(Likeness) if each in found), None)
+
+
+def _likeness(
+    message: Message, original: Message, tuned: Tuned, suspicion: Suspicion
+) -> Likeness | None:
     mine, theirs = Fingerprint.of(message), Fingerprint.of(original)
     if mine.overlaps(theirs) or mine.has_words_of(theirs):
         telling = [_telling_part(each, tuned, suspicion) for each in (message, original)]

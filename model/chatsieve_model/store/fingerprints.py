@@ -14,15 +14,19 @@ CANDIDATES_PER_KEY = 8
 
 
 @lru_cache(maxsize=500)
-def _stored(text: str, extra: str) -> tuple[Message, Fingerprint]:
+def _stored(text: str, extra: str) -> tuple[Message, tuple[Fingerprint, ...]]:
     message = Message(text, tuple(json.loads(extra)))
-    return message, Fingerprint.of(message)
+    return message, tuple(map(Fingerprint.of, message.parts))
 
 
 def add(db: Database, scope_id: int, label_id: int, message: Message) -> None:
     db.conn.executemany(
         "INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?)",
-        [(scope_id, key, label_id) for key in Fingerprint.of(message).keys(KEYS_STORED)],
+        [
+            (scope_id, key, label_id)
+            for part in message.parts
+            for key in Fingerprint.of(part).keys(KEYS_STORED)
+        ],
     )
 
 
@@ -52,7 +56,7 @@ def exist(db: Database, scope_id: int) -> bool:
 
 def candidates(
     db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes
-) -> Iterator[tuple[Label, Message, Fingerprint]]:
+) -> Iterator[tuple[Label, Message, tuple[Fingerprint, ...]]]:
     """Labels that stand and share a key with a message: its own first, then the newest."""
     rows: list[tuple[Label, str, str, bool]] = db.conn.execute(
         """SELECT label, text, extra, EXISTS (

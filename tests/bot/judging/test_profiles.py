@@ -75,7 +75,7 @@ async def test_a_failing_lookup_changes_nothing(guarded, fault):
     user = await guarded.newcomer(bio=ADVERT)
     guarded.telegram.fail("getChat", *fault, chat_id=user["id"], times=9)
     assert guarded.group.has(await guarded.say(user, "so true"))
-    assert not guarded.rows("SELECT * FROM tasks WHERE lane = 'lookup'")
+    assert not guarded.rows("SELECT * FROM tasks WHERE lane = 'profile'")
 
 
 async def test_a_hanging_lookup_delays_no_deletion(guarded):
@@ -87,7 +87,7 @@ async def test_a_hanging_lookup_delays_no_deletion(guarded):
     async with asyncio.timeout(5):
         while guarded.group.has(spam):  # noqa: ASYNC110
             await asyncio.sleep(0.005)
-    assert guarded.rows("SELECT kind FROM tasks WHERE lane = 'lookup'") == [("lookup",)]
+    assert guarded.rows("SELECT kind FROM tasks WHERE lane = 'profile'") == [("profile",)]
     settling.cancel()
 
 

@@ -1,6 +1,8 @@
 """What one picture may cost."""
 
-MOST_BYTES = 10 * 2**20
+from chatsieve.botapi.pictures import LARGEST_FILE
+
+MOST_BYTES = LARGEST_FILE
 MOST_PIXELS = 25_000_000
 MOST_LINES = 40
 MOST_LINKS = 5

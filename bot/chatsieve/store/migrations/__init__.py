@@ -2,11 +2,18 @@
 
 from sqlite_utils import Migrations
 
+from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.migrations.fourth import add_holds
 from chatsieve.store.migrations.second import name_fields_and_bots
 from chatsieve.store.migrations.third import track_copies_and_failures
 
 MIGRATIONS = Migrations("chatsieve")
-for migration in (create_tables, name_fields_and_bots, track_copies_and_failures, add_holds):
+for migration in (
+    create_tables,
+    name_fields_and_bots,
+    track_copies_and_failures,
+    add_holds,
+    add_lookup_switches,
+):
     MIGRATIONS()(migration)

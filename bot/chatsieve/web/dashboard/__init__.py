@@ -4,16 +4,18 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from chatsieve.web.dashboard import entering, lessons, overview, review, settings, uploads
+from chatsieve.web.dashboard import entering, lessons, overview, review, settings, trying, uploads
 from chatsieve.web.dashboard.rendering import failure
 from chatsieve.web.dashboard.visit import FORM_BYTES, route
 from chatsieve.web.site import Site
 
 
 def build(site: Site) -> Starlette:
+    MultiPartParser.spool_max_size = trying.BODY_BYTES  # So that no picture touches the disk
     routes = [
         Route("/enter", entering.enter, methods=["GET", "POST"], max_body_size=FORM_BYTES),
         route("/", overview.groups_page),
@@ -25,7 +27,7 @@ def build(site: Site) -> Starlette:
         route("/{chat}/preview", None, uploads.decide, shared=True),
         route("/{chat}/take-back", None, uploads.take_back, shared=True),
         route("/{chat}/export", uploads.export, shared=True),
-        route("/{chat}/try", lessons.try_page, lessons.try_page, shared=True),
+        route("/{chat}/try", trying.page, trying.page, shared=True, limit=trying.BODY_BYTES),
         route("/{chat}/members", settings.members_page, settings.set_trust),
         route("/{chat}/settings", settings.page, settings.act),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),

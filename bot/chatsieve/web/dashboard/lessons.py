@@ -5,17 +5,14 @@ import sys
 
 from starlette.responses import Response
 
-from chatsieve.admin import answers, cards
-from chatsieve.judging import findings
+from chatsieve.admin import answers
 from chatsieve.moderation import lessons
 from chatsieve.web.dashboard import undo_button
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import card_words, page_words
 from chatsieve_model import files
-from chatsieve_model.records import LABELS, Message
 
 PAGE = 25
-TELLING_WORDS = 15
 VIEWS = ("all", "spam", "ham", "wrong")
 
 
@@ -53,20 +50,3 @@ async def act(visit: Visit) -> Response:
     visit.site.recalibrate()
     said = card_words.ANSWERS[label] if label else page_words.UNLEARNT
     return visit.done(f"{said()} {answers.freed(freed)}".strip())
-
-
-async def try_page(visit: Visit) -> Response:
-    text = visit.text("text").replace("\r\n", "\n")
-    finding = (
-        findings.of_message(visit.core, visit.group, Message.of(text)) if text.strip() else None
-    )
-    words = {
-        label: visit.core.engine.telling_words(visit.chat, label, TELLING_WORDS) for label in LABELS
-    }
-    return visit.page(
-        "try",
-        text=text,
-        finding=finding,
-        reason=finding and cards.reason(finding.reason, finding.quote).text,
-        words=words,
-    )

@@ -30,7 +30,12 @@ async def page(visit: Visit) -> Response:
             "headline": cards.headline(each),
             "text": cards.excerpt(each),
             "status": Text.join(
-                " ", [cards.reason(each.reason, each.quote), *cards.status(core, each)]
+                " ",
+                [
+                    *cards.evidence(each),
+                    cards.reason(each.reason, each.quote),
+                    *cards.status(core, each),
+                ],
             ).text,
             "rulings": cards.open_rulings(each),
         }

@@ -38,7 +38,8 @@ async def page(visit: Visit) -> Response:
     others = {each.chat: each for each in [*(groups.current(db, at) for at in partners), *own]}
     return visit.page(
         "settings",
-        current={setting: menu.chosen(group, setting) for setting in choices.SETTINGS},
+        current={setting: menu.chosen(group, setting) for setting in choices.offered(visit.core)},
+        notes={each: menu.source_note(visit.core, group, each).text for each in visit.core.sources},
         budget=group.budget(visit.core.budget),
         cards=menu.cards_go_to(group),
         rules=sorted(rules.of(db, group.chat), reverse=True),

@@ -1,0 +1,47 @@
+"""The recent messages that are copies of confirmed spam, and should go with it."""
+
+from collections.abc import Iterator
+
+from chatsieve.botapi.pictures import pictures_in
+from chatsieve.botapi.post import Post
+from chatsieve.core import Core
+from chatsieve.store import evidence, groups, members, messages
+from chatsieve.store.groups import Group
+from chatsieve.store.incidents import Incident
+from chatsieve_model.engine import Fingerprint
+from chatsieve_model.records import Likeness, Message
+
+MOST_PICTURES = 200
+
+
+def of(core: Core, incident: Incident) -> Iterator[Post]:
+    db, group = core.db, groups.ensure(core.db, incident.chat)
+    for post, likeness in _alike(core, group, incident.message).values():
+        # Spammers warm up by copying members, so a trusted member's earlier one is the original.
+        may_be_their_own = post.id < incident.post.id or likeness == "file"
+        is_spared = may_be_their_own and members.get(db, group.chat, post.sender.id).trusted
+        if not (is_spared or groups.is_staff(db, group, post.sender.id)):
+            yield post
+
+
+def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
+    parts, budget = list(map(Fingerprint.of, spam.parts)), group.budget(core.budget)
+
+    def likeness(message: Message) -> Likeness | None:
+        mine = Fingerprint.of(message)
+        if not any(mine.repeats(part, "spam") for part in parts):
+            return None
+        repeat = core.engine.repeat(message, spam, group.chat, budget)
+        return repeat.likeness if repeat and repeat.likeness != "commonplace" else None
+
+    read = evidence.pictures_read(core.db, group.chat, MOST_PICTURES)
+    showing_it = [name for name, text in read.items() if likeness(Message(text))]
+    files, found = [*parts[0].files, *showing_it], {}
+    for size in {len(part.text) for part in spam.parts}:
+        for post in messages.resembling(core.db, group.chat, size, files):
+            shows_it = any(
+                not each.is_stock and each.name in showing_it for each in pictures_in([post])
+            )
+            if alike := likeness(post.message) or ("file" if shows_it else None):
+                found[post.id] = (post, alike)
+    return dict(sorted(found.items()))

@@ -1,0 +1,214 @@
+"""What the text in a picture leads to. Here a picture's bytes are its text."""
+
+import asyncio
+import logging
+
+import pytest
+
+from chatsieve.lookups.pictures import Reading, Unreadable
+from chatsieve.lookups.sources import Sources
+from chatsieve.maintenance import forgetting
+from chatsieve.moderation import inquiries
+from chatsieve_model import Budget
+from chatsieve_model.records import Message
+from tests.examples import ADVERT, HAM, QUESTION, UNSEEN_ADVERT
+from tests.scene import DAY, Scene, words
+
+
+class Literal:
+    """Stands in for the worker process, so that these run without the extra."""
+
+    def __init__(self):
+        self.read_so_far, self.gate = [], asyncio.Event()
+        self.gate.set()
+
+    async def read(self, data):
+        await self.gate.wait()
+        self.read_so_far.append(data.decode())
+        if not data:
+            raise Unreadable("crashed")
+        return Reading(data.decode())
+
+    async def close(self):
+        """There is no process."""
+
+
+@pytest.fixture
+async def seeing(trained):
+    sources = Sources()
+    sources.reader, sources.hosts = Literal(), {"pictures": ""}
+    async with Scene(trained, checks="doubt", sources=sources) as scene:
+        scene.reader = sources.reader
+        yield scene
+
+
+async def show(scene, sender, text, **fields):
+    return await scene.say(sender, photo=[scene.file(text.encode())], **fields)
+
+
+async def test_on_its_score_a_picture_is_held_from_a_newcomer_and_flagged_from_a_member(seeing):
+    user = await seeing.newcomer()
+    assert not seeing.group.has(await show(seeing, user, ADVERT))
+    assert f"In the picture: {ADVERT}" in words(seeing.cards[0])
+    assert seeing.group.has(await show(seeing, seeing.member, ADVERT, caption="is this a scam?"))
+    assert "Flagged" in words(seeing.cards[1])
+    await seeing.open_bot(user)
+    await seeing.answer(user)
+    (repost,) = seeing.reposts("wrote this")
+    assert "photo" in repost and ADVERT not in words(repost)
+
+
+async def test_a_harmless_picture_stands_and_is_never_learnt(seeing):
+    assert seeing.group.has(await show(seeing, await seeing.newcomer(), QUESTION))
+    await seeing.command("/why", await show(seeing, await seeing.regular(), HAM[0], caption=HAM[1]))
+    assert HAM[0] in words(seeing.cards[0])
+    await seeing.wait(DAY + 600)
+    await seeing.say(seeing.member, "hello")
+    learnt = [text for _, text in seeing.labels("automatic")]
+    assert HAM[1] in learnt and not any(HAM[0] in text for text in learnt)
+
+
+async def test_harmless_words_on_either_side_hide_nothing(seeing):
+    padding = " ".join(HAM[:2])
+    assert not seeing.group.has(await show(seeing, seeing.user(), padding, caption=ADVERT))
+    assert not seeing.group.has(
+        await show(seeing, await seeing.newcomer(), ADVERT, caption=padding)
+    )
+
+
+async def test_a_blocked_phrase_in_a_picture_deletes_with_no_strike(seeing):
+    await seeing.command("/block shop.example")
+    assert not seeing.group.has(await show(seeing, seeing.member, "https://shop.example/x"))
+    assert seeing.rows("SELECT strike FROM incidents") == [(0,)]
+    assert "shop.example" in words(seeing.cards[0])
+
+
+async def test_passing_the_check_does_not_bring_back_a_blocked_picture(seeing):
+    await seeing.choose("Also links")
+    await seeing.command("/block shop.example")
+    await show(seeing, user := await seeing.newcomer(), "shop.example")
+    await seeing.open_bot(user)
+    await seeing.answer(user)
+    assert not seeing.reposts("wrote this")
+
+
+async def test_a_cropped_copy_is_known_by_its_words_and_undo_restores_it(seeing):
+    earlier = await show(seeing, seeing.user(), UNSEEN_ADVERT.removeprefix("Cheap "))
+    await seeing.command("/spam", await show(seeing, seeing.user(), UNSEEN_ADVERT, caption="look"))
+    assert UNSEEN_ADVERT in seeing.labels()[0][1]
+    later = await show(
+        seeing, seeing.member, UNSEEN_ADVERT.replace("and likes ", ""), caption="wow"
+    )
+    assert not (seeing.group.has(earlier) or seeing.group.has(later))
+    assert seeing.group.status(seeing.member) == "member"
+    await seeing.command("/undo")
+    assert (len(seeing.reposts("wrote this")), seeing.labels()) == (3, [])
+
+
+async def test_a_caption_keeps_its_copies_when_the_picture_has_text_too(seeing):
+    picture = await show(seeing, seeing.user(), " ".join(HAM[:3]), caption=UNSEEN_ADVERT)
+    await seeing.command("/spam", picture)
+    await seeing.say(seeing.member, UNSEEN_ADVERT)
+    assert seeing.group.status(seeing.member) == "kicked"
+
+
+async def test_clearing_a_screenshot_clears_it_again_but_not_the_scam_in_it(seeing):
+    first = await show(seeing, seeing.member, ADVERT)
+    await seeing.press(seeing.cards[0], "Not spam")
+    assert seeing.group.has(await seeing.say(await seeing.newcomer(), photo=first["photo"]))
+    assert not seeing.core.engine.classify(Message(ADVERT), seeing.group.id, Budget()).copy_of
+
+
+async def test_a_trusted_members_picture_is_read_only_when_an_admin_labels_it(seeing):
+    picture = await show(seeing, await seeing.regular(), UNSEEN_ADVERT)
+    await show(seeing, seeing.admin, QUESTION)
+    assert seeing.reader.read_so_far == []
+    await seeing.command("/spam", picture)
+    ((label, text),) = seeing.labels()
+    assert (label, UNSEEN_ADVERT in text) == ("spam", True)
+
+
+@pytest.mark.parametrize("kind", ["video", "animation", "sticker", "document", "image file"])
+async def test_thumbnails_and_image_files_are_read(seeing, kind):
+    file, whole = seeing.file(ADVERT.encode()), seeing.file(b"") | {"duration": 1}
+    if kind == "image file":
+        content = {"document": file | {"mime_type": "image/png"}}
+    else:
+        content = {kind: whole | {"thumbnail": file, "is_animated": True}}
+    seeing.group.post(await seeing.newcomer(), **content)
+    await seeing.settle()
+    assert seeing.rows("SELECT action, reason FROM incidents") == [("hold", "shown")]
+    seeing.telegram.calls.clear()  # The stand-in files lack some of their kinds' fields.
+
+
+async def test_a_sticker_is_no_distinctive_copy_whatever_it_says(seeing):
+    sticker = seeing.file(UNSEEN_ADVERT.encode()) | {"is_animated": False, "is_video": False}
+    sticker["type"] = "regular"
+    await seeing.command("/spam", await seeing.say(seeing.user(), sticker=sticker))
+    assert seeing.group.has(await seeing.say(seeing.member, sticker=sticker))
+
+
+async def test_an_album_goes_whole_for_one_picture(seeing):
+    user = await seeing.newcomer()
+    album = [
+        seeing.group.post(user, photo=[seeing.file(text.encode())], media_group_id="a")
+        for text in (HAM[0], ADVERT, HAM[1])
+    ]
+    await seeing.settle()
+    assert (any(map(seeing.group.has, album)), len(seeing.cards)) == (False, 1)
+
+
+async def test_the_picture_that_counts_is_the_one_that_stands_now(seeing):
+    advert, harmless = ([seeing.file(text.encode())] for text in (ADVERT, QUESTION))
+    mended = seeing.group.post(await seeing.newcomer(), photo=advert)
+    seeing.group.edit(mended, photo=harmless)
+    swapped = await seeing.say(await seeing.newcomer(), photo=harmless)
+    seeing.group.edit(swapped, photo=[seeing.file(ADVERT.encode())])
+    await seeing.settle()
+    assert (seeing.group.has(mended), seeing.group.has(swapped)) == (True, False)
+
+
+async def test_one_file_is_read_once_even_if_it_kills_the_worker(seeing):
+    for photo in ([seeing.file(b"")], [seeing.file(ADVERT.encode())]):
+        sent = [seeing.group.post(seeing.user(), photo=photo) for _ in range(3)]
+        await seeing.settle()
+    assert (seeing.reader.read_so_far, len(seeing.cards)) == (["", ADVERT], len(sent))
+
+
+async def test_a_passing_failure_to_fetch_is_tried_again_and_logs_no_token(seeing, caplog):
+    caplog.set_level(logging.INFO)
+    seeing.telegram.fail("getFile", 400, "Bad Request: wrong file_id", times=2)
+    picture = await show(seeing, await seeing.newcomer(), ADVERT)
+    await seeing.wait(5)
+    assert not seeing.group.has(picture)
+    seeing.telegram.download = lambda path: (502, path.encode()) if "/file/" in path else None
+    assert seeing.group.has(await show(seeing, await seeing.newcomer(), ADVERT))
+    ours = [each.getMessage() for each in caplog.records if each.name.startswith("chatsieve")]
+    assert "download failed" in str(ours) and "sandbox-token" not in str(ours)
+
+
+async def test_the_queue_is_bounded_and_groups_take_turns(seeing):
+    quiet = seeing.telegram.group("Quiet", seeing.admin)
+    await seeing.settle()
+    seeing.reader.gate.clear()
+    for number in range(80):
+        seeing.group.post(seeing.user(), photo=[seeing.file(f"build {number}".encode())])
+    quiet.post(seeing.member, photo=[seeing.file(QUESTION.encode())])
+    spam, settling = seeing.group.post(seeing.user(), ADVERT), asyncio.create_task(seeing.settle())
+    await asyncio.to_thread(seeing.telegram.wait_until, lambda: not seeing.group.has(spam))
+    seeing.reader.gate.set()
+    await settling
+    assert len(seeing.reader.read_so_far) == inquiries.MOST_PICTURES_WAITING + 1
+    assert seeing.reader.read_so_far.index(QUESTION) <= 2
+
+
+async def test_the_switch_stops_the_reading(seeing):
+    await seeing.choose("Don't read pictures")
+    assert seeing.group.has(await show(seeing, await seeing.newcomer(), ADVERT))
+    assert not seeing.telegram.calls_to("getFile")
+
+
+async def test_forget_erases_what_was_read(seeing):
+    await show(seeing, seeing.member, "Keeps bees, and mends clocks")
+    forgetting.forget_user(seeing.core, seeing.member["id"])
+    assert "bees" not in "".join(seeing.core.db.conn.iterdump())
