@@ -78,7 +78,7 @@ def _case(core: Core, incident: Incident, lead: Text | str = "") -> tuple[Text, 
 
 def answer(request: Request, chat: int, nonce: str, choice: str) -> None:
     core, person, group = request.core, request.actor.id, groups.current(request.core.db, chat)
-    answered = checks.answer(core, group, person, int(nonce), int(choice))
+    answered = checks.answer(core, group, request.actor, int(nonce), int(choice))
     if answered.again:
         request.show(*question(group, answered.again, lead=member_words.SLIP()))
     elif answered.passed:
@@ -86,6 +86,8 @@ def answer(request: Request, chat: int, nonce: str, choice: str) -> None:
         parts.append(member_words.COMING_BACK(count=answered.restored) if answered.restored else "")
         parts.append(member_words.LETTING_IN() if answered.to_join else "")
         request.show(Text.join(" ", parts), [])
+    elif answered.to_join:
+        request.show(fill(member_words.LEFT_TO_ADMINS, group=cards.title(group)), [])
     else:
         failed = fill(member_words.FAILED, group=cards.title(group))
         case = next(

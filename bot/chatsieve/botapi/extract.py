@@ -17,7 +17,7 @@ _KINDS = frozenset(
 )
 _KEPT = frozenset(
     {*MEDIA, "live_photo", "poll", "contact", "venue", "location", "has_media_spoiler"}
-    | {"entities", "caption_entities"}
+    | {"entities", "caption_entities", "story"}
 )
 _NOTICES = frozenset({"new_chat_members", "left_chat_member"})
 _RELAYED = frozenset(

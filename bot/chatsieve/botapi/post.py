@@ -1,6 +1,7 @@
 """A group message, as the rest of the bot knows it."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +16,7 @@ Voice = Literal["own", "relayed", "notice", "official", "reaction"]
 PLACEHOLDERS = frozenset({1087968824, 777000, 136817688})
 DELETABLE_SECONDS = 48 * 3600
 
+_COMMAND = re.compile(r"/\w+(@\w+)?")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -63,6 +65,7 @@ class Post(NamedTuple):
     topic: int | None = None
     original: Mapping[str, Any] = {}  # What it takes to show its media, or to post it again
     sources: str = ""  # The names and usernames of the chats, bots and people that it comes from
+    edited: bool = False
 
     @property
     def message(self) -> Message:
@@ -76,6 +79,11 @@ class Post(NamedTuple):
     @property
     def own_text(self) -> str:
         return str(self.original.get("text", self.text))
+
+    @property
+    def is_bare_command(self) -> bool:
+        has_more = any(token.startswith("kind:") for token in self.extra)
+        return bool(_COMMAND.fullmatch(self.text)) and not has_more
 
     def is_deletable(self, now: float) -> bool:
         """A negative id is from before the group became a supergroup, and 0 is ephemeral."""

@@ -55,9 +55,10 @@ async def call_out(core: Core, send: Send, bot: str, task: Task, incident: Incid
         for each, about in waiting
         if about and _thread(core, about) == thread
     ]
+    first = list(dict.fromkeys(person for _, person in served))[:MOST_PINGED]
+    served = [(each, person) for each, person in served if person in first]
     last = callouts.latest(db, task.chat, thread, core.now() - STANDS_SECONDS)
-    people = [person for _, person in served] + (last.people if last else [])
-    people = list(dict.fromkeys(people))[:MOST_PINGED]
+    people = list(dict.fromkeys(first + (last.people if last else [])))[:MOST_PINGED]
     text, rows = own_case.callout(people, bot, task.chat)
     params = text.params() | keyboards.markup(rows) | threads.beside(db, incident.post)
     done = [task, *(each for each, _ in served)]

@@ -10,7 +10,7 @@ from telegram.error import ChatMigrated
 
 from chatsieve.botapi.api import Api, ApiBusy, ApiRejected
 from chatsieve.core import Core
-from chatsieve.delivery import deleting, sanctions
+from chatsieve.delivery import approving, deleting, sanctions
 from chatsieve.delivery.asking import Asking
 from chatsieve.delivery.sending import Sending
 from chatsieve.jobs import Jobs
@@ -113,6 +113,8 @@ class Outbox:
             await deleting.unreact(core, api, task)
         elif task.kind == "delete":
             await deleting.delete(core, api, batch)
+        elif task.kind == "approval":
+            await approving.approve(core, api, task)
         elif task.kind == "sanction":
             await sanctions.reconcile(core, api, task)
         else:

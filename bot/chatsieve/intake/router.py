@@ -112,7 +112,7 @@ class Router:
     def _recheck(self, asked: Json) -> None:
         if group := groups.find(self._core.db, asked["chat"]):
             person, knows_staff = Sender(**asked["person"]), self._knows_staff(group)
-            rechecking.recheck(self._core, group, person.id, asked.get("message"), knows_staff)
+            rechecking.recheck(self._core, group, asked, knows_staff)
             if asked.get("reacted"):
                 reactions.screen(self._core, group, person, knows_staff)
 

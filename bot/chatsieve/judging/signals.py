@@ -16,7 +16,9 @@ from chatsieve_model.engine import Fingerprint, clean
 from chatsieve_model.records import Message
 
 FEW_WORDS = 3
+SHORTEST_QUESTION = 2
 REPEATS = 3
+REPEATS_TO_FLOOD = 8  # From someone who is not held for it
 REPEAT_SECONDS = 600
 REPEAT_SPAN = 200  # In message ids
 SUBSTANTIAL_WORDS = 5
@@ -35,7 +37,6 @@ _WISH = re.compile(
     r"|frohe|selamat|joyeux|auguri|تبریک|مبارک)|快乐|恭喜",
     re.IGNORECASE,
 )
-_BARE_COMMAND = re.compile(r"/\w+(@\w+)?")
 
 
 def apply(
@@ -51,12 +52,16 @@ def apply(
         return Finding("unsure", reason, finding.result, alike=tuple(alike))
 
     own = [] if edited else _recent(core, post)
-    if not (is_cleared or who.passed) and (alike := _own_repeats(post, own)):
-        return doubt("repeat", alike)
+    if not is_cleared and (alike := _own_repeats(post, own)):
+        if not (who.passed or _is_a_wish(post.message)):
+            return doubt("repeat", alike)
+        if len(alike) >= REPEATS_TO_FLOOD - 1 and _may_mute(core, post):
+            return doubt("flood")
     if not who.newcomer:
         return doubt("flood") if _is_flood(core, post, own) else finding
-    in_raid = not edited and raid_log.current(core.db, group.chat, core.now())
-    if not (is_cleared or edited or in_raid) and (alike := _others_repeats(core, group, post)):
+    raid = None if edited else raid_log.current(core.db, group.chat, core.now())
+    in_raid = raid and post.date >= raid.start
+    if not (is_cleared or in_raid) and (alike := _others_repeats(core, group, post)):
         return doubt("repeat", alike)
     if finding.verdict != "ham":
         return finding
@@ -66,7 +71,7 @@ def apply(
         return doubt(source)
     if not is_cleared and _is_bare(post):
         return doubt("bare")
-    if group.holds and not _BARE_COMMAND.fullmatch(post.text):
+    if group.holds and not post.is_bare_command:
         if in_raid:
             return doubt("raid")
         if _is_checked(group, post, edited=edited):
@@ -92,7 +97,8 @@ def _is_bare(post: Post) -> bool:
     if not invites and _ELSEWHERE.isdisjoint(post.extra):
         return False
     rest = addresses.removed(clean(post.own_text))
-    return "?" not in rest and Fingerprint.of(Message.of(rest)).size <= FEW_WORDS
+    words = Fingerprint.of(Message.of(rest)).size
+    return words < (SHORTEST_QUESTION if "?" in rest else FEW_WORDS + 1)
 
 
 def _is_checked(group: Group, post: Post, *, edited: bool) -> bool:
@@ -147,8 +153,13 @@ def _others_repeats(core: Core, group: Group, post: Post) -> list[Post]:
     return [] if _is_greeting(core, group, message, mine) else alike
 
 
+def _is_a_wish(message: Message) -> bool:
+    mine = Fingerprint.of(message)
+    return mine.size <= LONGEST_WISH and not mine.links and bool(_WISH.search(message.text))
+
+
 def _is_greeting(core: Core, group: Group, message: Message, mine: Fingerprint) -> bool:
-    if mine.size <= LONGEST_WISH and not mine.links and _WISH.search(message.text):
+    if _is_a_wish(message):
         return True
     repeat = core.engine.repeat(message, message, group.chat, group.budget(core.budget))
     return mine.size <= LONGEST_GREETING and not (repeat and repeat.likeness == "distinctive")
@@ -156,14 +167,18 @@ def _is_greeting(core: Core, group: Group, message: Message, mine: Fingerprint) 
 
 def _is_flood(core: Core, post: Post, own: list[Post]) -> bool:
     """By the messages' own dates. An album is one message, and forwards come in batches."""
-    if len(own) < FLOOD_MESSAGES - 1 or core.now() - post.date > FLOOD_IS_OVER_SECONDS:
+    if len(own) < FLOOD_MESSAGES - 1:
         return False
     burst = {
         "forwards" if "kind:forward_origin" in each.extra else each.album or each.id
         for each in (*own, post)
         if post.date - each.date < FLOOD_SECONDS
     }
-    if len(burst) < FLOOD_MESSAGES:
+    return len(burst) >= FLOOD_MESSAGES and _may_mute(core, post)
+
+
+def _may_mute(core: Core, post: Post) -> bool:
+    if core.now() - post.date > FLOOD_IS_OVER_SECONDS:
         return False
     last = incidents.latest_for(core.db, post.chat, post.sender.id, "flood")
     return not last or core.now() - last.time > policy.FLOOD_MUTE_SECONDS

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import findings, pictures, profiles
-from chatsieve.moderation import outcomes
+from chatsieve.judging.standing import Standing
+from chatsieve.moderation import inquiries, outcomes
 from chatsieve.store import arrivals, incidents, questions
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident, Outcome
@@ -34,10 +35,20 @@ class Answered(NamedTuple):
 
 
 def held(core: Core, chat: int, person: int) -> list[Incident]:
-    """What passing would bring back. Nothing, once an admin has ruled against them."""
+    """What passing would bring back. Nothing, once they are muted, banned or ruled against."""
     found = incidents.removed_since(core.db, chat, person, "hold", core.now() - OPEN_SECONDS)
     found = [each for each in found if "delete" not in each.failures]
-    return [] if found and incidents.is_condemned(core.db, chat, person) else found
+    is_barred = found and (
+        incidents.is_condemned(core.db, chat, person)
+        or incidents.owed_sanction(core.db, chat, person, core.now())[0] != "none"
+    )
+    return [] if is_barred else found
+
+
+def close(core: Core, chat: int, person: int) -> None:
+    """An admin has silenced them by hand, so their holds are the admins' to decide."""
+    if held(core, chat, person):
+        questions.save(core.db, _new(core, chat, person)._replace(slips=SLIPS_FORGIVEN + 1))
 
 
 def ask(core: Core, chat: int, person: int, *, to_join: bool = False) -> Question | None:
@@ -57,6 +68,7 @@ def on_request(core: Core, group: Group, person: Sender, bio: str) -> Question |
         return None
     if incidents.is_condemned(core.db, group.chat, person.id):
         return None
+    inquiries.about_person(core, group, person, Standing(newcomer=True), in_doubt=True)
     return ask(core, group.chat, person.id, to_join=True)
 
 
@@ -66,9 +78,9 @@ def _new(core: Core, chat: int, person: int) -> Question:
     return Question(chat, person, secrets.randbits(31), first, total - first, 0, False, core.now())
 
 
-def answer(core: Core, group: Group, person: int, nonce: int, choice: int) -> Answered:
+def answer(core: Core, group: Group, sender: Sender, nonce: int, choice: int) -> Answered:
     """Raises Refusal for a button of an earlier question, so that a double tap is one answer."""
-    db = core.db
+    db, person = core.db, sender.id
     question = questions.get(db, group.chat, person, core.now() - OPEN_SECONDS)
     if not question or question.nonce != nonce or question.slips > SLIPS_FORGIVEN:
         raise Refusal(Why.OLD_QUESTION)
@@ -81,11 +93,13 @@ def answer(core: Core, group: Group, person: int, nonce: int, choice: int) -> An
         core.events["check_failed"] += has_failed
         return Answered(False, None if has_failed else again)
     questions.remove(db, question)
+    if question.to_join and profiles.advert_in(core, group, sender):  # Looked up meanwhile
+        return Answered(False, to_join=True)
     arrivals.note(db, group.chat, person, core.now(), "passed")
     core.events["check_passed"] += 1
     log.info("%d passed the check in %d", person, group.chat)
     if to_join := bool(question.to_join and group.requests):
-        core.call(group.chat, "approveChatJoinRequest", chat_id=group.chat, user_id=person)
+        core.queue("approval", group.chat, person=person)
     return Answered(True, restored=_restore(core, group, person), to_join=to_join)
 
 
@@ -95,6 +109,8 @@ def _restore(core: Core, group: Group, person: int) -> int:
         # An admin may have called its like spam since, or blocked a word of it.
         plain = findings.of_posts(core, group, incident.posts)
         if pictures.of_posts(core, group, incident.posts, plain).verdict != "spam":
+            advert = profiles.advert_in(core, group, incident.sender)
+            incident.quote = incident.quote or (advert.quote if advert else "")
             outcomes.move_to(core, incident, Outcome())
             restored += 1
     return restored

@@ -29,7 +29,7 @@ def about_message(
     if action == "delete" or post.voice == "notice":
         return
     if action != "hold":
-        about_person(core, group, post.sender, who, in_doubt=action != "leave")
+        about_person(core, group, post.sender, who, in_doubt=action != "leave", date=post.date)
     if not core.sources:
         return
     if (
@@ -40,9 +40,11 @@ def about_message(
         about_pictures(core, group, [post], MOST_PICTURES_WAITING)
     if who.newcomer and action != "hold" and not post.sender.is_channel:
         for source in (each for each in evidence.BAN_LISTS if core.may_ask(group, each)):
-            _ask_once(core, Key.of_person(group.chat, post.sender.id, source), post.sender)
+            _ask_once(
+                core, Key.of_person(group.chat, post.sender.id, source), post.sender, date=post.date
+            )
     if core.may_ask(group, "llm") and _needs_an_opinion(core, post, who, action):
-        _ask_once(core, Key.of_opinion(post), post.sender, DAY, message=post.id, text=post.text)
+        _ask_once(core, Key.of_opinion(post), post.sender, message=post.id, text=post.text)
 
 
 def about_person(
@@ -52,13 +54,13 @@ def about_person(
     who: Standing,
     *,
     in_doubt: bool,
-    reacted: bool = False,
+    **details: object,
 ) -> None:
     """A newcomer, or someone who may be one. Only under a channel do outsiders write."""
     is_useful = who.newcomer or (who.may_be_outsider and (in_doubt or group.linked_channel))
     if is_useful and not (person.is_channel or groups.is_staff(core.db, group, person.id)):
         key = Key.of_person(group.chat, person.id)
-        _ask_once(core, key, person, is_new=who.newcomer, reacted=reacted)
+        _ask_once(core, key, person, is_new=who.newcomer, **details)
 
 
 def about_pictures(
@@ -88,11 +90,10 @@ def _needs_an_opinion(core: Core, post: Post, who: Standing, action: Action) -> 
     return everywhere < core.llm_cap and not has_had_its_share
 
 
-def _ask_once(
-    core: Core, key: Key, person: Sender, seconds: float = UNANSWERED_SECONDS, **details: object
-) -> None:
+def _ask_once(core: Core, key: Key, person: Sender, **details: object) -> None:
     is_news = evidence.get(core.db, key, core.now()) is None
     if is_news and tasks.count_in(core.db, key.source, key.chat) < MOST_WAITING:
+        seconds = DAY if key.source == "llm" else UNANSWERED_SECONDS  # It counts towards the cap.
         evidence.put(core.db, key, {}, core.now() + seconds)
         _queue(core, key, person, **details)
 

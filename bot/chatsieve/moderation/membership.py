@@ -5,7 +5,7 @@ import logging
 from chatsieve.botapi.post import Json, Post, identify
 from chatsieve.botapi.statuses import is_present, lacking_rights
 from chatsieve.core import Core
-from chatsieve.moderation import choices, raids, steps, trust
+from chatsieve.moderation import checks, choices, raids, steps, trust
 from chatsieve.store import groups, members
 from chatsieve.store.groups import Group
 
@@ -52,3 +52,5 @@ def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:
         return
     if {old["status"], new["status"]} & {"kicked", "restricted"}:
         trust.release(core, group.chat, member.id, banned=banned)
+    if banned or new.get("can_send_messages") is False:
+        checks.close(core, group.chat, member.id)

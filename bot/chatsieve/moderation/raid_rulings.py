@@ -1,13 +1,14 @@
 """What an admin can do about a raid."""
 
 from chatsieve.botapi.post import Post, Sender
-from chatsieve.core import Core
+from chatsieve.core import Core, Refusal
 from chatsieve.moderation import outcomes, raids, rulings
 from chatsieve.moderation.rulings import require_right
-from chatsieve.store import history, messages, raid_log
+from chatsieve.store import groups, history, messages, raid_log
 from chatsieve.store.groups import Admin
 from chatsieve.store.incidents import Incident
 from chatsieve.store.raid_log import Raid
+from chatsieve.wording.refusals import Why
 
 
 def stop(core: Core, raid: Raid, admin: Admin) -> Raid:
@@ -26,6 +27,8 @@ def resume(core: Core, number: int) -> None:
 def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
     """As one action, which teaches nothing. Returns how many it bans."""
     require_right(admin, to_ban=True)
+    if "restrict" in groups.current(core.db, raid.chat).lacking:
+        raise Refusal(Why.BOT_CANNOT_BAN)
     chosen = [
         incident or _joining(core, raid, person)
         for person, incident in raids.raiders(core, raid).items()

@@ -70,15 +70,15 @@ def raiders(core: Core, raid: Raid) -> dict[int, Incident | None]:
     found: dict[int, Incident | None] = dict.fromkeys(
         arrivals.joined_between(db, raid.chat, raid.start, end)
     )
-    found |= {
-        each.sender.id: each for each in incidents.removed_between(db, raid.chat, raid.start, end)
-    }
+    for each in incidents.removed_between(db, raid.chat, raid.start, end):
+        # A raid holds whatever a lurker says, which is nothing against them.
+        if each.sender.id in found or each.reason not in ("raid", "setting"):
+            found[each.sender.id] = each
 
     def is_real(person: int) -> bool:
-        is_talking = not found[person] and messages.has_standing(db, raid.chat, person)
         return (
             standing.is_known(db, raid.chat, person)
-            or is_talking
+            or messages.has_standing(db, raid.chat, person)
             or groups.is_staff(db, group, person)
         )
 

@@ -26,10 +26,10 @@ def screen(core: Core, group: Group, person: Sender, knows_staff: KnowsStaff) ->
         if incident.outcome.remove:  # One card is enough.
             incident.parts[0].state = "standing"
             steps.start(core, incident)
-        return
-    incident = outcomes.begin(
-        core, [Post.stand_in(group.chat, now, person, "reaction")], "reaction"
-    )
+        if incident.outcome.remove or incident.outcome.ruled_by is not None or not removes:
+            return
+    stand_in = Post.stand_in(group.chat, now, person, "reaction")
+    incident = incident or outcomes.begin(core, [stand_in], "reaction")
     incident.action = "delete" if removes else "watch"
     recording.describe(incident, advert)
     outcomes.move_to(core, incident, Outcome(remove=removes))

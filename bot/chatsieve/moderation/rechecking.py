@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from chatsieve.botapi.post import Post
+from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core
 from chatsieve.moderation import inquiries, outcomes, screening
 from chatsieve.moderation.screening import KnowsStaff
@@ -15,13 +15,11 @@ MOST_RECHECKED = 20
 _MILDEST_FIRST = get_args(Action)
 
 
-def recheck(
-    core: Core, group: Group, person: int, message: int | None, knows_staff: KnowsStaff
-) -> None:
-    """That message or, with none, the person's latest ones, as they now read."""
-    db = core.db
-    if message is None:
-        since = core.now() - RECHECK_SECONDS
+def recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> None:
+    """The message that was asked about or, with none, its sender's latest, as they now read."""
+    db, person = core.db, asked["person"]["id"]
+    if (message := asked.get("message")) is None:
+        since = asked.get("date", core.now()) - RECHECK_SECONDS
         posts = messages.untrusted_since(db, group.chat, person, since, MOST_RECHECKED)
     else:
         seen = messages.find(db, group.chat, message)

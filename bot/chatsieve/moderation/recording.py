@@ -65,9 +65,9 @@ def _first_try(core: Core, posts: list[Post], decision: Decision) -> Incident | 
     if not (earlier := incidents.removed_since(core.db, chat, sender, decision.action, since)):
         return None
     again = Fingerprint.of(merged(posts))
-    return next(
-        (each for each in earlier if again.rewords(Fingerprint.of(merged(each.posts)))), None
-    )
+    # Only the first try comes back, and a held author has no admin to tell what they meant.
+    is_retry = again.rewords if decision.action == "delete" else again.__eq__
+    return next((each for each in earlier if is_retry(Fingerprint.of(merged(each.posts)))), None)
 
 
 def _act(

@@ -25,12 +25,13 @@ def method_to_send(kind: str) -> str:
     return "send" + kind.title().replace("_", "")
 
 
-def calls_to_repost(posts: list[Post]) -> list[Json]:
+def calls_to_repost(posts: list[Post], *, nameless: bool = False) -> list[Json]:
     """Each call has a method and params, and plain `words` to send if Telegram refuses it."""
     first = posts[0]
     if first.voice in ("notice", "reaction"):
         return []
-    credit = fill(card_words.REPOST, name=mention(first.sender))
+    sender = first.sender._replace(name=card_words.SOMEONE()) if nameless else first.sender
+    credit = fill(card_words.REPOST, name=mention(sender))
     texts = [text for text in map(_own_text, posts) if text]
     whole = Text.join("\n", [credit, *texts])
     calls = _media_calls(posts, whole if whole.length <= CAPTION_LIMIT else None)
@@ -46,6 +47,9 @@ def calls_to_repost(posts: list[Post]) -> list[Json]:
 def _own_text(post: Post) -> Text:
     original = post.original
     own = original.get("text", post.text)
+    if story := original.get("story"):  # A bot cannot send one.
+        name = story["chat"].get("username")
+        return Text(f"https://t.me/{name}/s/{story['id']}" if name else card_words.A_STORY())
     if not (own or media_of(post) or _other_content(original)):
         return Text(post.text)  # A bot cannot send it as it was, so its words must do.
     entities = original.get("entities") or original.get("caption_entities") or ()

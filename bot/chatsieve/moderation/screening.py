@@ -35,9 +35,18 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     if deletable:
         # An admin may quote spam as a warning, which makes it no example of ham.
         learnable = finding.verdict != "spam" and post.voice != "notice" and not edited
-        messages.add(db, post, now, trusted=who.trusted, waiting=learnable)
+        messages.add(
+            db,
+            post._replace(edited=True) if edited else post,
+            now,
+            trusted=who.trusted,
+            waiting=learnable,
+        )
     if edited:
-        trust.challenge(core, [post])
+        seen = messages.find(db, post.chat, post.id)
+        # A mended typo earns no trust, but the message still stands.
+        if finding.verdict != "ham" or (seen and seen.label):
+            trust.challenge(core, [post])
     elif len(posts) == 1:
         messages.count(db, group.chat, now)
     if deletable:

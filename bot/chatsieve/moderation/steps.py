@@ -3,7 +3,7 @@
 A failure stays on the incident until that step succeeds, or is no longer wanted.
 """
 
-from chatsieve.botapi.text import fill, quoted
+from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core
 from chatsieve.moderation.reposts import calls_to_repost
 from chatsieve.store import groups, incidents, sent_cards, tasks
@@ -76,7 +76,8 @@ def _restore(core: Core, incident: Incident) -> None:
     if gone and incident.reason != "retry":  # The first try comes back for all of them.
         for part in gone:
             part.state = "reposted"
-        for call in calls_to_repost([part.post for part in gone]):
+        is_advertiser = incident.quote == incident.sender.name and incident.outcome.label != "ham"
+        for call in calls_to_repost([part.post for part in gone], nameless=is_advertiser):
             core.queue("repost", incident.chat, incident.id, **call)
 
 
@@ -105,7 +106,13 @@ def _answer_appeal(core: Core, incident: Incident) -> None:
         return
     incident.appeal = "answered"
     line = member_words.UPHELD if is_upheld else member_words.REJECTED
-    core.say(incident.sender.id, fill(line, group=quoted(group.title)).params())
+    parts: list[Text | str] = [fill(line, group=quoted(group.title))]
+    if is_upheld:
+        owed, _ = incidents.owed_sanction(core.db, group.chat, incident.sender.id, core.now())
+        parts.append(
+            (member_words.MAY_REJOIN if owed == "none" else member_words.STILL_SANCTIONED)()
+        )
+    core.say(incident.sender.id, Text.join(" ", parts).params())
 
 
 def announce(core: Core, incident: Incident, *, again: bool = False) -> None:

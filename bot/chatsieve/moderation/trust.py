@@ -42,10 +42,12 @@ def mature(core: Core, group: Group, limit: int = STEP) -> int:
         # and learning just the rest would drag the cut-offs down.
         trusted = member.trusted and (was_trusted or member.trusted_since < post.date)
         vouched = trusted or groups.is_staff(db, group, post.sender.id)
-        if group.learn and vouched and _is_by_a_person(post):
-            learnable.append(post)
-        credit(core, post, member)
-        arrivals.note(db, group.chat, post.sender.id, core.now(), "stood")
+        if not post.edited:
+            credit(core, post, member)
+            if group.learn and vouched and _is_by_a_person(post):
+                learnable.append(post)
+        if not post.is_bare_command:
+            arrivals.note(db, group.chat, post.sender.id, core.now(), "stood")
         messages.stop_waiting(db, post)
     if learnable:
         ham = [(post.message, post.sender.id) for post in learnable]

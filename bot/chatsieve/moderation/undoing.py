@@ -6,7 +6,7 @@ from typing import NamedTuple
 from chatsieve.core import Core, Refusal
 from chatsieve.moderation import choices, copies, lessons, raid_rulings
 from chatsieve.moderation.rulings import require_right
-from chatsieve.store import groups, history, incidents, members, rules
+from chatsieve.store import arrivals, groups, history, incidents, members, rules
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Step
 from chatsieve.store.incidents import Incident
@@ -58,6 +58,8 @@ def _take_back(core: Core, done: list[Step], admin: Admin) -> Undone:
             continue
         if before.sanction != "none" and not admin.can_restrict:
             before = before._replace(sanction="none", until=0)
+        if (incident.action, after.label, before.remove) == ("hold", "ham", True):
+            arrivals.note(core.db, incident.chat, incident.sender.id, core.now(), "passed", False)
         freed += copies.move_and_free(core, incident, before, admin)[1]
         restored.append(incident)
         log.info("Incident %d: admin %d undid a ruling", incident.id, admin.id)

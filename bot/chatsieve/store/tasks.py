@@ -23,6 +23,7 @@ Kind = Literal[
     "notice",  # Asks the admins to open the bot
     "callout",  # Tells an author that their message is gone, and how to get it back
     "unreact",
+    "approval",  # Of a request to join
     Source,  # A lookup
 ]
 # Each chat has several queues, so that no deletion waits for a ban or a message, and nothing waits
@@ -37,6 +38,7 @@ _LANES: dict[Kind, Lane] = {
     "sanction": "act",
     "call": "act",
     "unreact": "act",
+    "approval": "act",
     **{source: source for source in LOOKUPS},
 }
 

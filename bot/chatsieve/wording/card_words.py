@@ -36,7 +36,7 @@ REASONS = {
     "lols": _("The sender is new, and is on the ban list of lols."),
     "llm": _("The sender is new, and a language model takes the message for spam."),
     "shown": _("The text in its picture looks like spam, though it may be shown as a warning."),
-    "flood": _("The sender wrote many messages within seconds."),
+    "flood": _("The sender wrote many messages in a short time."),
     "stolen": _(
         "This is a trusted member's second spam within an hour, so the account may be stolen. "
         "I no longer trust it."
@@ -113,6 +113,8 @@ ANSWERS = {
     "ban": _("Banning."),
 }
 NO = _("No")
+SOMEONE = _("A newcomer")
+A_STORY = _("[a story, which I cannot post again]")
 REPOST = _("{name} wrote this. It was removed by mistake:")
 DIGEST = ngettext(
     "🧹 {count} incident in {group}: {deleted} deleted, {other} left standing.",
@@ -130,7 +132,7 @@ RAID = _("🚨 Raid in {group}. I check every newcomer until it has been quiet f
 RAID_OVER = _("The raid in {group} is over.")
 RAIDERS = _(
     "Ban them all bans those who joined or were removed during it, "
-    "except anyone who passed the check, was here before, or joined and wrote something harmless."
+    "except anyone who was here before, passed the check, or has a message standing."
 )
 RAID_BUTTONS = {"stop": _("Stop"), "ban": _("Ban them all")}
 RAID_STOPPED = _("Stopped. Newcomers are checked as usual again.")

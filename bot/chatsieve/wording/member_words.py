@@ -21,6 +21,7 @@ PASSED = _("Thank you. I will not ask you again in {group}.")
 COMING_BACK = ngettext("I am putting {count} message back.", "I am putting {count} messages back.")
 LETTING_IN = _("I am approving your request to join.")
 
+LEFT_TO_ADMINS = _("I could not approve your request, so it is up to the admins of {group}.")
 NOTHING = _("Nothing of yours is waiting.")
 HAPPENED = {
     "ban": _("You were banned from {group} over this:"),
@@ -30,8 +31,7 @@ HAPPENED = {
 APPEAL = _("Ask the admins to look again")
 APPEALED = _("You have asked the admins to look again. I will tell you their answer.")
 ANSWERED = _("The admins have looked again, and their decision stands.")
-UPHELD = _(
-    "The admins of {group} agree with you, and have reversed it. "
-    "If you were banned, you can join again."
-)
+UPHELD = _("The admins of {group} agree with you, and have taken that decision back.")
+MAY_REJOIN = _("If it put you out of the group, try joining again.")
+STILL_SANCTIONED = _("You are still muted or banned over another message.")
 REJECTED = _("The admins of {group} have looked again, and the decision stands.")

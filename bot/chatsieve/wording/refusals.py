@@ -9,6 +9,7 @@ class Why(Enum):
     ADMINS_ONLY = _("Only that group's admins can do this.")
     NEEDS_RIGHT_TO_DELETE = _("For this you need the admin right to delete messages.")
     NEEDS_RIGHT_TO_BAN = _("For this you need the admin right to ban users.")
+    BOT_CANNOT_BAN = _("I lack the right to ban users. Give me that, and try again.")
     NEEDS_REPLY = _("Send /{command} as a reply to the message.")
     NEEDS_GROUP = _("Send /{command} in the group.")
     NEEDS_PRIVATE = _("Send that to me in private.")
