@@ -33,7 +33,7 @@ from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import clue_words
-from chatsieve_model.thresholds import Budget
+from chatsieve_model.thresholds import Budget, Cutoffs
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
 __all__ = [
@@ -103,6 +103,9 @@ class Engine:
         return self._db.consistently(
             lambda: self._scorers.of(name).textbook.classify(text, method, alpha)
         )
+
+    def cutoffs(self, group: int | None, budget: Budget) -> Cutoffs:
+        return self._scorers.of(scope_name(group)).cutoffs(budget)
 
     def is_ready(self, group: int | None) -> bool:
         """Whether there are enough examples of both labels for a score to count."""
@@ -235,6 +238,9 @@ class Engine:
 
     def share(self, first: int, second: int, author: int | None) -> None:
         groups.share(self._db, first, second, author)
+
+    def link(self, group: int, circle: int | None) -> None:
+        groups.link(self._db, group, circle)
 
     def move(self, old_group: int, new_group: int) -> None:
         groups.move(self._db, old_group, new_group)

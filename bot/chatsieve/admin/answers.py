@@ -1,6 +1,7 @@
 """Saying what an admin's action was and what came of it, in the chat and on the dashboard."""
 
 from collections import Counter
+from typing import Any
 
 from chatsieve.admin import cards, menu
 from chatsieve.botapi.text import Text, fill, quoted
@@ -45,25 +46,33 @@ def action(core: Core, entry: history.Entry) -> Text:
         name = members.get(core.db, entry.chat, change["id"]).name or str(change["id"])
         return fill(undo_words.TRUST, name=quoted(name))
     if entry.kind == "rule":
-        return fill(undo_words.RULE, count=len(change["steps"]))
-    if entry.kind == "raid":
-        return fill(undo_words.RAID)
+        texts = list(dict.fromkeys(step["text"] for step in change["steps"]))
+        return fill(undo_words.RULE, count=len(texts))
+    if entry.kind == "unban":
+        return fill(undo_words.UNBAN, id=change["person"]["id"])
+    if entry.kind in undo_words.PLAIN:
+        return fill(undo_words.PLAIN[entry.kind])
     if entry.kind == "label":
         return fill(undo_words.LABEL, text=quoted(change["message"]["text"]))
     if entry.kind == "sharing":
         return fill(undo_words.SHARING, group=cards.title(groups.current(core.db, change["other"])))
-    (setting,), before = change, Group(entry.chat, **change)
-    choice = (
-        menu.cards_go_to(before)
-        if setting == "log_chat"
-        else menu_words.CHOICES[setting][menu.chosen(before, setting)]()
-    )
-    return fill(undo_words.SETTING, setting=menu_words.TITLES[setting](), choice=choice)
+    (setting,) = change
+    title, choice = menu_words.TITLES[setting](), choice_in(entry.chat, setting, change[setting])
+    return fill(undo_words.SETTING, setting=title, choice=choice)
+
+
+def choice_in(chat: int, setting: str, value: Any) -> str:
+    group = Group(chat, **{setting: value})
+    if setting == "log_chat":
+        return menu.cards_go_to(group)
+    return menu_words.CHOICES[setting][menu.chosen(group, setting)]()
 
 
 def undo(core: Core, entry: history.Entry, admin: Admin) -> Text:
     """Undo it, and say so."""
     named, undone = action(core, entry), undoing.undo(core, entry, admin)
+    if entry.kind == "unban" and not entry.change["steps"]:
+        return fill(undo_words.NOT_OUR_BAN, id=entry.change["person"]["id"])
     if undone.skipped and not undone.restored:
         return fill(undo_words.NOT_UNDONE, action=named)
     parts: list[Text | str] = [fill(undo_words.UNDONE, action=named), freed(undone.freed)]
@@ -86,8 +95,9 @@ def _ruling(core: Core, done: list[Step]) -> Text:
     if not found:
         return fill(undo_words.FORGOTTEN)
     before, after = chosen[0].before, chosen[0].after
-    ruling = card_words.BUTTONS[
-        after.label if after.label and after.label != before.label else "ban"
+    name = after.label if after.label != before.label else None
+    ruling = {**card_words.BUTTONS, "del": card_words.DELETE}[
+        name or ("ban" if after.sweep else "del")
     ]
     return fill(undo_words.RULING, ruling=ruling(), count=len(found), names=_names(found))
 

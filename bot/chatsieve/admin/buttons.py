@@ -2,16 +2,27 @@
 
 from collections.abc import Callable
 
-from chatsieve.admin import answers, menu, own_case, raid_card, review
+from chatsieve.admin import (
+    answers,
+    cards,
+    linking,
+    listening,
+    menu,
+    own_case,
+    raid_card,
+    review,
+    second_look,
+)
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import PRESS_PREFIX
 from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import ANSWER_LIMIT, shortened
 from chatsieve.core import Refusal
-from chatsieve.moderation import blocking, choices, rulings
+from chatsieve.moderation import blocking, choices, links, rulings
 from chatsieve.store import groups, sent_cards
 from chatsieve.store.groups import Admin, Group
-from chatsieve.wording import card_words
+from chatsieve.store.incidents import Incident
+from chatsieve.wording import card_words, link_words
 from chatsieve.wording.refusals import Why
 
 
@@ -21,10 +32,13 @@ def press(request: Request, query: Json) -> None:
         verb, target, *arguments = query["data"].removeprefix(PRESS_PREFIX).split(":")
         if verb in ("rule", "open"):
             answer["text"] = _on_incident(request, int(target), *arguments)
+        elif verb in _WITH_INCIDENT:
+            _WITH_INCIDENT[verb](request, request.incident(int(target))[0], *arguments)
         elif verb in _OWN:
             _OWN[verb](request, int(target), *arguments)
         else:
-            _ON_GROUP[verb](request, *request.admin_of(int(target)), *arguments)
+            if said := _ON_GROUP[verb](request, *request.admin_of(int(target)), *arguments):
+                answer = {"text": shortened(said, ANSWER_LIMIT), "show_alert": True}
     except Refusal as refusal:
         answer = {"text": shortened(str(refusal), ANSWER_LIMIT), "show_alert": True}
     request.core.call(
@@ -39,15 +53,13 @@ def _on_incident(request: Request, number: int, choice: str = "") -> str:
         return ""
     freed = rulings.rule(request.core, incident, rulings.named(choice), admin)
     # The question that /spam asks about a trusted member has done its job.
-    if request.chat == group.chat and not sent_cards.incident_on(
-        request.core.db, request.chat, request.message["message_id"]
-    ):
+    if not sent_cards.incident_on(request.core.db, request.chat, request.message["message_id"]):
         request.tidy()
     return f"{card_words.ANSWERS[choice]()} {answers.freed(freed)}".strip()
 
 
-def _review(request: Request, group: Group, _: Admin, before: str) -> None:
-    if not review.show_recent(request, group, int(before)):
+def _review(request: Request, group: Group, *_: object) -> None:
+    if not review.show_recent(request, group):
         raise Refusal(Why.NOTHING_TO_REVIEW)
 
 
@@ -90,9 +102,39 @@ def _raid(request: Request, group: Group, admin: Admin, number: str, choice: str
     )
 
 
+def _link(request: Request, group: Group, admin: Admin) -> str:
+    said = linking.link_all(request, group, admin)
+    menu.main(request, groups.ensure(request.core.db, group.chat))
+    return said
+
+
+def _unlink(request: Request, group: Group, admin: Admin, page_of: str = "") -> str:
+    """From the notice to a group's other admins, or from the page of some linked group."""
+    shown = request.admin_of(int(page_of))[0] if page_of else None
+    links.unlink(request.core, group, admin)
+    if shown:
+        menu.PAGES["links"](request, groups.ensure(request.core.db, shown.chat))
+    else:
+        request.tidy()
+    return link_words.UNLINKED(group=cards.title(group).text)
+
+
+def _wants(request: Request, group: Group, _: Admin, choice: str) -> None:
+    listening.choose(request, group, choice)
+    listening.page(request, group)
+
+
+def _elsewhere(request: Request, incident: Incident, chat: str) -> None:
+    if incident.reason == "pasted":
+        second_look.show_for(request, request.admin_of(int(chat))[0], incident.post)
+
+
+_WITH_INCIDENT: dict[str, Callable[..., None]] = {"turn": review.turn_to, "elsewhere": _elsewhere}
+
 # These concern whoever presses them, so they need no rights.
 _OWN: dict[str, Callable[..., None]] = {"check": own_case.answer, "appeal": own_case.appeal}
-_ON_GROUP: dict[str, Callable[..., None]] = {
+# Each may return something to tell the admin.
+_ON_GROUP: dict[str, Callable[..., str | None]] = {
     "review": _review,
     "menu": _menu,
     "phrases": _phrases,
@@ -102,4 +144,8 @@ _ON_GROUP: dict[str, Callable[..., None]] = {
     "share": _share,
     "unrule": _unrule,
     "raid": _raid,
+    "link": _link,
+    "unlink": _unlink,
+    "copy": linking.copy_settings,
+    "wants": _wants,
 }

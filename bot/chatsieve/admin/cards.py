@@ -1,46 +1,98 @@
 """How an incident is shown to admins."""
 
+from chatsieve.admin import telling
 from chatsieve.botapi.keyboards import Rows, button
-from chatsieve.botapi.post import Post, Sender
-from chatsieve.botapi.text import Text, block, fill, quoted
+from chatsieve.botapi.post import Json, Post, Sender
+from chatsieve.botapi.text import Text, block, fill, linked, quoted
 from chatsieve.core import Core
 from chatsieve.judging import pictures, policy
+from chatsieve.moderation.reposts import media_of
 from chatsieve.store import groups, incidents, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import SANCTION_STEPS, Incident, Reason
 from chatsieve.wording import card_words, clues, command_words
 from chatsieve.wording.line import Line
-from chatsieve_model import Clue
 from chatsieve_model.records import MIN_EXAMPLES
 
 LONGEST_EXCERPT = 700
 LONGEST_QUOTE = 200
 LONGEST_PICTURE_TEXT = 350
 CLUES_EACH_WAY = 5
-DIGEST_LINES = 10
 
 
 def title(group: Group) -> Text:
     return quoted(group.title or str(group.chat), 40)
 
 
-def card(core: Core, incident: Incident, limit: int) -> tuple[Text, Rows]:
-    """The text, within `limit`, and the buttons."""
+def card(
+    core: Core, incident: Incident, limit: int, around: Json | None = None
+) -> tuple[Text, Rows]:
+    """The text, within `limit`, and the buttons. `around` makes it a page of /review."""
     group = groups.ensure(core.db, incident.chat)
-    sender = incident.sender
-    head = [fill(card_words.HEADLINES[headline(incident)], group=title(group))]
-    head.append(_person(card_words.FROM_CHANNEL if sender.is_channel else card_words.FROM, sender))
+    head: list[Text | str] = [fill(card_words.HEADLINES[headline(incident)], group=title(group))]
+    if incident.reason != "pasted":
+        head += [_from(incident.sender), _about_sender(incident)]
     if incident.reporter:
         head.append(_person(card_words.REPORTED_BY, incident.reporter))
-    top, state = Text.join("\n", head), Text.join("\n", status(core, incident))
+    place = card_words.PLACE(**around) if around else ""
+    top, state = Text.join("\n", [place, *head]), Text.join("\n", status(core, incident))
+    room = limit - top.length - state.length
     lines = [*evidence(incident), *_reasons(core, group, incident)]
-    while (
-        reasons := Text.join("\n", lines)
-    ) and top.length + state.length + reasons.length > limit - 100:
+    while (reasons := Text.join("\n", lines)) and reasons.length > room - 100:
         lines.pop()
-    room = min(LONGEST_EXCERPT, limit - top.length - state.length - reasons.length - 6)
+    room = min(LONGEST_EXCERPT, room - reasons.length - 6)
     text = Text.join("\n\n", [top, block(excerpt(incident), room), reasons, state])
-    return text, [_buttons(incident)]
+    return text, [_buttons(incident), *_more_buttons(core, incident, around)]
+
+
+def _from(sender: Sender) -> Text:
+    return _person(card_words.FROM_CHANNEL if sender.is_channel else card_words.FROM, sender)
+
+
+def _about_sender(incident: Incident) -> Text:
+    parts: list[Text | str] = []
+    if author := incident.author:
+        parts.append(card_words.STANDINGS[author["standing"]](count=author["messages"]))
+    if any(post.edited for post in incident.posts):
+        parts.append(card_words.EDITED())
+    links = {
+        card_words.TO_PROFILE(): incident.sender.link,
+        card_words.TO_MESSAGE(): link_to(incident),
+    }
+    return Text.join(" · ", [*parts, *(linked(label, url) for label, url in links.items() if url)])
+
+
+def link_to(incident: Incident) -> str:
+    """To the message, its repost, or the place where it was. A basic group has no links."""
+    message = incident.reposts[0] if incident.reposts else incident.post.id
+    if message <= 0 or Group(incident.chat).is_basic:
+        return ""
+    return f"https://t.me/c/{-incident.chat - 10**12}/{message}"
+
+
+def _more_buttons(core: Core, incident: Incident, around: Json | None) -> Rows:
+    if around:
+        turns = [
+            button(label(), "turn", around[side])
+            for side, label in card_words.TURNS.items()
+            if around[side]
+        ]
+        has_media = any(map(media_of, incident.posts))
+        return [turns, [button(card_words.SHOW_MEDIA(), "open", incident.id)] if has_media else []]
+    if incident.reason == "pasted" and incident.outcome.ruled_by is None:
+        others = (groups.current(core.db, chat) for chat in incident.post.original["others"])
+        return [
+            [
+                button(
+                    card_words.JUDGE_FOR(group=title(each).text),
+                    "elsewhere",
+                    incident.id,
+                    each.chat,
+                )
+            ]
+            for each in others
+        ]
+    return []
 
 
 def bare(incident: Incident) -> tuple[Text, Rows]:
@@ -51,6 +103,8 @@ def bare(incident: Incident) -> tuple[Text, Rows]:
 def headline(incident: Incident) -> str:
     if incident.appeal == "open":
         return "appeal"
+    if incident.reason == "pasted":
+        return "pasted"
     if (incident.reason == "report" and not incident.outcome.remove) or (
         incident.reporter and incident.action == "leave"
     ):
@@ -100,7 +154,7 @@ def _person(template: Line, who: Sender) -> Text:
 def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
     lines: list[Text | str] = []
     score, found = incident.score, incident.clues
-    if incident.reason == "why":
+    if incident.reason in ("why", "pasted"):
         finding = pictures.of_incident(core, group, incident)
         score, found = finding.result.score, finding.result.clues
         lines.append(card_words.VERDICTS[finding.verdict]())
@@ -109,9 +163,13 @@ def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
             lines.append(not_ready())
     else:
         lines.append(reason(incident.reason, incident.quote))
-    lines.append(fill(card_words.SCORE, score=score))
+    lines.append(telling.score(core, group, score))
     for sign, template in ((1, card_words.SPAM_CLUES), (-1, card_words.HAM_CLUES)):
-        shown = {each.text: each for each in map(_clue, (c for c in found if c.weight * sign > 0))}
+        chosen = (clue for clue in telling.clues(found) if clue.weight * sign > 0)
+        shown = {
+            each.text: each
+            for each in (Text(clues.description(c)) or quoted(c.token, 24) for c in chosen)
+        }
         if listed := Text.join(", ", list(shown.values())[:CLUES_EACH_WAY]):
             lines.append(fill(template, clues=listed))
     return lines
@@ -119,10 +177,6 @@ def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
 
 def not_ready() -> str:
     return command_words.NOT_READY(count=MIN_EXAMPLES)
-
-
-def _clue(clue: Clue) -> Text:
-    return Text(clues.description(clue)) or quoted(clue.token, 24)
 
 
 def status(core: Core, incident: Incident) -> list[Text | str]:
@@ -135,7 +189,9 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     if incident.action == "hold" and outcome.ruled_by is None and "delete" not in failed:
         lines.append(_hold_state(incident))
     if outcome.ruled_by is not None:
-        ruling = outcome.label or ("ban" if outcome.remove else "freed")
+        ruling = outcome.label or (
+            "freed" if not outcome.remove else "ban" if outcome.sanction == "ban" else "del"
+        )
         lines.append(fill(card_words.RULED[ruling], name=quoted(outcome.ruler)))
     if incident.is_gone and incident.parent and outcome.ruled_by is None:
         lines.append(card_words.SWEPT())
@@ -148,14 +204,14 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
         and "sanction" not in pending
         and SANCTION_STEPS.isdisjoint(failed)
     ):
-        is_removal = groups.current(core.db, incident.chat).is_basic
-        lines.append(card_words.KICKED() if is_removal else _sanction(incident))
+        lines.append(_sanction(core, incident))
+    lines += _extent(core, incident)
     if outcome.label == "ham":
         owed, _ = incidents.owed_sanction(core.db, incident.chat, incident.sender.id, core.now())
         lines.append(card_words.STILL_SANCTIONED() if owed != "none" else "")
     if not pending.isdisjoint({"delete", "unreact", "sanction", "repost"}):
         lines.append(card_words.UNCONFIRMED())
-    return lines + failures(incident)
+    return lines + failures(core, incident)
 
 
 def _hold_state(incident: Incident) -> str:
@@ -164,7 +220,9 @@ def _hold_state(incident: Incident) -> str:
     return card_words.NO_CHECK() if incident.sender.is_channel else card_words.AWAITING_CHECK()
 
 
-def _sanction(incident: Incident) -> str:
+def _sanction(core: Core, incident: Incident) -> str:
+    if groups.current(core.db, incident.chat).is_basic:
+        return card_words.KICKED()
     if (incident.reason, incident.outcome.sanction, incident.outcome.ruled_by) == (
         "flood",
         "mute",
@@ -174,24 +232,58 @@ def _sanction(incident: Incident) -> str:
     return card_words.SANCTIONED[incident.outcome.sanction]()
 
 
-def failures(incident: Incident) -> list[Text | str]:
-    def cause(error: str) -> str:
-        known = (words() for part, words in card_words.CAUSES.items() if part in error.lower())
-        return next(known, error[:80])
+def cause(error: str) -> str:
+    known = (words() for part, words in card_words.CAUSES.items() if part in error.lower())
+    return next(known, error[:80])
 
-    steps = incident.failures.items()
-    return [card_words.FAILED[step](cause=cause(error)) for step, error in steps]
+
+def failures(core: Core, incident: Incident) -> list[Text | str]:
+    def why(step: str, error: str) -> str:
+        if step == "delete" and "can't be deleted" in error.lower():
+            if not incident.post.is_deletable(core.now()):
+                return card_words.TOO_OLD_TO_DELETE()
+            if "delete" not in groups.current(core.db, incident.chat).lacking:
+                return card_words.UNDELETABLE()
+        return cause(error)
+
+    return [
+        card_words.FAILED[step](cause=why(step, error)) for step, error in incident.failures.items()
+    ]
+
+
+def _extent(core: Core, incident: Incident) -> list[str]:
+    """How far a ruling has reached beyond its own message."""
+    along, _ = incidents.count_along(core.db, incident.id)
+    own = len(incident.parts) if incident.is_gone and incident.post.id > 0 else 0
+    mirrors = [
+        each for each in incidents.mirrors(core.db, incident.id) if each.outcome.sanction != "none"
+    ]
+    failed = sum(bool(each.failures) for each in mirrors)
+    done = sum(
+        not (each.failures or tasks.is_pending(core.db, each.id, "sanction")) for each in mirrors
+    )
+    return [
+        card_words.REMOVED_IN_ALL(count=own + along) if along else "",
+        card_words.ALSO_LINKED(count=done) if done else "",
+        card_words.FAILED_LINKED(count=failed) if failed else "",
+    ]
+
+
+def result(core: Core, incident: Incident) -> Text:
+    """For an admin in the group: what failed, and what they cannot see for themselves."""
+    lines = [*failures(core, incident), *_extent(core, incident)]
+    if incident.post.id <= 0 and incident.outcome.sanction == "ban" and not incident.failures:
+        lines.insert(0, _sanction(core, incident))
+    return Text.join("\n", lines)
 
 
 def open_rulings(incident: Incident) -> list[str]:
     """Those that would change something, or retry a failed step."""
     outcome = incident.outcome
     made = {outcome.label, outcome.sanction if outcome.ruled_by is not None else None}
-    return [
-        ruling
-        for ruling in card_words.BUTTONS
-        if incident.failures or incident.appeal == "open" or ruling not in made
-    ]
+    may_repeat = incident.failures or incident.appeal == "open"
+    possible = [each for each in card_words.BUTTONS if each != "ban" or incident.reason != "pasted"]
+    return [ruling for ruling in possible if may_repeat or ruling not in made]
 
 
 def _buttons(incident: Incident) -> list[dict[str, object]]:
@@ -199,24 +291,3 @@ def _buttons(incident: Incident) -> list[dict[str, object]]:
         button(card_words.BUTTONS[each](), "rule", incident.id, each)
         for each in open_rulings(incident)
     ]
-
-
-def digest(group: Group, batch: list[Incident]) -> tuple[Text, Rows]:
-    """One message in place of many cards. The likeliest mistakes are a tap away."""
-    deleted = sum(incident.is_gone for incident in batch)
-    counts = {"count": len(batch), "deleted": deleted, "other": len(batch) - deleted}
-    lines: list[Text | str] = [
-        fill(card_words.DIGEST, group=title(group), **counts),
-        card_words.DIGEST_LEAD(),
-    ]
-    doubtful = sorted(batch, key=lambda each: (each.is_gone, each.score))[:DIGEST_LINES]
-    numbers = []
-    for number, incident in enumerate(doubtful, 1):
-        mark, words = (
-            card_words.DIGEST_MARKS[incident.is_gone],
-            quoted(excerpt(incident), 80),
-        )
-        lines.append(fill(card_words.DIGEST_LINE, number=number, mark=mark, excerpt=words))
-        numbers.append(button(str(number), "open", incident.id))
-    review = button(card_words.REVIEW_ALL(), "review", group.chat, 0)
-    return Text.join("\n", lines), [numbers[:5], numbers[5:], [review]]

@@ -1,78 +1,44 @@
 """Chat commands. Each finds its target, checks who asks, and calls an operation."""
 
-import re
-from collections.abc import Callable, Collection
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
-from chatsieve.admin import answers, menu, review, starting
+from chatsieve.admin import answers, menu, review, starting, targets
 from chatsieve.admin.request import NotAnAdmin, Request
-from chatsieve.botapi.extract import extract, replied_to
-from chatsieve.botapi.keyboards import START_PREFIX, button
-from chatsieve.botapi.post import Json
+from chatsieve.admin.targets import Command
+from chatsieve.botapi.extract import replied_to
+from chatsieve.botapi.keyboards import button
+from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import policy
-from chatsieve.moderation import blocking, checks, choices, inquiries, recording, reports, rulings
-from chatsieve.store import groups, history, incidents, logins, members, messages, rules, sent_cards
-from chatsieve.store.groups import Admin, Group
-from chatsieve.store.incidents import Incident, Reason
+from chatsieve.moderation import blocking, choices, inquiries, outcomes, reports, rulings, unbanning
+from chatsieve.store import groups, history, incidents, listeners, logins, members, messages, rules
+from chatsieve.store.groups import Group
+from chatsieve.store.incidents import Incident
 from chatsieve.wording import card_words, command_words
 from chatsieve.wording.refusals import Why
 
 ALWAYS_ON = frozenset({"spam", "ham"})
 FOR_ANYONE = frozenset({"start", "help", "report"})
+# General bots such as Rose have these too, so one that we cannot follow is left to them.
+COMMON = frozenset({"ban", "unban", "del", "report", "help", "stop"})
+_NOT_UNDERSTOOD = (Why.NEEDS_REPLY, Why.NEEDS_PERSON, Why.UNKNOWN_USERNAME, Why.IS_THE_BOT)
 THANKS_SECONDS = 120
-_COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
-
-
-class Command(NamedTuple):
-    name: str
-    argument: str
-
-
-def parse(message: Json, bot: str, enabled: Collection[str]) -> Command | None:
-    """The command in a message, if it is for us. A forwarded one is someone else's."""
-    match = _COMMAND.fullmatch(message.get("text", ""))
-    if not match or "forward_origin" in message or "via_bot" in message:
-        return None
-    name, addressee, argument = match[1].lower(), match[2] or bot, (match[3] or "").strip()
-    # Our own links work even where /start is the host's, or undo could be out of reach.
-    ours = name in enabled or (name == "start" and argument.startswith(START_PREFIX))
-    return Command(name, argument) if ours and addressee.lower() == bot.lower() else None
 
 
 def obey(request: Request, command: Command) -> None:
+    may_be_anothers = (
+        command.name in COMMON and not command.is_addressed and request.is_beside_another_bot
+    )
+    if may_be_anothers and command.name in ("help", "stop"):
+        return
     try:
         HANDLERS[command.name](request, command)
     except Refusal as refusal:
         # Answering members in a group would let them make the bot flood it.
-        if request.is_private or not isinstance(refusal, NotAnAdmin):
+        is_for_a_member = isinstance(refusal, NotAnAdmin) and not request.is_private
+        if not (is_for_a_member or (may_be_anothers and refusal.kind in _NOT_UNDERSTOOD)):
             request.say(str(refusal))
-
-
-def _replied_incident(request: Request, command: Command, reason: Reason) -> Incident:
-    """About the message that the command replies to, or the one that the bot reposted so."""
-    core = request.core
-    if not (target := replied_to(request.message)):
-        raise Refusal(Why.NEEDS_REPLY, command=command.name)
-    if (post := extract(target)).sender.id != request.bot.id:
-        return recording.incident_for(core, groups.ensure(core.db, request.chat), post, reason)
-    if incident := incidents.reposted_as(
-        core.db, post.chat, post.id, post.date - checks.OPEN_SECONDS
-    ):
-        return incident
-    raise Refusal(Why.IS_THE_BOT)
-
-
-def _target(request: Request, command: Command, reason: Reason) -> tuple[Incident, Group, Admin]:
-    """What the command replies to: a card, or a message in the group."""
-    db, target = request.core.db, replied_to(request.message)
-    if target and (number := sent_cards.incident_on(db, request.chat, target["message_id"])):
-        return request.incident(number)
-    if request.is_private or groups.is_only_a_log(db, groups.ensure(db, request.chat)):
-        request.groups()
-        raise Refusal(Why.NEEDS_REPLY, command=command.name)
-    group, admin = request.admin_of(request.chat)
-    return _replied_incident(request, command, reason), group, admin
 
 
 def _spam(request: Request, command: Command) -> None:
@@ -87,22 +53,57 @@ def _spam(request: Request, command: Command) -> None:
 
 
 def _rule(request: Request, command: Command) -> None:
-    incident, group, admin = _target(request, command, "command")
+    if command.name == "ban" and targets.names_someone(request, command):
+        person, group, admin = targets.person(request, command)
+        incident = outcomes.about_person(request.core, group.chat, person, "command")
+        incident.announced = False
+    else:
+        incident, group, admin = targets.incident(request, command, "command")
     incident.commanded = request.chat == group.chat
     if freed := rulings.rule(request.core, incident, rulings.named(command.name), admin):
         request.say(answers.freed(freed))
     request.tidy()
     if command.name != "spam" or incident.outcome.sanction == "ban":
         return
-    if members.get(request.core.db, group.chat, incident.sender.id).trusted:
-        ban = button(card_words.BUTTONS["ban"](), "rule", incident.id, "ban")
-        request.say(card_words.ASK_TO_BAN(), [[ban, button(card_words.NO(), "close", group.chat)]])
+    if members.trusts(request.core.db, group, incident.sender.id):
+        _ask_to_ban(request, group, incident)
     elif not admin.can_restrict and policy.capped("ban", group, incident.sender) != "none":
         request.say(card_words.NOT_BANNED())
 
 
+def _ask_to_ban(request: Request, group: Group, incident: Incident) -> None:
+    """Never before the member's eyes."""
+    if chat := request.out_of_sight(group):
+        ban = button(card_words.BUTTONS["ban"](), "rule", incident.id, "ban")
+        text = fill(card_words.ASK_TO_BAN, name=quoted(incident.sender.name))
+        request.say(text, [[ban, button(card_words.NO(), "close", group.chat)]], chat=chat)
+    else:
+        request.offer_link("open", incident.id)
+
+
+def _unban(request: Request, command: Command) -> None:
+    if replied_to(request.message) and not targets.names_someone(request, command):
+        incident, group, admin = targets.incident(request, command, "command")
+        person = incident.sender
+    else:
+        person, group, admin = targets.person(request, command)
+    unbanning.unban(
+        request.core, group, person, admin, {"chat": request.chat, "params": request.thread}
+    )
+    request.tidy()
+
+
+def _stop(request: Request, _: Command) -> None:
+    if not request.is_private:
+        request.own_groups()
+        if not groups.logging_to(request.core.db, request.chat):
+            raise Refusal(Why.NEEDS_PRIVATE)
+    listeners.choose(request.core.db, request.chat, "none", request.core.now())
+    request.say(command_words.STOPPED())
+
+
 def _why(request: Request, command: Command) -> None:
-    incident, group, _ = _target(request, command, "why")
+    incident, group, _ = targets.incident(request, command, "why")
     # Only so that a link and the card's buttons can name it
     incidents.save(request.core.db, incident)
     inquiries.about_pictures(request.core, group, incident.posts)
@@ -110,7 +111,7 @@ def _why(request: Request, command: Command) -> None:
 
 
 def _trust(request: Request, command: Command) -> None:
-    incident, group, admin = _target(request, command, "command")
+    incident, group, admin = targets.incident(request, command, "command")
     trusted = command.name == "trust"
     choices.set_trust(request.core, group, incident.sender, trusted, admin)
     request.say(command_words.TRUSTED() if trusted else command_words.UNTRUSTED())
@@ -118,7 +119,8 @@ def _trust(request: Request, command: Command) -> None:
 
 
 def _phrase(request: Request, command: Command) -> None:
-    if len(found := _own_groups(request)) > 1:
+    found = request.own_groups()
+    if len({each.linked_by or each.chat for each in found}) > 1:
         raise Refusal(Why.NEEDS_GROUP, command=command.name)
     group, admin = request.admin_of(found[0].chat)
     if not command.argument:
@@ -133,7 +135,7 @@ def _phrase(request: Request, command: Command) -> None:
 
 
 def _undo(request: Request, _: Command) -> None:
-    found = (request.admin_of(group.chat) for group in _own_groups(request))
+    found = (request.admin_of(group.chat) for group in request.own_groups())
     entries = [history.last(request.core.db, admin.id, group.chat) for group, admin in found]
     if not (entry := max(filter(None, entries), default=None)):
         raise Refusal(Why.NOTHING_TO_UNDO)
@@ -142,25 +144,21 @@ def _undo(request: Request, _: Command) -> None:
 
 
 def _review(request: Request, _: Command) -> None:
-    shown = [review.show_recent(request, group) for group in _own_groups(request)]
-    if not any(shown):
-        request.say(Why.NOTHING_TO_REVIEW.value())
+    if len(found := request.own_groups()) > 1:
+        review.pick_group(request, found)
+    elif not review.show_recent(request, found[0]):
+        raise Refusal(Why.NOTHING_TO_REVIEW)
 
 
-def _stats(request: Request, _: Command) -> None:
-    for group in _own_groups(request):
-        request.say(review.figures(request.core, group))
-
-
-def _settings(request: Request, _: Command) -> None:
-    if len(found := _own_groups(request)) == 1:
-        menu.main(request, found[0])
+def _page(page: str, request: Request, _: Command) -> None:
+    if len(found := request.own_groups()) == 1 or page == "cards":
+        menu.PAGES[page](request, found[0])
     else:
-        menu.pick_group(request, found)
+        menu.pick_group(request, found, page)
 
 
 def _dashboard(request: Request, _: Command) -> None:
-    _own_groups(request)
+    request.own_groups()
     if not (address := request.core.dashboard):
         raise Refusal(Why.NO_DASHBOARD)
     if not request.is_private:
@@ -169,20 +167,13 @@ def _dashboard(request: Request, _: Command) -> None:
     request.say(command_words.DASHBOARD(link=link, count=logins.SECONDS["link"] // 60))
 
 
-def _own_groups(request: Request) -> list[Group]:
-    if not (found := request.groups()):
-        was_removed = groups.has_left_one_of(request.core.db, request.actor.id)
-        raise Refusal(Why.BOT_REMOVED if was_removed else Why.NO_GROUPS)
-    return found
-
-
 def _report(request: Request, command: Command) -> None:
     if request.is_private:
         raise Refusal(Why.NEEDS_GROUP, command=command.name)
     core = request.core
     request.admins.require(request.chat)
     try:
-        incident = _replied_incident(request, command, "report")
+        incident = targets.replied_incident(request, command, "report")
     except Refusal:
         if request.may_answer_a_member():
             raise
@@ -197,6 +188,7 @@ def _report(request: Request, command: Command) -> None:
 HANDLERS: dict[str, Callable[[Request, Command], None]] = {
     **dict.fromkeys(rulings.RULINGS, _rule),
     "spam": _spam,
+    "unban": _unban,
     "undo": _undo,
     "why": _why,
     "trust": _trust,
@@ -204,8 +196,10 @@ HANDLERS: dict[str, Callable[[Request, Command], None]] = {
     "block": _phrase,
     "allow": _phrase,
     "review": _review,
-    "stats": _stats,
-    "settings": _settings,
+    "stats": partial(_page, "stats"),
+    "settings": partial(_page, "main"),
+    "cards": partial(_page, "cards"),
+    "stop": _stop,
     "dashboard": _dashboard,
     "report": _report,
     "start": lambda request, command: starting.start(request, command.argument),
@@ -215,9 +209,18 @@ HANDLERS: dict[str, Callable[[Request, Command], None]] = {
 _MENUS = {
     "all_group_chats": ["report", "help"],
     "all_chat_administrators": [
-        n for n in command_words.COMMANDS if n not in ("report", "dashboard")
+        n for n in command_words.COMMANDS if n not in ("report", "dashboard", "cards", "stop")
     ],
-    "all_private_chats": ["review", "stats", "settings", "dashboard", "undo", "help"],
+    "all_private_chats": [
+        "review",
+        "stats",
+        "settings",
+        "cards",
+        "dashboard",
+        "undo",
+        "stop",
+        "help",
+    ],
 }
 
 

@@ -1,6 +1,6 @@
 """The pages of /settings, and the list of a group's phrases."""
 
-from chatsieve.admin import cards
+from chatsieve.admin import cards, linking, listening, review
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import button, link
 from chatsieve.botapi.text import Text, fill, one_line, quoted
@@ -8,7 +8,7 @@ from chatsieve.core import Core
 from chatsieve.moderation.choices import SETTINGS, offered
 from chatsieve.store import groups, rules
 from chatsieve.store.groups import Group
-from chatsieve.wording import card_words, command_words, menu_words
+from chatsieve.wording import card_words, command_words, link_words, menu_words
 
 RULES_PER_PAGE = 20
 WIDEST_ROW = 3  # Of buttons, on a phone
@@ -35,8 +35,8 @@ def source_note(core: Core, group: Group, source: str) -> Text:
     return fill(menu_words.SOURCES[source], choice=choice, host=quoted(core.sources[source]))
 
 
-def pick_group(request: Request, found: list[Group]) -> None:
-    rows = [[button(cards.title(group).text, "menu", group.chat, "main")] for group in found[:90]]
+def pick_group(request: Request, found: list[Group], page: str = "main") -> None:
+    rows = [[button(cards.title(group).text, "menu", group.chat, page)] for group in found[:90]]
     request.show(menu_words.PICK_GROUP(), rows)
 
 
@@ -67,6 +67,12 @@ def main(request: Request, group: Group) -> None:
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
     notes = (source_note(request.core, group, source) for source in request.core.sources)
     text = Text.join("\n", [text, *notes])
+    if count := len(groups.linked(request.core.db, group)):
+        text = Text.join("\n", [text, link_words.SUMMARY(count=count)])
+        rows.append([button(link_words.OPEN(), "menu", group.chat, "links")])
+    else:
+        rows.append([button(link_words.LINK_ALL(), "link", group.chat)])
+    rows[-1].append(button(menu_words.WHICH_CARDS(), "menu", group.chat, "cards"))
     request.show(text, [*rows, [button(menu_words.CLOSE(), "close", group.chat)]])
 
 
@@ -111,7 +117,7 @@ def phrases(request: Request, group: Group, skip: int = 0) -> None:
     if not (chat := request.out_of_sight(group)):  # A blocked phrase is an advert.
         request.offer_link("phrases", group.chat)
         return
-    found = sorted(rules.of(request.core.db, group.chat), reverse=True)
+    found = sorted(rules.in_force(request.core.db, group), reverse=True)
     rows = [
         [
             button(
@@ -132,4 +138,19 @@ def phrases(request: Request, group: Group, skip: int = 0) -> None:
         request.say(text, rows, chat=chat)
 
 
-PAGES = {"main": main, "log": log_chat, "share": sharing}
+def _links(request: Request, group: Group) -> None:
+    (linking.page if group.linked_by else main)(request, group)
+
+
+def _stats(request: Request, group: Group) -> None:
+    request.say(review.figures(request.core, group))
+
+
+PAGES = {
+    "main": main,
+    "log": log_chat,
+    "share": sharing,
+    "links": _links,
+    "cards": listening.page,
+    "stats": _stats,
+}

@@ -46,6 +46,17 @@ class Request:
     def is_private(self) -> bool:
         return self.chat > 0
 
+    @property
+    def thread(self) -> Json:
+        """The parameters for an answer beside it. A message that was deleted has no date."""
+        is_placed = not self.is_private and self.message.get("date")
+        return threads.beside(self.core.db, extract(self.message)) if is_placed else {}
+
+    @property
+    def is_beside_another_bot(self) -> bool:
+        admins = groups.admins(self.core.db, self.chat)
+        return any(each.is_bot and each.id != self.bot.id for each in admins)
+
     def admin_of(self, chat: int) -> tuple[Group, Admin]:
         """The group, and the actor's rights in it as Telegram gives them now. Raises Refusal."""
         db, actor = self.core.db, self.actor
@@ -85,6 +96,13 @@ class Request:
             raise NotAnAdmin
         return [self.admin_of(self.chat)[0]]
 
+    def own_groups(self) -> list[Group]:
+        """As `groups`, but raises Refusal if there are none."""
+        if not (found := self.groups()):
+            was_removed = groups.has_left_one_of(self.core.db, self.actor.id)
+            raise Refusal(Why.BOT_REMOVED if was_removed else Why.NO_GROUPS)
+        return found
+
     def administered(self, candidates: list[Group]) -> list[Group]:
         return [
             each
@@ -122,8 +140,7 @@ class Request:
         """Answer here, or in `chat`. In a group, the answer is deleted after `seconds`."""
         chat = chat or self.chat
         params = Text.join("", [text]).params() | keyboards.markup(rows)
-        if chat == self.chat < 0 and self.message.get("date"):  # A deleted one has no date.
-            params |= threads.beside(self.core.db, extract(self.message))
+        params |= self.thread if chat == self.chat else {}
         brief = chat < 0 and not groups.logging_to(self.core.db, chat)
         self.core.say(chat, params, seconds=seconds if brief else 0)
 

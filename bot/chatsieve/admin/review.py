@@ -1,16 +1,21 @@
 """Showing cards and figures on request."""
 
+from math import inf
+
 from chatsieve.admin import cards
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import button
+from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import Text, fill
 from chatsieve.core import Core
-from chatsieve.store import incidents, stats
+from chatsieve.store import incidents, sent_cards, stats
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident
-from chatsieve.wording import card_words, command_words
+from chatsieve.store.sent_cards import Card
+from chatsieve.wording import card_words, command_words, menu_words
 
-PAGE = 5
+MOST_PAGED = 1_000
+MOST_GROUPS = 90
 
 
 def show_card(request: Request, group: Group, incident: Incident) -> None:
@@ -21,23 +26,53 @@ def show_card(request: Request, group: Group, incident: Incident) -> None:
         request.offer_link("open", incident.id)
 
 
-def show_recent(request: Request, group: Group, before: int = 0) -> bool:
-    """A page of incidents, newest first. Returns whether there were any.
-
-    The first page adds flags that still wait, however old.
-    """
-    core, db = request.core, request.core.db
+def show_recent(request: Request, group: Group) -> bool:
+    """One message that pages through the incidents. False if there are none."""
     if not (chat := request.out_of_sight(group)):
         request.offer_link("review", group.chat)
         return True
-    page = incidents.newest(db, group.chat, "all", PAGE + 1, before=before)
-    waiting = [] if before else incidents.newest(db, group.chat, "waiting", PAGE)
-    for number in dict.fromkeys(incident.id for incident in waiting + page[:PAGE]):
-        core.queue("asked card", chat, number)
-    if len(page) > PAGE:
-        more = button(card_words.OLDER(), "review", group.chat, page[PAGE - 1].id)
-        request.say(fill(card_words.MORE_TO_REVIEW, group=cards.title(group)), [[more]], chat=chat)
-    return bool(page)
+    if order := incidents.in_review_order(request.core.db, group.chat, MOST_PAGED):
+        request.core.queue("asked card", chat, order[0][0], around=_around(order, order[0][0]))
+    return bool(order)
+
+
+def turn_to(request: Request, incident: Incident) -> None:
+    """Show it in the message whose button was pressed."""
+    db, message = request.core.db, request.message["message_id"]
+    around = _around(incidents.in_review_order(db, incident.chat, MOST_PAGED), incident.id)
+    sent_cards.add(db, Card(request.chat, message, incident.id, around=around))
+    request.core.queue("refresh", request.chat, incident.id, message=message)
+
+
+def _around(order: list[tuple[int, bool]], number: int) -> Json:
+    ids = [each for each, _ in order]
+    ids += [] if number in ids else [number]
+    at = ids.index(number)
+    sides = {"back": ids[at - 1] if at else 0, "on": ids[at + 1] if at + 1 < len(ids) else 0}
+    return sides | {
+        "number": at + 1,
+        "total": len(ids),
+        "waiting": sum(waits for _, waits in order),
+    }
+
+
+def pick_group(request: Request, found: list[Group]) -> None:
+    """Those where something waits come first, and say how much."""
+    waiting = {each: stats.since(request.core.db, each.chat, inf)["waiting"] for each in found}
+    rows = [
+        [
+            button(
+                card_words.WITH_COUNT(group=cards.title(each).text, count=count)
+                if count
+                else cards.title(each).text,
+                "review",
+                each.chat,
+                0,
+            )
+        ]
+        for each, count in sorted(waiting.items(), key=lambda item: -item[1])[:MOST_GROUPS]
+    ]
+    request.say(menu_words.PICK_GROUP(), rows)
 
 
 def figures(core: Core, group: Group) -> Text:

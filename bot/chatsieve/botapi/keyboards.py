@@ -20,6 +20,12 @@ def link(label: str, bot: str, verb: str, target: int, *, to_group: bool = False
     return {"text": label, "url": f"https://t.me/{bot}?{kind}={START_PREFIX}{verb}_{target}"}
 
 
+def add_to_group(label: str, bot: str) -> Json:
+    """Telegram then offers to make the bot an admin with the rights that it needs."""
+    url = f"https://t.me/{bot}?startgroup={START_PREFIX}add&admin=delete_messages+restrict_members"
+    return {"text": label, "url": url}
+
+
 def markup(rows: Rows) -> Json:
     filled = [list(row) for row in rows if row]
     return {"reply_markup": {"inline_keyboard": filled}} if filled else {}

@@ -45,6 +45,12 @@ class Sender(NamedTuple):
         return self.id in PLACEHOLDERS or not self.id
 
     @property
+    def link(self) -> str:
+        if self.username:
+            return f"https://t.me/{self.username}"
+        return "" if self.is_channel or self.is_placeholder else f"tg://user?id={self.id}"
+
+    @property
     def signature(self) -> str:
         return f"{self.name} @{self.username}" if self.username else self.name
 

@@ -97,7 +97,11 @@ def mention(who: Sender) -> Text:
 
 
 def ping(text: str, person: int) -> Text:
-    return _styled(text, type="text_link", url=f"tg://user?id={person}")
+    return linked(text, f"tg://user?id={person}")
+
+
+def linked(text: str, url: str) -> Text:
+    return _styled(text, type="text_link", url=url)
 
 
 class Translatable(Protocol):

@@ -115,6 +115,8 @@ class Outbox:
             await deleting.delete(core, api, batch)
         elif task.kind == "approval":
             await approving.approve(core, api, task)
+        elif task.kind == "unban":
+            await sanctions.unban(core, api, task)
         elif task.kind == "sanction":
             await sanctions.reconcile(core, api, task)
         else:

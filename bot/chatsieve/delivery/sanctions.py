@@ -6,8 +6,11 @@ from contextlib import suppress
 
 from telegram import ChatPermissions
 
+from chatsieve.admin import cards
+from chatsieve.admin.request import BRIEF_SECONDS
 from chatsieve.botapi.api import Api, ApiRejected
-from chatsieve.botapi.post import Json, to_json
+from chatsieve.botapi.post import Json, Sender, to_json
+from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core
 from chatsieve.delivery.finishing import finishing
 from chatsieve.moderation import trust
@@ -15,6 +18,7 @@ from chatsieve.store import incidents, members, tasks
 from chatsieve.store.groups import Group, Sanction
 from chatsieve.store.members import Member
 from chatsieve.store.tasks import Task
+from chatsieve.wording import command_words
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +68,30 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
             incident.note_sanction("lift" if owed == "none" else owed, failure)
         if owed == "mute" and held.restriction:  # When ours ends, Telegram lifts everything.
             tasks.add(db, until - SHORTEST_MUTE_SECONDS / 2, "sanction", chat, {"member": who})
+
+
+async def unban(core: Core, api: Api, task: Task) -> None:
+    """Whoever banned them. The admin hears what Telegram then says of them."""
+    person, chat = Sender(**task.payload["person"]), task.chat
+    line, cause = command_words.UNBANNED, ""
+    try:
+        if person.is_channel:
+            await api.call("unbanChatSenderChat", chat_id=chat, sender_chat_id=person.id)
+        else:
+            await api.call("unbanChatMember", chat_id=chat, user_id=person.id, only_if_banned=True)
+            member = await api.call("getChatMember", chat_id=chat, user_id=person.id)
+            line = command_words.UNBANNED_BY_STATUS.get(
+                member["status"], command_words.NOT_BANNED_NOW
+            )
+    except ApiRejected as error:
+        line, cause = command_words.NOT_UNBANNED, cards.cause(str(error))
+    where = task.payload["answer_in"]
+    with core.db.writing():
+        tasks.remove(core.db, [task])
+        # Their name may be an advert, so the group sees only their id.
+        name = quoted(person.name if where["chat"] > 0 else str(person.id))
+        params = fill(line, name=name, cause=cause).params() | where["params"]
+        core.say(where["chat"], params, seconds=BRIEF_SECONDS if where["chat"] < 0 else 0)
 
 
 def _goes_further(owed: Sanction, actual: Json) -> bool:

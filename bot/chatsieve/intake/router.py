@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Collection
 from functools import partial
 
-from chatsieve.admin import buttons, commands, own_case
+from chatsieve.admin import buttons, commands, own_case, second_look, targets
 from chatsieve.admin.request import Request
 from chatsieve.botapi import keyboards
 from chatsieve.botapi.api import Api
@@ -42,8 +42,10 @@ class Router:
         match update:
             case {"callback_query": {"data": str(data), "message": {"chat": {"id": int(chat)}}}}:
                 return chat if data.startswith(PRESS_PREFIX) else None
-            case {"message": {"chat": {"type": "private", "id": int(chat)}, "text": str()}}:
-                return chat if self._command_in(update["message"]) else None
+            case {"message": {"chat": {"type": "private", "id": int(chat)}}}:
+                # Under `attach`, what people write to the bot is for the host.
+                is_ours = self._core.new_groups or self._command_in(update["message"])
+                return chat if is_ours else None
             case {"my_chat_member": {"chat": {"type": "private", "id": int(chat)}}}:
                 return chat
         for kind in ROUTES:
@@ -74,6 +76,10 @@ class Router:
         elif command := self._command_in(message):
             groups.add_reader(self._core.db, message["chat"]["id"])
             commands.obey(self._request(author_of(message), message, received), command)
+        elif "forward_origin" in message or not message.get("text", "").startswith("/"):
+            request = self._request(author_of(message), message, received)
+            if own := request.groups():
+                second_look.show(request, own)
 
     def on_bot_changed(self, change: Json, received: float) -> None:
         if change["chat"]["type"] == "private":
@@ -81,7 +87,7 @@ class Router:
                 groups.drop_destination(self._core.db, change["chat"]["id"])
         elif group := self._group_of(change, received):
             self.admins.require(group.chat, since=received)
-            membership.bot_changed(self._core, group, change["new_chat_member"])
+            membership.bot_changed(self._core, group, change)
 
     def on_member_changed(self, change: Json, received: float) -> None:
         if group := self._group_of(change, received):
@@ -180,8 +186,8 @@ class Router:
         if command:
             commands.obey(self._request(author, message, received), command)
 
-    def _command_in(self, message: Json) -> commands.Command | None:
-        return commands.parse(message, self._api.me.username, self._enabled)
+    def _command_in(self, message: Json) -> targets.Command | None:
+        return targets.parse(message, self._api.me.username, self._enabled)
 
     def _request(
         self, actor: Sender, message: Json, received: float, *, is_press: bool = False

@@ -41,7 +41,7 @@ class Finding(NamedTuple):
 
 def of_message(core: Core, group: Group, message: Message, budget: Budget | None = None) -> Finding:
     """The one verdict on a text, wherever it is asked for."""
-    rules = rulebook.of(core.db, group.chat)
+    rules = rulebook.of(core.db, group)
     return _of_message(
         core, group.chat or None, budget or group.budget(core.budget), rules, message
     )
@@ -80,7 +80,7 @@ def _of_message(
 
 def of_posts(core: Core, group: Group, posts: list[Post], *, may_hold: bool = False) -> Finding:
     """On a message or an album and, if that is not spam, on who shows up with it."""
-    first, rules = posts[0], rulebook.of(core.db, group.chat)
+    first, rules = posts[0], rulebook.of(core.db, group)
     budget = group.hold_budget(core.budget) if may_hold else group.budget(core.budget)
     finding = _of_message(core, group.chat, budget, rules, merged(posts), first.sources)
     if finding.verdict == "spam":

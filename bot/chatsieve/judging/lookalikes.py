@@ -14,12 +14,13 @@ from chatsieve_model.records import Likeness, Message
 MOST_PICTURES = 200
 
 
-def of(core: Core, incident: Incident) -> Iterator[Post]:
-    db, group = core.db, groups.ensure(core.db, incident.chat)
+def of(core: Core, incident: Incident, group: Group) -> Iterator[Post]:
+    """In its own group, or in a linked one."""
+    db, spam = core.db, incident.post
     for post, likeness in _alike(core, group, incident.message).values():
         # Spammers warm up by copying members, so a trusted member's earlier one is the original.
-        may_be_their_own = post.id < incident.post.id or likeness == "file"
-        is_spared = may_be_their_own and members.get(db, group.chat, post.sender.id).trusted
+        may_be_their_own = (post.date, post.id) < (spam.date, spam.id) or likeness == "file"
+        is_spared = may_be_their_own and members.trusts(db, group, post.sender.id)
         if not (is_spared or groups.is_staff(db, group, post.sender.id)):
             yield post
 

@@ -45,7 +45,7 @@ def advert_in(core: Core, group: Group, person: Sender, bio: str = "") -> Findin
 
 def _of_text(core: Core, group: Group, text: str) -> Finding:
     """A link to one's own site is what a bio is for, so only a rule can hold it against them."""
-    if rulebook.of(core.db, group.chat).match(text).blocked:
+    if rulebook.of(core.db, group).match(text).blocked:
         return findings.of_message(core, group, Message.of(text))
     budget, text = (
         group.budget(core.budget),

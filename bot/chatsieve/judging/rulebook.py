@@ -18,6 +18,7 @@ from chatsieve.judging.phrases import (
 )
 from chatsieve.store import rules
 from chatsieve.store.connection import Store
+from chatsieve.store.groups import Group
 from chatsieve.store.rules import Rule
 from chatsieve_model.engine import clean, rejoin, word_skeleton
 
@@ -158,5 +159,5 @@ class Rulebook:
 _compiled = lru_cache(maxsize=200)(Rulebook)
 
 
-def of(db: Store, chat: int) -> Rulebook:
-    return _compiled(tuple(rules.of(db, chat)))
+def of(db: Store, group: Group) -> Rulebook:
+    return _compiled(tuple(rules.in_force(db, group)))

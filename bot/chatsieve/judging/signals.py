@@ -8,7 +8,7 @@ from chatsieve.core import Core
 from chatsieve.judging import addresses, policy, profiles, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.standing import Standing
-from chatsieve.store import evidence, incidents, messages, raid_log
+from chatsieve.store import evidence, groups, incidents, messages, raid_log
 from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Reason
@@ -20,6 +20,7 @@ SHORTEST_QUESTION = 2
 REPEATS = 3
 REPEATS_TO_FLOOD = 8  # From someone who is not held for it
 REPEAT_SECONDS = 600
+SPREAD_SECONDS = 3600
 REPEAT_SPAN = 200  # In message ids
 SUBSTANTIAL_WORDS = 5
 LONGEST_GREETING = 7  # In words
@@ -63,6 +64,8 @@ def apply(
     in_raid = raid and post.date >= raid.start
     if not (is_cleared or in_raid) and (alike := _others_repeats(core, group, post)):
         return doubt("repeat", alike)
+    if not is_cleared and (alike := _in_linked_groups(core, group, post)):
+        return doubt("spread", alike)
     if finding.verdict != "ham":
         return finding
     if advert := profiles.advert_in(core, group, post.sender):
@@ -70,7 +73,7 @@ def apply(
     if not is_cleared and (source := _doubted_outside(core, group, post)):
         return doubt(source)
     if not is_cleared and _is_bare(post):
-        return doubt("bare")
+        return doubt("channel" if post.sender.is_channel else "bare")
     if group.holds and not post.is_bare_command:
         if in_raid:
             return doubt("raid")
@@ -151,6 +154,22 @@ def _others_repeats(core: Core, group: Group, post: Post) -> list[Post]:
     if len({each.sender.id for each in alike}) < REPEATS - 1:
         return []
     return [] if _is_greeting(core, group, message, mine) else alike
+
+
+def _in_linked_groups(core: Core, group: Group, post: Post) -> list[Post]:
+    if not group.linked_by:
+        return []
+    db, message, mine = core.db, post.message, Fingerprint.of(post.message)
+    if mine.size < SUBSTANTIAL_WORDS and not mine.links:
+        return []
+    since = post.date - SPREAD_SECONDS
+    alike = [
+        each
+        for other in groups.linked(db, group)
+        for each in messages.untrusted_since(db, other.chat, post.sender.id, since, MOST_RECALLED)
+        if (theirs := Fingerprint.of(each.message)).overlaps(mine) or theirs.has_words_of(mine)
+    ]
+    return [] if alike and _is_greeting(core, group, message, mine) else alike
 
 
 def _is_a_wish(message: Message) -> bool:

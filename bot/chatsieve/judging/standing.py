@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chatsieve.botapi.post import Post, Sender
+from chatsieve.botapi.post import Json, Post, Sender
 from chatsieve.store import arrivals, evidence, groups, incidents, members, messages
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
@@ -29,7 +29,7 @@ _TRUSTED, _MEMBER, _UNKNOWN = Standing(trusted=True), Standing(), Standing(may_b
 def of(db: Store, group: Group, sender: Sender, now: float) -> Standing:
     """As much as every message needs. `with_record` adds what only a suspect one does."""
     member = members.get(db, group.chat, sender.id)
-    if member.trusted:
+    if members.is_trusted(db, group, member):
         return _TRUSTED
     if group.checks == "never":
         return _MEMBER
@@ -86,4 +86,21 @@ def earlier_spam(db: Store, post: Post, now: float) -> list[Incident]:
 def is_known(db: Store, chat: int, person: int) -> bool:
     """Whether they have shown in any way that they are real."""
     member, arrival = members.get(db, chat, person), arrivals.get(db, chat, person)
-    return bool(member.trusted or member.credits or arrival.stood or arrival.passed)
+    is_trusted = members.is_trusted(db, groups.current(db, chat), member)
+    return bool(is_trusted or member.credits or arrival.stood or arrival.passed)
+
+
+def describe(db: Store, post: Post, now: float) -> Json:
+    """For a card: new, member or trusted, and how many of their messages the bot has seen."""
+    group, sender = groups.current(db, post.chat)._replace(checks="doubt"), post.sender
+    who = with_evidence(db, group, sender, of(db, group, sender, now), now)
+    earlier = max(
+        arrivals.get(db, post.chat, sender.id).messages,
+        members.get(db, post.chat, sender.id).credits,
+    )
+    count = earlier + messages.count_unmatured(db, post, now - DAY, trusted=who.trusted)
+    is_new = who.newcomer or (who.passed and not earlier)
+    return {
+        "standing": "trusted" if who.trusted else "new" if is_new else "member",
+        "messages": max(count, 1),
+    }

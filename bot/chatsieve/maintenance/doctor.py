@@ -64,7 +64,7 @@ def _database(path: Path, titles: dict[int, str]) -> Iterator[Check]:
     try:
         with inspected(path) as db:
             for group in groups.everywhere(db) if db["groups"].exists() else []:
-                if groups.is_only_a_log(db, group):
+                if group.lacking and groups.logging_to(db, group.chat):
                     titles.pop(group.chat, None)
                 else:
                     titles[group.chat] = group.title

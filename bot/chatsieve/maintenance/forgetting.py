@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from chatsieve.botapi.post import NOBODY
 from chatsieve.core import Core
+from chatsieve.moderation import links
 from chatsieve.store import groups, incidents, tables
 from chatsieve_model import InputError
 
@@ -33,7 +34,9 @@ def forget_user(core: Core, user: int) -> Erased:
 
 def forget_chat(core: Core, chat: int) -> Erased:
     with core.db.writing():
-        chat = groups.current(core.db, chat).chat
+        chat = (group := groups.current(core.db, chat)).chat
+        if group.linked_by:
+            links.drop(core, group)
         labels, rows = core.engine.forget_group(chat), tables.erase_group(core.db, chat)
         groups.drop_destination(core.db, chat)
     return _finish(core, labels, rows)

@@ -144,4 +144,5 @@ def _admin(member: Json) -> Admin:
         has_right(member, "can_restrict_members"),
         bool(member.get("is_anonymous")),
         member.get("custom_title", ""),
+        bool(member["user"].get("is_bot")),
     )

@@ -5,11 +5,12 @@ from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
+from chatsieve.botapi.post import Json
 from chatsieve.core import Core, Refusal
 from chatsieve.judging import rulebook
 from chatsieve.judging.rulebook import Meaning, Rulebook, meaning_of
 from chatsieve.moderation.rulings import require_right
-from chatsieve.store import history, messages, rules
+from chatsieve.store import groups, history, messages, rules
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.rules import Rule
 from chatsieve.wording.refusals import Why
@@ -28,14 +29,19 @@ class Added(NamedTuple):
 
 def keys_of(core: Core, chat: int) -> dict[str, Rule]:
     """By what each means today, which may not be the key that it was stored under."""
-    meanings = ((meaning_of(rule.text), rule) for rule in rules.of(core.db, chat))
+    meanings = (
+        (meaning_of(rule.text), rule)
+        for rule in rules.in_force(core.db, groups.current(core.db, chat))
+    )
     return {meaning.key if meaning else rule.key: rule for meaning, rule in meanings}
 
 
 def understand(text: str, existing: Collection[str]) -> Meaning:
     """Raises Refusal if the text cannot be a rule beside the existing keys."""
-    if len(text) > LONGEST_RULE or not (meaning := meaning_of(text)):
+    if len(text) > LONGEST_RULE:
         raise Refusal(Why.BAD_RULE, count=LONGEST_RULE)
+    if not (meaning := meaning_of(text)):
+        raise Refusal(Why.EMPTY_RULE)
     if meaning.key not in existing and len(existing) >= MOST_RULES:
         raise Refusal(Why.TOO_MANY_RULES, count=MOST_RULES)
     return meaning
@@ -53,21 +59,33 @@ def add(core: Core, group: Group, text: str, kind: rules.Kind, admin: Admin) -> 
     before = []
     for meaning, each in new.items():
         old = existing.get(meaning.key)
-        key = old.key if old else meaning.key
-        before.append({"key": key, "text": old.text if old else each, "kind": old and old.kind})
-        rules.put(core.db, group.chat, key, each, kind)
-    history.add(core.db, group.chat, admin.id, core.now(), "rule", {"steps": before})
+        # A linked group's rule for the same thing would contradict it.
+        for rule in _namesakes(core, group, old):
+            before.append(_stored(rule))
+            rules.put(core.db, rule.chat, rule.key, rule.text, None)
+        before.append({"chat": group.chat, "key": meaning.key, "text": each, "kind": None})
+        rules.put(core.db, group.chat, meaning.key, each, kind)
+    history.add(core.db, group.chat, admin, core.now(), "rule", {"steps": before}, kind)
     caught = good_messages_with(core, group.chat, list(new.values())) if kind == "block" else []
     return Added(kind, list(new), caught)
 
 
 def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
     require_right(admin)
-    for rule in rules.of(core.db, group.chat):
-        if rule.id == number:
-            before = {"key": rule.key, "text": rule.text, "kind": rule.kind}
-            history.add(core.db, group.chat, admin.id, core.now(), "rule", {"steps": [before]})
-            rules.put(core.db, group.chat, rule.key, rule.text, None)
+    chosen = next((each for each in rules.in_force(core.db, group) if each.id == number), None)
+    if alike := _namesakes(core, group, chosen):
+        change = {"steps": list(map(_stored, alike))}
+        history.add(core.db, group.chat, admin, core.now(), "rule", change, "removed")
+        for rule in alike:
+            rules.put(core.db, rule.chat, rule.key, rule.text, None)
+
+
+def _namesakes(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
+    return [each for each in rules.in_force(core.db, group) if each.key == rule.key] if rule else []
+
+
+def _stored(rule: Rule) -> Json:
+    return {"chat": rule.chat, "key": rule.key, "text": rule.text, "kind": rule.kind}
 
 
 def good_messages_with(core: Core, chat: int, texts: list[str]) -> list[str]:

@@ -111,6 +111,7 @@ def _restore(core: Core, group: Group, person: int) -> int:
         if pictures.of_posts(core, group, incident.posts, plain).verdict != "spam":
             advert = profiles.advert_in(core, group, incident.sender)
             incident.quote = incident.quote or (advert.quote if advert else "")
+            incident.announced = incident.reason == "raid"  # Now some who had no card need one.
             outcomes.move_to(core, incident, Outcome())
             restored += 1
     return restored

@@ -22,7 +22,10 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
             for incident in incidents.removed_as_unnamed_copies(core.db, chat)
             if Fingerprint.of(incident.message).repeats(fingerprint, "spam")
         ]
-    reached = {chat, *core.engine.partners(chat)} if chat else {each.chat for each in found}
+    reached = {each.chat for each in found}
+    if chat:
+        linked = groups.linked(core.db, groups.current(core.db, chat))
+        reached = {chat, *core.engine.partners(chat), *(each.chat for each in linked)}
     done = []
     for incident in (each for each in found if each.chat in reached):
         finding = pictures.of_incident(core, groups.ensure(core.db, incident.chat), incident)
@@ -43,9 +46,8 @@ def _goes_anyway(core: Core, incident: Incident, finding: Finding) -> bool:
     """Without the label. Its sender is freed all the same, but an advert is not put back."""
     if (incident.action, finding.verdict) != ("delete", "spam"):
         return False
-    return (
-        finding.reason == "rule"
-        or not members.get(core.db, incident.chat, incident.sender.id).trusted
+    return finding.reason == "rule" or not members.trusts(
+        core.db, groups.current(core.db, incident.chat), incident.sender.id
     )
 
 

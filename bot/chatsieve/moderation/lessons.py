@@ -34,7 +34,7 @@ def relabel(core: Core, chat: int | None, number: int, label: Label | None, admi
         raise Refusal(Why.RULED_SINCE)
     old = lesson.example
     before = {"message": old.message._asdict(), "label": old.label, "origin": old.origin._asdict()}
-    history.add(core.db, chat or 0, admin.id, core.now(), "label", before | {"after": label})
+    history.add(core.db, chat or 0, admin, core.now(), "label", before | {"after": label})
     return change(core, chat, old.message, label, admin)
 
 

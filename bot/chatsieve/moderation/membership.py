@@ -4,35 +4,61 @@ import logging
 
 from chatsieve.botapi.post import Json, Post, identify
 from chatsieve.botapi.statuses import is_present, lacking_rights
+from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core
 from chatsieve.moderation import checks, choices, raids, steps, trust
-from chatsieve.store import groups, members
+from chatsieve.store import groups, members, tasks
 from chatsieve.store.groups import Group
+from chatsieve.wording import command_words
 
 log = logging.getLogger(__name__)
 
+WARNING_DELAY_SECONDS = 2
+CONFIRMATION_SECONDS = 60
 
-def bot_changed(core: Core, group: Group, member: Json) -> None:
-    if is_present(member):
-        note_rights(core, group, lacking_rights(member))
+
+def bot_changed(core: Core, group: Group, change: Json) -> None:
+    if is_present(member := change["new_chat_member"]):
+        note_rights(core, group, lacking := lacking_rights(member))
+        is_news = lacking_rights(change["old_chat_member"]) and not lacking
+        # A host application greets its groups as it likes.
+        if is_news and core.new_groups and not groups.logging_to(core.db, group.chat):
+            _confirm(core, group, change["from"]["id"])
         steps.retry_failed(core, group.chat)
     else:
         note_removal(core, group.chat)
 
 
 def note_removal(core: Core, chat: int) -> None:
-    groups.update(core.db, chat, present=False, lacking="", notice=None)
+    groups.update(core.db, chat, present=False, lacking="", notice=None, warning=None)
     groups.drop_destination(core.db, chat)
     choices.end_unbacked_sharing(core, chat)
     log.info("Removed from %d", chat)
 
 
 def note_rights(core: Core, group: Group, lacking: list[str]) -> None:
-    """Say once what the bot newly lacks."""
+    """Say once what the bot newly lacks, and take that down when it is mended."""
     groups.update(core.db, group.chat, present=True, lacking=" ".join(lacking))
     log.info("In %d, lacking rights: %s", group.chat, ", ".join(lacking) or "none")
-    if set(lacking) - set(group.lacking.split()) and not groups.logging_to(core.db, group.chat):
-        core.queue("warning", group.chat, lacking=lacking)
+    if set(lacking) != set(group.lacking.split()):
+        withdraw_warning(core, group)
+        if lacking:  # Not at once: the next update may say that it is a log chat.
+            tasks.add(core.db, core.now() + WARNING_DELAY_SECONDS, "warning", group.chat, {})
+
+
+def withdraw_warning(core: Core, group: Group) -> None:
+    if group.warning:
+        core.queue("delete", group.chat, message=group.warning)
+        groups.update(core.db, group.chat, warning=None)
+
+
+def _confirm(core: Core, group: Group, by: int) -> None:
+    """To whoever gave the rights, and in the group only if the bot may not write to them."""
+    if groups.is_reader(core.db, by):
+        core.say(by, fill(command_words.GUARDED, group=quoted(group.title)).params())
+    else:
+        params = Text(command_words.GUARDED_HERE()).params() | {"disable_notification": True}
+        core.say(group.chat, params, seconds=CONFIRMATION_SECONDS)
 
 
 def clear_removal_notice(core: Core, post: Post) -> None:

@@ -3,18 +3,27 @@
 from itertools import groupby
 
 from chatsieve.botapi.pictures import pictures_in
-from chatsieve.botapi.post import Post
+from chatsieve.botapi.post import Post, Sender
 from chatsieve.core import Core
-from chatsieve.judging import lookalikes
+from chatsieve.judging import lookalikes, policy, standing
 from chatsieve.moderation import steps, trust
-from chatsieve.store import evidence, incidents, messages
+from chatsieve.store import evidence, groups, incidents, messages
 from chatsieve.store.evidence import Key
+from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident, Outcome, Part, Reason
 from chatsieve_model.records import Example, Origin
 
 
 def begin(core: Core, posts: list[Post], reason: Reason) -> Incident:
-    return Incident(posts[0].chat, core.now(), reason, [Part(post) for post in posts])
+    author = standing.describe(core.db, posts[0], core.now()) if posts[0].id > 0 else None
+    return Incident(posts[0].chat, core.now(), reason, list(map(Part, posts)), author=author)
+
+
+def about_person(core: Core, chat: int, person: Sender, reason: Reason) -> Incident:
+    """With no message to remove or to put back, and no card."""
+    incident = begin(core, [Post.stand_in(chat, core.now(), person, "notice")], reason)
+    incident.parts[0].state, incident.announced = "gone", True
+    return incident
 
 
 def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
@@ -25,7 +34,7 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     _relabel(core, incident)
     if incident.appeal == "open":
         incident.appeal = "decided"
-    if outcome.sweep or outcome.suspend or outcome.sanction == "ban":
+    if outcome.is_against_sender and not incident.sender.is_placeholder:
         if incident.forfeit is None:
             incident.forfeit = trust.forfeit(core, chat, sender)
     else:
@@ -35,13 +44,47 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     incidents.save(core.db, incident)
     steps.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
     if outcome.sweep:
-        _sweep(core, incident)
+        if not (
+            old.sweep and old.sanction != "none" and outcome.sanction == "none"
+        ):  # Only an unban
+            _sweep(core, incident)
     elif old.sweep or old.remove:
         for child in incidents.children(core.db, incident.id):
             if outcome.remove and (outcome.suspend or child.reason in ("retry", "summons")):
                 continue
             child.parent = None
             move_to(core, child, Outcome())
+    if incident.reason != "linked" and (old.is_against_sender or outcome.is_against_sender):
+        _mirror(core, incident)
+
+
+def _mirror(core: Core, incident: Incident) -> None:
+    """What is done to a sender is done in the linked groups too, as far as each allows it."""
+    db, outcome, sender = core.db, incident.outcome, incident.sender
+    mirrors = {each.chat: each for each in incidents.mirrors(db, incident.id)}
+    for group in _enforcing(core, incident.chat)[1:] if outcome.is_against_sender else ():
+        if sender.is_placeholder or groups.is_staff(db, group, sender.id):
+            continue
+        mirror = mirrors.pop(group.chat, None) or about_person(core, group.chat, sender, "linked")
+        sanction = policy.capped(outcome.sanction, group, sender)
+        if group.is_basic and not messages.sent_by(db, group.chat, sender.id):
+            sanction = "none"  # Only a member can be removed from one.
+        until = (outcome.until or incident.time + policy.MUTE_SECONDS) if sanction == "mute" else 0
+        wanted = Outcome(None, True, False, outcome.sweep, sanction, until, suspend=outcome.suspend)
+        if mirror.outcome.ruled_by is None and (mirror.outcome != wanted or mirror.failures):
+            mirror.parent = incident.id
+            move_to(core, mirror, wanted)
+    # A group that has been unlinked since gets nothing new, but what it got can be taken back.
+    for mirror in mirrors.values() if outcome.sanction == "none" else ():
+        if mirror.outcome.ruled_by is None:
+            kept = mirror.outcome._replace(sanction="none", until=0)
+            move_to(core, mirror, kept if outcome.is_against_sender else Outcome())
+
+
+def _enforcing(core: Core, chat: int) -> list[Group]:
+    """The group, and then the linked ones that are not just watching."""
+    group = groups.ensure(core.db, chat)
+    return [group, *(each for each in groups.linked(core.db, group) if each.enforce)]
 
 
 def gather_evidence(core: Core, incident: Incident) -> None:
@@ -94,10 +137,10 @@ def _relabel(core: Core, incident: Incident) -> None:
 def _sweep(core: Core, incident: Incident) -> None:
     """Remove the sender's other recent messages and, of confirmed spam, the copies."""
     found = messages.sent_by(core.db, incident.chat, incident.sender.id)
-    if incident.outcome.label == "spam":
-        found += lookalikes.of(core, incident)
+    for group in _enforcing(core, incident.chat) if incident.outcome.label == "spam" else ():
+        found += lookalikes.of(core, incident, group)
     deletable = (post for post in found if post.is_deletable(core.now()))
-    for _, alike in groupby(deletable, lambda post: post.album or post.id):
+    for _, alike in groupby(deletable, lambda post: (post.chat, post.album or post.id)):
         posts = messages.with_album(core.db, next(alike))
         remove_along(
             core, incident, posts, "sweep", as_copy=posts[0].sender.id != incident.sender.id

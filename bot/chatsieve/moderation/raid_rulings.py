@@ -1,12 +1,11 @@
 """What an admin can do about a raid."""
 
-from chatsieve.botapi.post import Post, Sender
+from chatsieve.botapi.post import Sender
 from chatsieve.core import Core, Refusal
 from chatsieve.moderation import outcomes, raids, rulings
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history, messages, raid_log
 from chatsieve.store.groups import Admin
-from chatsieve.store.incidents import Incident
 from chatsieve.store.raid_log import Raid
 from chatsieve.wording.refusals import Why
 
@@ -15,7 +14,7 @@ def stop(core: Core, raid: Raid, admin: Admin) -> Raid:
     require_right(admin)
     if raid.is_on(core.now()):
         raid = raid_log.save(core.db, raid._replace(stopped=core.now()))
-        history.add(core.db, raid.chat, admin.id, core.now(), "raid", {"raid": raid.id})
+        history.add(core.db, raid.chat, admin, core.now(), "raid", {"raid": raid.id})
     return raid
 
 
@@ -30,16 +29,12 @@ def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
     if "restrict" in groups.current(core.db, raid.chat).lacking:
         raise Refusal(Why.BOT_CANNOT_BAN)
     chosen = [
-        incident or _joining(core, raid, person)
+        incident or outcomes.about_person(core, raid.chat, _named(core, raid, person), "raid")
         for person, incident in raids.raiders(core, raid).items()
     ]
     return rulings.rule_all(core, chosen, "ban", admin).decided
 
 
-def _joining(core: Core, raid: Raid, person: int) -> Incident:
+def _named(core: Core, raid: Raid, person: int) -> Sender:
     notices = messages.sent_by(core.db, raid.chat, person)
-    sender = notices[0].sender if notices else Sender(person, str(person))
-    post = Post.stand_in(raid.chat, core.now(), sender, "notice")
-    incident = outcomes.begin(core, [post], "raid")
-    incident.parts[0].state, incident.announced = "gone", True
-    return incident
+    return notices[0].sender if notices else Sender(person, str(person))

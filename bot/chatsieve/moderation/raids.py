@@ -6,6 +6,7 @@ from collections.abc import Callable
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Core
 from chatsieve.judging import standing
+from chatsieve.moderation import steps
 from chatsieve.store import arrivals, groups, incidents, messages, raid_log
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
@@ -59,7 +60,8 @@ def _watch(core: Core, group: Group, count: Count) -> None:
     ):
         raid = raid_log.save(db, Raid(0, group.chat, start, now + LINGER_SECONDS))
         for chat in groups.destinations(db, group):
-            core.queue("raid card", chat, raid=raid.id)
+            if steps.wants_card(core, chat, needs_decision=True):
+                core.queue("raid card", chat, raid=raid.id)
         core.events["raid"] += 1
         log.info("Raid %d in %d", raid.id, group.chat)
 

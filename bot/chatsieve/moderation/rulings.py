@@ -15,8 +15,8 @@ from chatsieve.wording.refusals import Why
 
 log = logging.getLogger(__name__)
 
-Ruling = Literal["spam", "ham", "ban"]
-RULINGS: tuple[Ruling, ...] = ("spam", "ham", "ban")
+Ruling = Literal["spam", "ham", "ban", "del"]
+RULINGS: tuple[Ruling, ...] = ("spam", "ham", "ban", "del")
 
 
 def named(name: str) -> Ruling:
@@ -57,7 +57,7 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
             refusals.append(refusal)
             continue
         old = incident.outcome
-        incident.announced |= ruling == "ham"
+        incident.announced |= ruling in ("ham", "del")
         if ruling == "ham" and incident.action == "hold":
             arrivals.note(core.db, incident.chat, incident.sender.id, core.now(), "passed")
         trust.challenge(core, incident.posts)
@@ -72,14 +72,26 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
         done += others
     if done:
         change = {"steps": [step.stored() for step in done]}
-        history.add(core.db, chosen[0].chat, admin.id, core.now(), "ruling", change)
+        first = history.add(core.db, chosen[0].chat, admin, core.now(), "ruling", change, ruling)
+        for step in (each for each in done if each.after.is_against_sender):
+            for mirror in incidents.mirrors(core.db, step.incident):
+                history.add(
+                    core.db, mirror.chat, admin, core.now(), "mirror", {"incident": mirror.id}
+                )
+        history.tie(core.db, first)
     return Ruled(len(chosen) - len(refusals), refusals, freed)
 
 
 def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Outcome:
     group, old = groups.ensure(core.db, incident.chat), incident.outcome
     require_right(admin, to_ban=ruling == "ban")
-    if ruling == "ham":
+    if incident.reason == "pasted":  # There is nobody to punish, and nothing but copies to remove.
+        if ruling not in ("spam", "ham"):
+            raise Refusal(Why.NO_SUCH_CHOICE)
+        outcome = Outcome(ruling, sweep=ruling == "spam")
+    elif ruling == "del":
+        outcome = old if old.remove else Outcome(remove=True)
+    elif ruling == "ham":
         if old.sanction == "ban" and old.ruled_by not in (None, admin.id):
             require_right(admin, to_ban=True)  # It would lift another admin's ban.
         outcome = Outcome("ham")
@@ -101,7 +113,7 @@ def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Ou
 def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Outcome:
     old, sender = incident.outcome, incident.sender
     outcome = Outcome("spam", True, True, old.sweep, old.sanction, old.until)
-    if old.suspend or members.get(core.db, group.chat, sender.id).trusted:
+    if old.suspend or members.trusts(core.db, group, sender.id):
         # More likely a slip, or a stolen account, than a spammer.
         return outcome._replace(suspend=old.suspend)
     sanction = policy.capped("ban", group, sender) if admin.can_restrict else "none"

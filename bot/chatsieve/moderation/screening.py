@@ -9,7 +9,7 @@ from chatsieve.judging.findings import Finding
 from chatsieve.judging.policy import Decision
 from chatsieve.judging.standing import Standing
 from chatsieve.moderation import inquiries, recording, trust
-from chatsieve.store import incidents, messages
+from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
 
 _LEAVE = Decision("leave")
@@ -26,6 +26,7 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     db, now = core.db, core.now()
     if not (post.text or post.extra) or (edited and _is_unchanged(core, post)):
         return False
+    post = post._replace(edited=True) if edited else post
     posts = messages.with_album(db, post)
     who, finding = judge(core, group, posts, edited=edited)
     if finding.verdict != "ham" and trust.catch_up(core, group, post.sender.id):
@@ -35,13 +36,7 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     if deletable:
         # An admin may quote spam as a warning, which makes it no example of ham.
         learnable = finding.verdict != "spam" and post.voice != "notice" and not edited
-        messages.add(
-            db,
-            post._replace(edited=True) if edited else post,
-            now,
-            trusted=who.trusted,
-            waiting=learnable,
-        )
+        messages.add(db, post, now, trusted=who.trusted, waiting=learnable)
     if edited:
         seen = messages.find(db, post.chat, post.id)
         # A mended typo earns no trust, but the message still stands.
@@ -97,9 +92,19 @@ def carry_out(
 ) -> bool:
     for earlier in finding.alike if decision.action == "hold" else ():
         incident = incidents.about(core.db, earlier)
-        if not (incident and incident.action == "hold"):  # Its author may have brought it back.
-            recording.record(core, group, messages.with_album(core.db, earlier), finding, decision)
+        there = groups.current(core.db, earlier.chat)
+        may_hold = there.chat == group.chat or (
+            there.holds and _is_new_in(core, there, earlier.sender)
+        )
+        if may_hold and not (
+            incident and incident.action == "hold"
+        ):  # It may have been brought back.
+            recording.record(core, there, messages.with_album(core.db, earlier), finding, decision)
     return recording.record(core, group, posts, finding, decision)
+
+
+def _is_new_in(core: Core, group: Group, sender: Sender) -> bool:
+    return standing.of(core.db, group, sender, core.now()).newcomer
 
 
 def _is_unchanged(core: Core, post: Post) -> bool:

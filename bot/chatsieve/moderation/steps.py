@@ -6,9 +6,11 @@ A failure stays on the incident until that step succeeds, or is no longer wanted
 from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core
 from chatsieve.moderation.reposts import calls_to_repost
-from chatsieve.store import groups, incidents, sent_cards, tasks
+from chatsieve.store import groups, incidents, listeners, sent_cards, tasks
 from chatsieve.store.incidents import SANCTION_STEPS, Incident
 from chatsieve.wording import member_words
+
+DIGEST_PAUSE_SECONDS = 3
 
 
 def start(core: Core, incident: Incident, *, sanction_changed: bool = False) -> None:
@@ -82,10 +84,10 @@ def _restore(core: Core, incident: Incident) -> None:
 
 
 def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
-    if incident.commanded and incident.failures:
-        core.queue("failures", incident.chat, incident.id)
     retrying = any(task.lane != "send" for task in pending)
-    incident.commanded &= retrying and not incident.failures
+    if incident.commanded and (incident.failures or not retrying):
+        incident.commanded = False
+        core.queue("result", incident.chat, incident.id)
     if incident.calls_author and incident.is_gone and incident.outcome.remove:
         incident.calls_author = False
         core.queue("callout", incident.chat, incident.id)
@@ -93,10 +95,24 @@ def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
         _answer_appeal(core, incident)
     if not incident.announced:
         announce(core, incident)
+    _refresh(core, incident.id, pending)
+    if incident.parent:  # Its card says what went with it.
+        _refresh(core, incident.parent, tasks.of_incident(core.db, incident.parent))
+
+
+def _refresh(core: Core, incident: int, pending: list[tasks.Task]) -> None:
     queued = {(task.chat, task.payload["message"]) for task in pending if task.kind == "refresh"}
-    for card in sent_cards.of(core.db, incident.id):
+    for card in sent_cards.of(core.db, incident):
         if (card.chat, card.message) not in queued:
-            core.queue("refresh", card.chat, incident.id, message=card.message)
+            core.queue("refresh", card.chat, incident, message=card.message)
+    for chat, message in sent_cards.digests_of(core.db, incident):
+        refresh_digest(core, chat, message)
+
+
+def refresh_digest(core: Core, chat: int, message: int) -> None:
+    """After a pause, in which more may change."""
+    if not tasks.has(core.db, "digest", chat, payload := {"message": message}):
+        tasks.add(core.db, core.now() + DIGEST_PAUSE_SECONDS, "digest", chat, payload)
 
 
 def _answer_appeal(core: Core, incident: Incident) -> None:
@@ -115,12 +131,24 @@ def _answer_appeal(core: Core, incident: Incident) -> None:
     core.say(incident.sender.id, Text.join(" ", parts).params())
 
 
+def needs_decision(incident: Incident) -> bool:
+    """Only an admin can find out whether an account was stolen."""
+    return incident.is_open or (incident.reason == "stolen" and incident.outcome.ruled_by is None)
+
+
+def wants_card(core: Core, chat: int, *, needs_decision: bool) -> bool:
+    wants = listeners.wants(core.db, chat)
+    return wants == "all" or (wants == "decisions" and needs_decision)
+
+
 def announce(core: Core, incident: Incident, *, again: bool = False) -> None:
     incident.announced = True
     destinations = groups.destinations(core.db, groups.ensure(core.db, incident.chat))
     told = set() if again else {card.chat for card in sent_cards.of(core.db, incident.id)}
+    told |= set() if again else {chat for chat, _ in sent_cards.digests_of(core.db, incident.id)}
     for chat in set(destinations) - told:
-        core.queue("card", chat, incident.id)
+        if wants_card(core, chat, needs_decision=needs_decision(incident)):
+            core.queue("card", chat, incident.id)
     needs_an_eye = incident.outcome.ruled_by is None and incident.action != "hold"
     if not destinations and (again or needs_an_eye):
         core.queue("notice", incident.chat, incident.id)

@@ -19,7 +19,8 @@ def carry_over(core: Core, old: int, new: int) -> None:
         settings = (*choices.SETTINGS, "log_chat", "since", "offer_due")
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
-        groups.update(db, old, moved_to=new, log_chat=None)
+        groups.update(db, new, linked_by=group.linked_by, own_log_chat=group.own_log_chat)
+        groups.update(db, old, moved_to=new, log_chat=None, linked_by=None)
         groups.redirect_logs(db, old, new)
         if not groups.admins(db, new):  # Or the supergroup has told us newer facts.
             groups.set_admins(db, new, groups.admins(db, old))

@@ -40,14 +40,16 @@ def mature(core: Core, group: Group, limit: int = STEP) -> int:
         member = members.get(db, group.chat, post.sender.id)
         # Only what was posted while trusted. Before that, anything that scored high was flagged,
         # and learning just the rest would drag the cut-offs down.
-        trusted = member.trusted and (was_trusted or member.trusted_since < post.date)
+        trusted = members.is_trusted(db, group, member) and (
+            was_trusted or (member.trusted and member.trusted_since < post.date)
+        )
         vouched = trusted or groups.is_staff(db, group, post.sender.id)
         if not post.edited:
             credit(core, post, member)
             if group.learn and vouched and _is_by_a_person(post):
                 learnable.append(post)
         if not post.is_bare_command:
-            arrivals.note(db, group.chat, post.sender.id, core.now(), "stood")
+            arrivals.count_message(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
     if learnable:
         ham = [(post.message, post.sender.id) for post in learnable]

@@ -4,7 +4,7 @@ import logging
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import choices, copies, lessons, raid_rulings
+from chatsieve.moderation import choices, copies, lessons, links, raid_rulings
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import arrivals, groups, history, incidents, members, rules
 from chatsieve.store.groups import Admin
@@ -21,11 +21,20 @@ class Undone(NamedTuple):
 
 
 def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
-    """The entry goes even if it can no longer be undone, or it would block older ones."""
-    require_right(admin, to_ban=not admin.can_delete and entry.kind == "ruling")
+    """The entry is done with even if it can no longer be undone, or it would block older ones."""
+    require_right(admin, to_ban=not admin.can_delete and entry.kind in ("ruling", "unban", "link"))
+    db, group = core.db, groups.current(core.db, entry.chat)
+    history.mark_undone(db, entry, core.now())
+    reached = {group.chat, *(each.chat for each in groups.linked(db, group))}
+    for each in history.along_with(db, entry):
+        if each.chat in reached:
+            _reverse(core, each, admin, reached)
+    return _reverse(core, entry, admin, reached)
+
+
+def _reverse(core: Core, entry: history.Entry, admin: Admin, reached: set[int]) -> Undone:
     db, chat, change = core.db, entry.chat, entry.change
-    history.remove(db, entry)
-    if entry.kind == "ruling":
+    if entry.kind in ("ruling", "unban"):
         return _take_back(core, list(map(Step.load, change["steps"])), admin)
     if entry.kind == "label":
         try:
@@ -35,13 +44,17 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
     if entry.kind == "trust":
         members.save(db, members.get(db, chat, change["id"])._replace(**change))
     elif entry.kind == "rule":
-        for rule in change["steps"]:
-            rules.put(db, chat, **rule)
+        for rule in ({"chat": chat} | each for each in reversed(change["steps"])):
+            if (there := groups.current(db, rule["chat"]).chat) in reached:
+                rules.put(db, there, rule["key"], rule["text"], rule["kind"])
     elif entry.kind == "raid":
         raid_rulings.resume(core, change["raid"])
     elif entry.kind == "setting":
         groups.update(db, chat, **change)
-    else:
+    elif entry.kind == "link":
+        if change["is_new"] and (group := groups.current(db, chat)).linked_by == admin.id:
+            links.drop(core, group)
+    elif entry.kind == "sharing":
         core.engine.share(chat, groups.ensure(db, change["other"]).chat, change["author"])
         choices.end_unbacked_sharing(core, chat)
     return Undone([])

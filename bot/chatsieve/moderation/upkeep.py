@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from chatsieve.botapi.keyboards import button, markup
 from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core
-from chatsieve.moderation import trust
+from chatsieve.moderation import daily, trust
 from chatsieve.store import groups, messages, tables
 from chatsieve.store.messages import DAY
 from chatsieve.wording import menu_words
@@ -32,6 +32,8 @@ class Upkeep:
         yield from tables.expiring(self._core.db, self._started, thorough=self._day != today)
         self._day = today
         self._clear_notices()
+        with self._core.db.writing():
+            daily.send_due(self._core)
         if self._core.new_groups:
             self._offer_checks()
         yield from self._core.engine.calibrating()

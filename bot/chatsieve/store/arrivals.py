@@ -1,7 +1,8 @@
-"""Who joined, whose message has stood for a day, and who has passed the check."""
+"""Who joined, whose messages have stood for a day, and who has passed the check."""
 
 from typing import NamedTuple
 
+from chatsieve.botapi.post import Sender
 from chatsieve.store.connection import Store
 
 
@@ -9,13 +10,14 @@ class Arrival(NamedTuple):
     joined: float = 0
     stood: bool = False
     passed: bool = False
+    messages: int = 0
 
 
 _UNKNOWN = Arrival()
 
 
 def get(db: Store, chat: int, person: int) -> Arrival:
-    query = "SELECT joined, stood, passed FROM arrivals WHERE chat = ? AND id = ?"
+    query = "SELECT joined, stood, passed, messages FROM arrivals WHERE chat = ? AND id = ?"
     row = db.conn.execute(query, (chat, person)).fetchone()
     return Arrival(*row) if row else _UNKNOWN
 
@@ -26,6 +28,17 @@ def note(db: Store, chat: int, person: int, now: float, field: str, value: float
         f"""INSERT INTO arrivals (chat, id, time, {field}) VALUES (?, ?, ?3, ?4)
         ON CONFLICT DO UPDATE SET time = ?3, {field} = ?4""",
         (chat, person, now, value),
+    )
+
+
+def count_message(db: Store, chat: int, person: Sender, now: float) -> None:
+    """One that has stood for a day."""
+    db.conn.execute(
+        """INSERT INTO arrivals (chat, id, time, stood, messages, name, username)
+        VALUES (?, ?, ?3, 1, 1, ?4, ?5)
+        ON CONFLICT DO UPDATE SET time = ?3, stood = 1, messages = messages + 1,
+        name = ?4, username = ?5""",
+        (chat, person.id, now, person.name, person.username),
     )
 
 

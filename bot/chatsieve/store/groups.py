@@ -40,6 +40,9 @@ class Group(NamedTuple):
     cas: bool = True
     lols: bool = True
     llm: bool = True
+    linked_by: int | None = None
+    own_log_chat: int | None = None
+    warning: int | None = None
 
     @property
     def is_basic(self) -> bool:
@@ -68,6 +71,7 @@ class Admin(NamedTuple):
     can_restrict: bool = True
     anonymous: bool = False
     title: str = ""
+    is_bot: bool = False
 
 
 def _select(db: Store, condition: str, *values: object) -> list[Group]:
@@ -120,6 +124,15 @@ def has_left_one_of(db: Store, admin: int) -> bool:
     )
 
 
+def linked(db: Store, group: Group) -> list[Group]:
+    """The others."""
+    if not group.linked_by:
+        return []
+    return _select(
+        db, "WHERE linked_by = ? AND chat != ? ORDER BY title", group.linked_by, group.chat
+    )
+
+
 def logging_to(db: Store, chat: int) -> list[Group]:
     return _select(db, "WHERE log_chat = ?", chat)
 
@@ -146,7 +159,7 @@ def is_staff(db: Store, group: Group, sender: int) -> bool:
 def set_admins(db: Store, chat: int, current: Iterable[Admin]) -> None:
     db.conn.execute("DELETE FROM admins WHERE chat = ?", (chat,))
     rows = [(chat, *each) for each in current]
-    db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def add_reader(db: Store, user: int) -> None:
@@ -173,4 +186,7 @@ def drop_destination(db: Store, chat: int) -> None:
 
 
 def redirect_logs(db: Store, old: int, new: int | None) -> None:
-    db.conn.execute(f"UPDATE groups SET log_chat = ? WHERE log_chat = ? AND {db.ours}", (new, old))
+    for column in ("log_chat", "own_log_chat"):
+        db.conn.execute(
+            f"UPDATE groups SET {column} = ? WHERE {column} = ? AND {db.ours}", (new, old)
+        )

@@ -1,41 +1,82 @@
-"""What each admin changed, newest last, so that /undo can take it back."""
+"""Who changed what and when, newest last, with what it takes to undo it."""
 
 import json
 import zlib
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
+from chatsieve.store.groups import Admin
 from chatsieve.store.incidents import Outcome
 
-Kind = Literal["ruling", "trust", "rule", "setting", "sharing", "label", "raid"]
+Kind = Literal[
+    "ruling",
+    "unban",
+    "trust",
+    "rule",
+    "setting",
+    "copy",  # Of the settings, to linked groups
+    "sharing",
+    "link",
+    "label",
+    "raid",
+    # /undo passes over these.
+    "unlink",
+    "upload",
+    "mirror",  # A linked group's ruling reached this one.
+]
 
 
 class Entry(NamedTuple):
+    """A row of the `history` table."""
+
     id: int
     chat: int
+    admin: int
+    time: float
     kind: Kind
     change: Json
+    name: str
+    undone: float
+    along: int | None
+    result: str
 
 
-def add(db: Store, chat: int, admin: int, now: float, kind: Kind, change: Json) -> None:
-    query = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)"
-    db.conn.execute(query, (chat, admin, now, kind, to_json(change)))
+def add(
+    db: Store, chat: int, admin: Admin, now: float, kind: Kind, change: Json, result: str = ""
+) -> int:
+    query = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, NULL, ?)"
+    row = (chat, admin.id, now, kind, to_json(change), admin.name, result)
+    return db.conn.execute(query, row).lastrowid or 0
+
+
+def tie(db: Store, first: int) -> None:
+    """Make one action of it and the entries that this transaction has added since."""
+    db.conn.execute("UPDATE history SET along = ?1 WHERE id > ?1", (first,))
+
+
+def _select(db: Store, condition: str, *values: Any) -> list[Entry]:
+    rows = map(Entry._make, db.conn.execute(f"SELECT * FROM history WHERE {condition}", values))
+    return [row._replace(change=json.loads(str(row.change))) for row in rows]
 
 
 def last(db: Store, admin: int, chat: int | None) -> Entry | None:
-    """In one group, or in any."""
-    row = db.conn.execute(
-        """SELECT id, chat, kind, change FROM history
-        WHERE admin = ? AND chat = coalesce(?, chat) ORDER BY id DESC LIMIT 1""",
-        (admin, chat),
-    ).fetchone()
-    return Entry(row[0], row[1], row[2], json.loads(row[3])) if row else None
+    """That can be undone: in one group, or in any."""
+    undoable = "NOT undone AND along IS NULL AND kind NOT IN ('unlink', 'upload')"
+    theirs = f"admin = ? AND +chat = coalesce(?, chat) AND {undoable} ORDER BY id DESC LIMIT 1"
+    return next(iter(_select(db, theirs, admin, chat)), None)
+
+
+def along_with(db: Store, entry: Entry) -> list[Entry]:
+    return _select(db, "id > ?1 AND along = ?1", entry.id)
+
+
+def page(db: Store, chat: int, before: int, limit: int) -> list[Entry]:
+    return _select(db, "chat = ? AND id < ? ORDER BY id DESC LIMIT ?", chat, before, limit)
 
 
 def has_settings(db: Store, chat: int) -> bool:
-    query = "SELECT 1 FROM history WHERE chat = ? AND kind = 'setting'"
-    return db.conn.execute(query, (chat,)).fetchone() is not None
+    return bool(_select(db, "chat = ? AND kind = 'setting' AND NOT undone LIMIT 1", chat))
 
 
 def stamp(entry: Entry) -> int:
@@ -43,8 +84,9 @@ def stamp(entry: Entry) -> int:
     return zlib.crc32(to_json(entry).encode())
 
 
-def remove(db: Store, entry: Entry) -> None:
-    db.conn.execute("DELETE FROM history WHERE id = ?", (entry.id,))
+def mark_undone(db: Store, entry: Entry, now: float) -> None:
+    statement = "UPDATE history SET undone = ?2 WHERE id >= ?1 AND ?1 IN (id, along)"
+    db.conn.execute(statement, (entry.id, now))
 
 
 class Step(NamedTuple):

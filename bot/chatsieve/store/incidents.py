@@ -23,7 +23,9 @@ Reason = Literal[
     "name",  # An advert, in a name
     "emoji",
     "bare",  # Little but an invitation to go elsewhere
+    "channel",  # A new one
     "repeat",
+    "spread",  # The same text in linked groups
     "profile",
     "reaction",  # From such a profile
     "cas",  # That list has the sender.
@@ -37,9 +39,11 @@ Reason = Literal[
     "report",
     "command",
     "why",
+    "pasted",  # Shown to the bot in private, and not found in any group
     # These follow their parent incident.
     "sweep",
     "retry",
+    "linked",  # What was done to the sender in a linked group
     "summons",  # It called up a guest bot's spam.
 ]
 # To watch is to flag in place of deleting. What is held, its author can bring back.
@@ -54,11 +58,12 @@ STRIKE_SECONDS = 30 * DAY
 OPEN = """(failed OR appeal = 'open' OR ruled_by IS NULL AND NOT remove
     AND reason NOT IN ('raid', 'setting')
     AND (action NOT IN ('leave', 'mute') OR reason = 'report'))"""
+_OWN = "reason NOT IN ('retry', 'linked')"  # These two are no message of their own.
 VIEWS = {
     "waiting": OPEN,
     "held": "action = 'hold'",
-    "deleted": "remove AND gone AND reason != 'retry' AND (action != 'hold' OR ruled_by NOT NULL)",
-    "all": f"({OPEN} OR action != 'leave' OR ruled_by IS NOT NULL OR remove AND reason != 'retry')",
+    "deleted": f"remove AND gone AND {_OWN} AND (action != 'hold' OR ruled_by NOT NULL)",
+    "all": f"({OPEN} OR action != 'leave' OR ruled_by IS NOT NULL OR remove AND {_OWN})",
 }
 
 
@@ -74,6 +79,10 @@ class Outcome(NamedTuple):
     ruled_by: int | None = None
     ruler: str = ""
     suspend: bool = False  # Whether the sender loses their trust
+
+    @property
+    def is_against_sender(self) -> bool:
+        return self.sweep or self.suspend or self.sanction == "ban"
 
 
 @dataclass
@@ -99,6 +108,7 @@ class Incident:
     copy_of: bytes | None = None  # The digest of the spam that it repeats
     profile: tuple[str, ...] = ()  # As tokens, if that is the subject
     evidence: dict[str, Json] = field(default_factory=dict)  # By subject, since the cache expires
+    author: Json | None = None  # Their `standing` when they posted it, and how many `messages`
     appeal: Appeal = ""
     calls_author: bool = False  # The author is yet to be told, once it is gone
     label_id: int | None = None
@@ -106,7 +116,7 @@ class Incident:
     reposts: list[int] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # Why each step failed
     announced: bool = False
-    commanded: bool = False  # An admin is in the group, waiting to hear of any failure
+    commanded: bool = False  # An admin is in the group, waiting to hear what came of it
     id: int = 0
 
     @property
@@ -143,6 +153,20 @@ class Incident:
     def is_gone(self) -> bool:
         return all(part.state == "gone" for part in self.parts)
 
+    @property
+    def is_open(self) -> bool:
+        """As OPEN has it."""
+        is_asked = self.action not in ("leave", "mute") or self.reason == "report"
+        is_undecided = self.outcome.ruled_by is None and not self.outcome.remove
+        is_waiting = is_asked and is_undecided and self.reason not in ("raid", "setting")
+        return is_waiting or self.has_failed or self.appeal == "open"
+
+    @property
+    def has_failed(self) -> bool:
+        """No admin can have a message deleted whose id names nothing."""
+        is_deletable = self.post.id > 0 or self.post.voice == "reaction"
+        return any(step != "delete" or is_deletable for step in self.failures)
+
     def is_about(self, posts: list[Post]) -> bool:
         """Whether they still say what was judged."""
         return content(merged(self.posts)) == content(merged(posts))
@@ -177,6 +201,7 @@ _IN_DETAILS = (
     "quote",
     "profile",
     "evidence",
+    "author",
     "calls_author",
     "label_id",
     "forfeit",
@@ -206,11 +231,7 @@ def save(db: Store, incident: Incident) -> None:
         "sender": post.sender.id,
         "reporter": reporter and reporter.id,
         "gone": incident.is_gone,
-        # No admin can have a message deleted whose id names nothing.
-        "failed": any(
-            step != "delete" or post.id > 0 or post.voice == "reaction"
-            for step in incident.failures
-        ),
+        "failed": incident.has_failed,
     }
     if incident.id:
         columns = ", ".join(f"{name} = :{name}" for name in row)
@@ -301,7 +322,7 @@ def spam_since(db: Store, chat: int, sender: int, time: float) -> list[Incident]
 
 
 def is_condemned(db: Store, chat: int, sender: int) -> bool:
-    return bool(_against(db, chat, sender, "remove AND ruled_by NOT NULL LIMIT 1"))
+    return bool(_against(db, chat, sender, "(sweep OR label = 'spam') LIMIT 1"))
 
 
 def grievances(db: Store, sender: int, now: float) -> list[Incident]:
@@ -310,7 +331,8 @@ def grievances(db: Store, sender: int, now: float) -> list[Incident]:
     felt = """remove AND gone AND reason NOT IN ('retry', 'summons')
         AND (parent IS NULL OR copy_of NOT NULL)"""
     condition = (
-        f"({sanctioned} OR {felt}) AND sender = ?2 ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
+        f"({sanctioned} OR {felt}) AND sender = ?2 AND reason != 'linked' "
+        f"ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
     )
     return list(
         {each.chat: each for each in reversed(_select(db, condition, now, sender))}.values()
@@ -340,7 +362,40 @@ def count_removed_senders(db: Store, chat: int, start: float, end: float) -> int
 
 
 def children(db: Store, parent: int) -> list[Incident]:
-    return _select(db, "parent = ? AND ruled_by IS NULL", parent)
+    return _select(db, "parent = ? AND ruled_by IS NULL AND reason != 'linked'", parent)
+
+
+def mirrors(db: Store, parent: int) -> list[Incident]:
+    return _select(db, "parent = ? AND reason = 'linked'", parent)
+
+
+def count_along(db: Store, parent: int) -> tuple[int, int]:
+    """The messages that go with it, here and in linked groups: those gone, and those not yet."""
+    query = """SELECT coalesce(sum(gone * json_array_length(details, '$.parts')), 0),
+            count(*) FILTER (WHERE NOT gone AND NOT failed)
+        FROM incidents WHERE remove AND reason NOT IN ('retry', 'linked')
+        AND parent IN (SELECT ?1
+            UNION ALL SELECT id FROM incidents WHERE parent = ?1 AND reason = 'linked')"""
+    gone, standing = db.conn.execute(query, (parent,)).fetchone()
+    return gone, standing
+
+
+def in_digest(db: Store, chat: int, message: int) -> list[Incident]:
+    listed = f"SELECT incident FROM digested WHERE chat = ? AND message = ? AND {db.ours}"
+    return _select(db, f"id IN ({listed})", chat, message)
+
+
+def with_text(db: Store, chat: int, text: str) -> list[Incident]:
+    recent = "SELECT id FROM incidents WHERE chat = ? ORDER BY time DESC LIMIT 2000"
+    same = "json_extract(details, '$.parts[0].post.text') = ? AND reason != 'pasted'"
+    return _select(db, f"id IN ({recent}) AND {same}", chat, text)
+
+
+def in_review_order(db: Store, chat: int, limit: int) -> list[tuple[int, bool]]:
+    """Ids, and whether each waits. Those that do come first, and the newest first."""
+    query = f"""SELECT id, {OPEN} AS waits FROM incidents WHERE chat = ? AND {VIEWS["all"]}
+        ORDER BY waits DESC, time DESC, id DESC LIMIT ?"""
+    return db.conn.execute(query, (chat, limit)).fetchall()
 
 
 def removed_as_copies(db: Store, digest: bytes) -> list[Incident]:

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from chatsieve.store.connection import Store
-from chatsieve.store.groups import Sanction
+from chatsieve.store.groups import Group, Sanction
 
 Trust = Literal["earned", "given", "denied"]
 
@@ -35,6 +35,19 @@ def get(db: Store, chat: int, member: int) -> Member:
     query = "SELECT * FROM members WHERE chat = ? AND id = ?"
     row = db.conn.execute(query, (chat, member)).fetchone()
     return Member(*row) if row else Member(chat, member)
+
+
+def is_trusted(db: Store, group: Group, member: Member) -> bool:
+    """Here or, unless that is decided here, in a linked group."""
+    if member.trust or not group.linked_by:
+        return member.trusted
+    query = """SELECT 1 FROM groups JOIN members USING (chat)
+        WHERE linked_by = ? AND id = ? AND trust IN ('earned', 'given')"""
+    return db.conn.execute(query, (group.linked_by, member.id)).fetchone() is not None
+
+
+def trusts(db: Store, group: Group, person: int) -> bool:
+    return is_trusted(db, group, get(db, group.chat, person))
 
 
 def save(db: Store, member: Member) -> None:

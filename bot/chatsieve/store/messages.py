@@ -74,6 +74,13 @@ def count_untrusted(db: Store, chat: int, sender: int) -> int:
     return int(db.conn.execute(query, (chat, sender)).fetchone()[0])
 
 
+def count_unmatured(db: Store, post: Post, date: float, *, trusted: bool) -> int:
+    """The sender's since then. Only the untrusted have an index, and a raid is made of them."""
+    query = f"""SELECT count(*) FROM messages WHERE chat = ? AND sender = ? AND date > ?
+        AND json_extract(post, '$.voice') != 'notice' {"" if trusted else "AND NOT trusted"}"""
+    return int(db.conn.execute(query, (post.chat, post.sender.id, date)).fetchone()[0])
+
+
 def untrusted_since(db: Store, chat: int, sender: int, date: float, limit: int) -> list[Post]:
     """Oldest first."""
     theirs = "sender = ? AND date >= ? AND NOT trusted ORDER BY date DESC, id DESC LIMIT ?"

@@ -1,7 +1,9 @@
-"""The cards that are out, so that they can be brought up to date and replied to."""
+"""The cards and digests that are out, so that they can be brought up to date and replied to."""
 
+import json
 from typing import NamedTuple
 
+from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
 
 
@@ -9,19 +11,51 @@ class Card(NamedTuple):
     chat: int
     message: int
     incident: int
-    captioned: bool
+    captioned: bool = False
+    around: Json | None = None  # Its place, if it is the page of a /review
 
 
 def add(db: Store, card: Card) -> None:
-    db.conn.execute("REPLACE INTO cards VALUES (?, ?, ?, ?, ?)", (*card, db.bot))
+    query = (
+        "REPLACE INTO cards (chat, message, incident, captioned, around, bot) VALUES (?,?,?,?,?,?)"
+    )
+    db.conn.execute(query, (*card[:4], card.around and to_json(card.around), db.bot))
 
 
 def of(db: Store, incident: int) -> list[Card]:
-    query = f"SELECT chat, message, incident, captioned FROM cards WHERE incident = ? AND {db.ours}"
-    return [Card(*row) for row in db.conn.execute(query, (incident,))]
+    query = f"""SELECT chat, message, incident, captioned, around FROM cards
+        WHERE incident = ? AND {db.ours}"""
+    rows = db.conn.execute(query, (incident,))
+    return [Card(*row[:4])._replace(around=row[4] and json.loads(row[4])) for row in rows]
 
 
 def incident_on(db: Store, chat: int, message: int) -> int | None:
     query = f"SELECT incident FROM cards WHERE chat = ? AND message = ? AND {db.ours}"
     row = db.conn.execute(f"{query} ORDER BY bot DESC", (chat, message)).fetchone()
     return row[0] if row else None
+
+
+def count_since(db: Store, chat: int, group: int, time: float) -> int:
+    """The cards in a chat for a group's latest incidents."""
+    query = """SELECT count(*) FROM incidents CROSS JOIN cards ON incident = id
+        WHERE incidents.chat = ? AND time > ? AND +cards.chat = ?"""
+    return int(db.conn.execute(query, (group, time, chat)).fetchone()[0])
+
+
+def add_to_digest(db: Store, chat: int, message: int, numbers: list[int]) -> None:
+    query = "INSERT OR IGNORE INTO digested SELECT ?, ?, id, ? FROM incidents WHERE id = ?"
+    db.conn.executemany(query, [(chat, message, db.bot, number) for number in numbers])
+
+
+def digests_of(db: Store, incident: int) -> list[tuple[int, int]]:
+    """Each is a chat and a message."""
+    query = f"SELECT chat, message FROM digested WHERE incident = ? AND {db.ours}"
+    return db.conn.execute(query, (incident,)).fetchall()
+
+
+def latest_digest(db: Store, chat: int, group: int, time: float) -> int | None:
+    """The message that stands for an incident of the group since then."""
+    query = f"""SELECT max(message) FROM digested WHERE +chat = ? AND {db.ours}
+        AND incident IN (SELECT id FROM incidents WHERE chat = ? AND time > ?)"""
+    message: int | None = db.conn.execute(query, (chat, group, time)).fetchone()[0]
+    return message

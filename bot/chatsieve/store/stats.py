@@ -43,7 +43,7 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
         count(*) FILTER (WHERE action = 'delete' AND NOT remove AND ruled_by IS NOT NULL),
         count(*) FILTER (WHERE action IN ('flag', 'watch') AND label = 'ham'),
         count(*) FILTER (WHERE {OPEN}),
-        count(*) FILTER (WHERE remove),
+        count(*) FILTER (WHERE remove AND reason != 'linked'),
         count(*) FILTER (WHERE action = 'hold'),
         count(*) FILTER (WHERE action = 'hold' AND NOT remove),
         (SELECT count(*) FROM raids WHERE chat = ?1 AND start >= ?2 AND start < ?3)
@@ -55,6 +55,15 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
         )
         for day in range(first, first + DAYS)
     }
+
+
+def since(db: Store, chat: int, time: float) -> dict[str, int]:
+    """What the bot `deleted` and `held` since then, and what is `waiting`, however old."""
+    query = f"""SELECT count(*) FILTER (WHERE time > ?2 AND action = 'delete' AND gone),
+        count(*) FILTER (WHERE time > ?2 AND action = 'hold'), count(*) FILTER (WHERE {OPEN})
+        FROM incidents WHERE chat = ?1"""
+    row = db.conn.execute(query, (chat, time)).fetchone()
+    return dict(zip(("deleted", "held", "waiting"), row, strict=True))
 
 
 def total(days: dict[int, Figures]) -> Figures:

@@ -59,6 +59,8 @@ TABLES = (
     Table("additions", "move", "member = :id"),
     Table("incidents", "move", "sender = :id", "time < :time", INCIDENT_DAYS, in_time_order=True),
     Table("cards", "drop", "chat = :id"),
+    Table("digested", "drop", "chat = :id"),
+    Table("listeners", "move", "chat = :id"),
     Table(
         "history",
         "move",

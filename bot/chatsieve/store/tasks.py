@@ -13,12 +13,14 @@ Kind = Literal[
     "sanction",
     "call",  # Any call that sends no message
     "say",
-    "failures",  # Tells an admin, in the group, which steps of their command failed
+    "result",  # Tells an admin what came of their command
     "warning",  # Tells the group which rights the bot lacks
     "repost",
     "card",  # May wait, and be merged into a digest
     "asked card",
     "raid card",
+    "digest",  # Brings one up to date
+    "unban",
     "refresh",
     "notice",  # Asks the admins to open the bot
     "callout",  # Tells an author that their message is gone, and how to get it back
@@ -39,6 +41,7 @@ _LANES: dict[Kind, Lane] = {
     "call": "act",
     "unreact": "act",
     "approval": "act",
+    "unban": "act",
     **{source: source for source in LOOKUPS},
 }
 
@@ -80,6 +83,11 @@ def of_incident(db: Store, incident: int) -> list[Task]:
     return _select(db, "incident = ?", incident)
 
 
+def has(db: Store, kind: Kind, chat: int, payload: Json) -> bool:
+    lane = _LANES.get(kind, "send")
+    return bool(_select(db, f"{_ALIKE} AND payload = ?", lane, chat, kind, to_json(payload)))
+
+
 def is_pending(db: Store, incident: int, kind: Kind) -> bool:
     return bool(_select(db, "incident = ? AND kind = ?", incident, kind))
 
@@ -105,7 +113,7 @@ def delay_alike(db: Store, task: Task, until: float) -> None:
 
 def drop_stale(db: Store, chat: int) -> None:
     """Those that name a message of a group which has become a supergroup."""
-    kinds = json.dumps(["delete", "refresh", "call", "callout", *LOOKUPS])
+    kinds = json.dumps(["delete", "refresh", "digest", "call", "callout", *LOOKUPS])
     statement = "DELETE FROM tasks WHERE chat = ? AND kind IN (SELECT value FROM json_each(?))"
     db.conn.execute(statement, (chat, kinds))
 

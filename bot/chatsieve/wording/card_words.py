@@ -10,11 +10,20 @@ HEADLINES = {
     "mute": _("🔇 Flood in {group}"),
     "appeal": _("🙋 Appeal in {group}: the sender asks you to look again"),
     "report": _("📣 Reported in {group}"),
+    "pasted": _("💬 I have not seen this in your groups. Your answer teaches {group}"),
     "leave": _("💬 Message in {group}"),
 }
 FROM = _("From {name} (id {id})")
 FROM_CHANNEL = _("From the channel {name} (id {id})")
 REPORTED_BY = _("Reported by {name} (id {id})")
+STANDINGS = {
+    "new": ngettext("New, {count:,} message", "New, {count:,} messages"),
+    "member": ngettext("Member, {count:,} message", "Member, {count:,} messages"),
+    "trusted": ngettext("Trusted, {count:,} message", "Trusted, {count:,} messages"),
+}
+EDITED = _("an edit")
+TO_PROFILE = _("Profile")
+TO_MESSAGE = _("Message")
 NO_WORDS = _("[{kinds}]")
 REASONS = {
     "copy": _("It repeats spam that an admin confirmed."),
@@ -24,9 +33,10 @@ REASONS = {
     "named": _("The sender's name matches a blocked phrase or domain: {quote}"),
     "name": _("The name shown with it looks like an advert: {quote}"),
     "emoji": _("It is made of custom emoji, which can spell words that I cannot read."),
-    "bare": _(
-        "It is from a newcomer, and is little but a way to somewhere else, or is sent as a channel."
-    ),
+    "bare": _("It is from a newcomer, and is little but a way to somewhere else."),
+    "channel": _("It is sent as a channel that is new here."),
+    "spread": _("The sender is new, and wrote the same in a linked group."),
+    "linked": _("It follows what was decided in a linked group."),
     "repeat": _("The same text came several times within minutes."),
     "profile": _("The sender is new, and their profile looks like an advert: {quote}"),
     "reaction": _(
@@ -62,10 +72,8 @@ FREED = ngettext(
     "Restoring {count} message that went as its copy, and freeing its sender.",
     "Restoring {count} messages that went as its copies, and freeing their senders.",
 )
-BARE = _(
-    "Telegram would not take the card of an incident. Tap below to decide it, or send /review."
-)
-SCORE = _("Spam score {score:.1f}.")
+BARE = _("Telegram would not take the card for a message. Tap below to decide it, or send /review.")
+SCORE = _("Spam score {score:.1f}. Here I flag from {flag:.1f}, and delete from {delete:.1f}.")
 SPAM_CLUES = _("Points to spam: {clues}")
 HAM_CLUES = _("Points to a good message: {clues}")
 VERDICTS = {
@@ -77,17 +85,28 @@ RULED = {
     "spam": _("🚫 Spam, decided by {name}."),
     "ham": _("✅ Not spam, decided by {name}."),
     "ban": _("🚫 Banned by {name}. Nothing was learnt."),
+    "del": _("🗑 Removed by {name}. Nothing was learnt."),
     "freed": _("↩️ {name} took back the label that it was a copy of."),
 }
 SWEPT = _("Removed along with another message.")
 REMOVED = _("The message is removed.")
+REMOVED_IN_ALL = ngettext(
+    "{count} message is removed in all.", "{count} messages are removed in all."
+)
+ALSO_LINKED = ngettext(
+    "The same goes for {count} linked group.", "The same goes for {count} linked groups."
+)
+FAILED_LINKED = ngettext(
+    "❗ That failed in {count} linked group: see /review.",
+    "❗ That failed in {count} linked groups: see /review.",
+)
 UNCONFIRMED = _("⏳ Telegram has yet to confirm the rest.")
 KICKED = _("The sender is removed. A basic group has no bans, so they can be added again.")
 REPOSTED = _("I put the message back.")
 SANCTIONED = {"mute": _("The sender is muted for a day."), "ban": _("The sender is banned.")}
-STILL_SANCTIONED = _("Another incident keeps the sender muted or banned: see /review.")
+STILL_SANCTIONED = _("The sender is still muted or banned over another message: see /review.")
 ASK_TO_BAN = _(
-    "That was a trusted member, so only that message goes. Ban them, and remove "
+    "{name} is a trusted member, so only that message goes. Ban them, and remove "
     "their other recent messages?"
 )
 NOT_BANNED = _("Learnt as spam. I did not ban, since you lack the right to ban users.")
@@ -95,36 +114,46 @@ FAILED = {
     "delete": _("❗ I could not delete the message: {cause}."),
     "ban": _("❗ I could not ban the sender: {cause}."),
     "mute": _("❗ I could not mute the sender: {cause}."),
-    "lift": _("❗ I could not lift the sanction: {cause}."),
+    "lift": _("❗ I could not lift the ban or mute: {cause}."),
     "repost": _("❗ I could not put the message back: {cause}."),
 }
 # By a part of Telegram's own error
 CAUSES = {
-    "can't be deleted": _("I lack the right to delete messages, or it is over 48 hours old"),
+    "can't be deleted": _("I lack the right to delete messages"),
     "not enough rights to restrict": _("I lack the right to ban users"),
     "not enough rights to send": _("I may not write in the group"),
     "topic_closed": _("its topic is closed"),
     "available for supergroup": _("in a basic group, an admin has to add them back"),
 }
+TOO_OLD_TO_DELETE = _("Telegram lets no bot delete a message so old")
+UNDELETABLE = _("Telegram refused")
+DELETE = _("Delete")
 BUTTONS = {"spam": _("Spam"), "ham": _("Not spam"), "ban": _("Ban")}
 ANSWERS = {
     "spam": _("Learnt as spam."),
     "ham": _("Learnt as a good message."),
     "ban": _("Banning."),
+    "del": _("Deleting."),
 }
 NO = _("No")
 SOMEONE = _("A newcomer")
 A_STORY = _("[a story, which I cannot post again]")
 REPOST = _("{name} wrote this. It was removed by mistake:")
 DIGEST = ngettext(
-    "🧹 {count} incident in {group}: {deleted} deleted, {other} left standing.",
-    "🧹 {count} incidents in {group}: {deleted} deleted, {other} left standing.",
+    "🧹 {count} message in {group}: {removed} removed, {waiting} waiting for you.",
+    "🧹 {count} messages in {group}: {removed} removed, {waiting} waiting for you.",
 )
 DIGEST_LEAD = _("The least certain are below. Tap a number for its card.")
 DIGEST_LINE = _("{number}. {mark} {excerpt}")
-DIGEST_MARKS = {True: "🗑", False: "⚠️"}
 REVIEW_ALL = _("Review them all")
-MORE_TO_REVIEW = _("There are more in {group}.")
+REVIEW_ONE = _("Review {group}")
+WITH_COUNT = _("{group} ({count:,})")
+PLACE = _("{number:,} of {total:,}. Waiting for you: {waiting:,}")
+TURNS = {"back": _("‹ Previous"), "on": _("Next ›")}
+SHOW_MEDIA = _("Show its picture")
+JUDGE_FOR = _("Judge it for {group}")
+DAILY = _("Since your last digest:")
+DAILY_LINE = _("{group}: {deleted:,} deleted, {held:,} held, {waiting:,} waiting for you")
 OLDER = _("Show more")
 
 

@@ -9,7 +9,9 @@ from chatsieve.wording.line import _, ngettext
 COMMANDS = {
     "spam": _("Reply: learn it as spam, delete it, ban the sender"),
     "ham": _("Reply: learn it as a good message"),
-    "ban": _("Reply: delete it and ban the sender, learning nothing"),
+    "ban": _("Reply, @username or id: ban them, learning nothing"),
+    "unban": _("Reply, @username or id: let them join again"),
+    "del": _("Reply: only delete it"),
     "undo": _("Reverse your last action"),
     "why": _("Reply: explain its verdict, to admins only"),
     "trust": _("Reply: trust this member"),
@@ -19,19 +21,30 @@ COMMANDS = {
     "review": _("Go through recent deletions and flags"),
     "stats": _("What was stopped, and the mistakes"),
     "settings": _("Change how I work in a group"),
+    "cards": _("Choose which cards come here"),
+    "stop": _("Send no more cards here"),
     "dashboard": _("Get a link to the dashboard"),
     "report": _("Reply: tell the admins about spam"),
     "help": _("How I work"),
 }
+GREETING = _("I keep spam out of Telegram groups, and learn from your corrections.")
+ADD_ME = _("Add me to yours as an admin, and there is nothing else to set up.")
+SEE_HELP = _("/help has the rest.")
+ADD_TO_GROUP = _("Add to group")
+GUARDED = _("✅ {group} is guarded now. I will send you a card when I act there.")
+GUARDED_HERE = _(
+    "✅ This group is guarded now. Admins: send me /start in private to see what I do."
+)
 HELP = _(
-    "I keep spam out of groups. Add me to yours as an admin who may delete messages and "
-    "ban users. There is nothing else to set up.\n"
+    "I delete clear spam. If I am in doubt, I flag the message, or hold a newcomer's until they "
+    "pass a quick check. You get a card for each. Only those that need you make a sound.\n"
     "\n"
-    'I delete clear spam, flag doubtful messages, and send admins a card for each. "Not '
-    'spam" on a card undoes everything and puts the message back.\n'
+    '"Not spam" on a card puts the message back, and lifts my mute or ban. Someone who was banned '
+    "has to join again themselves.\n"
     "\n"
     "{commands}"
 )
+STOPPED = _("No more cards will come here, and I go on guarding. /cards brings them back.")
 HELP_IN_GROUP = _("I filter spam here. If you see some, reply to it with /report.")
 CARDS_COME_HERE = _("Cards for these groups will come to you here: {groups}")
 DASHBOARD = ngettext(
@@ -40,7 +53,7 @@ DASHBOARD = ngettext(
 )
 NOTICE = _("Admins: the spam filter has something for you to review.")
 OPEN_PRIVATELY = _("Open in private")
-FOR_ADMINS = _("That is for admins, in private.")
+FOR_ADMINS = _("Members should not see that, so I will show it in private.")
 LACKING = _("I cannot protect this group fully yet. Please make me an admin with {rights}.")
 LACKING_IN = _("I cannot protect {group} fully yet. Please make me an admin there with {rights}.")
 REPORTED = _("Thank you for the report.")
@@ -48,6 +61,14 @@ RIGHTS = {"delete": _("the right to delete messages"), "restrict": _("the right 
 AND = _("{first} and {second}")
 TRUSTED = _("I trust them from now on.")
 UNTRUSTED = _("I do not trust them until an admin sends /trust.")
+UNBANNED = _("{name} is not banned now, and can join again.")
+NOT_BANNED_NOW = _("{name} is in the group, and is not banned.")
+UNBANNED_BY_STATUS = {
+    "left": UNBANNED,
+    "kicked": _("❗ Telegram says that {name} is still banned."),
+    "restricted": _("{name} is not banned, but an admin's restriction on them stays."),
+}
+NOT_UNBANNED = _("❗ I could not unban {name}: {cause}.")
 RULE_SET = {"block": _("Blocked:"), "allow": _("Allowed:")}
 RULE_FORMS = {
     "phrase": _("the words {rule}"),
@@ -86,7 +107,7 @@ STATS = _(
     "Good messages flagged: {wrongly_flagged:,}\n"
     "Good messages deleted: {wrongly_deleted:,}\n"
     "\n"
-    "Wrong deletions: {rate}. The budget is 1 in {budget:,}."
+    "Wrong deletions: {rate}. I aim for at most 1 in {budget:,}."
 )
 RATE = ngettext("1 in {count:,} good message", "1 in {count:,} good messages")
 NO_RATE = ngettext("none in {count:,} good message", "none in {count:,} good messages")

@@ -9,7 +9,7 @@ SETTINGS = _(
     "Mode: {enforce}\n"
     "Strictness: {strictness}. I aim to delete at most 1 in {delete:,} good messages, and"
     " to flag at most 1 in {flag:,}.\n"
-    "Heaviest sanction: {sanction}\n"
+    "What happens to spammers: {sanction}\n"
     "Trusted members' messages: {learn}\n"
     "Check newcomers: {checks}\n"
     "Join requests: {requests}\n"
@@ -19,7 +19,7 @@ SETTINGS = _(
 TITLES = {
     "enforce": _("Mode"),
     "strictness": _("Strictness"),
-    "sanction": _("Heaviest sanction"),
+    "sanction": _("What happens to spammers"),
     "learn": _("Trusted members' messages"),
     "checks": _("Check newcomers"),
     "requests": _("Join requests"),
@@ -32,7 +32,7 @@ TITLES = {
 CHOICES = {
     "enforce": {"on": _("Enforce"), "off": _("Watch only")},
     "strictness": {"careful": _("Careful"), "normal": _("Normal"), "strict": _("Strict")},
-    "sanction": {"none": _("No sanction"), "mute": _("Mute"), "ban": _("Ban")},
+    "sanction": {"none": _("Only delete"), "mute": _("Mute"), "ban": _("Ban")},
     "learn": {"on": _("Learn from them"), "off": _("Don't learn")},
     "checks": {
         "never": _("Never check"),
@@ -71,6 +71,19 @@ LOG_LOST = _("I can no longer write to the log chat of {group}, so its cards wil
 SHARE = _("Share lessons…")
 SHARE_PAGE = _("{group} and each ticked group learn from each other.")
 NOBODY_TO_SHARE_WITH = _("You are not an admin of another group that I am in.")
+WHICH_CARDS = _("Which cards…")
+WANTS_PAGE = _(
+    "Which cards do you want, from all your groups? Only those that need a decision make a sound."
+)
+WANTS_PAGE_OF_LOG = _(
+    "Which cards should the log chat get? Only those that need a decision make a sound."
+)
+WANTS = {
+    "all": _("Every card"),
+    "decisions": _("Only those that need a decision"),
+    "digest": _("A daily digest"),
+    "none": _("None"),
+}
 BACK = _("‹ Back")
 CLOSE = _("Close")
 

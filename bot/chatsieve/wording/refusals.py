@@ -20,10 +20,21 @@ class Why(Enum):
     IS_A_PLACEHOLDER = _("That account is one of Telegram's own, shared by many senders.")
     TOO_OLD = _("That is too old: I no longer have it.")
     NO_SUCH_CHOICE = _("There is no such choice.")
-    LOG_MUST_BE_PRIVATE = _("Cards need a private group of their own, where you are an admin too.")
+    LOG_IS_THE_GROUP = _("Its members would see the cards. Choose a private group of their own.")
+    LOG_IS_PUBLIC = _("This group is public, so anyone could read the cards. Choose a private one.")
+    LOG_IS_NOT_YOURS = _("You are not an admin here, so I will send no cards here.")
+    NEEDS_PERSON = _("Send /{command} as a reply, or with a @username or an id.")
+    UNKNOWN_USERNAME = _(
+        "I have not seen that username here. Reply to their message, or give their id."
+    )
+    NOTHING_TO_LINK = _(
+        "There is no other group of mine where you may ban, and that is free to link."
+    )
+    LINKED_BY_ANOTHER = _("Another admin has linked this group. Take it out first.")
+    EMPTY_RULE = _("That has no word or address to match.")
     BAD_RULE = ngettext(
-        "Give a phrase or a domain of at most {count} character.",
-        "Give a phrase or a domain of at most {count} characters.",
+        "That is too long. A phrase or a domain may have {count} character.",
+        "That is too long. A phrase or a domain may have {count} characters.",
     )
     TOO_MANY_RULES = ngettext(
         "A group can have {count:,} phrase or domain. Remove one first.",

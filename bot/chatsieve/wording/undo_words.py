@@ -12,11 +12,17 @@ RULE = ngettext(
 SETTING = _("the change to {setting}, which was {choice}")
 SHARING = _("the change to sharing lessons with {group}")
 LABEL = _("the change to the label on {text}")
-RAID = _("stopping the checks for a raid")
+UNBAN = _("unbanning the user with id {id}")
+PLAIN = {
+    "raid": _("stopping the checks for a raid"),
+    "link": _("linking your groups"),
+    "copy": _("copying the settings to the linked groups"),
+}
 FORGOTTEN = _("a decision that is too old to name")
 
 UNDONE = _("Undone: {action}.")
 NOT_UNDONE = _("Someone has decided that again since, so I left it: {action}.")
+NOT_OUR_BAN = _("I had not banned them, so there is no ban of mine to put back. Send /ban {id}.")
 SKIPPED = ngettext(
     "I left {count} message, which someone has decided again since.",
     "I left {count} messages, which someone has decided again since.",

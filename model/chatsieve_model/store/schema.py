@@ -102,3 +102,9 @@ def note_uploads_and_removals(db: Database) -> None:
         END""",
     ):
         db.execute(statement)
+
+
+@migrations()
+def add_circles(db: Database) -> None:
+    db.execute("ALTER TABLE scopes ADD circle INTEGER")  # Scopes in one circle see each other.
+    db.execute("CREATE INDEX scopes_by_circle ON scopes (circle) WHERE circle NOT NULL")

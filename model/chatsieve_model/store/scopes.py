@@ -11,8 +11,10 @@ SHARED = "shared"
 
 _VISIBLE = f"""SELECT * FROM scopes WHERE name = ?2
     UNION ALL SELECT * FROM scopes WHERE name = '{SHARED}' AND name != ?1
-    UNION ALL SELECT scopes.* FROM partners JOIN scopes ON id = partner
-        WHERE scope = (SELECT id FROM scopes WHERE name = ?1)
+    UNION ALL SELECT * FROM scopes WHERE name != ?1 AND id IN (
+        SELECT partner FROM partners WHERE scope = (SELECT id FROM scopes WHERE name = ?1)
+        UNION ALL SELECT id FROM scopes WHERE circle = (SELECT circle FROM scopes WHERE name = ?1)
+    )
     UNION ALL SELECT * FROM scopes WHERE name = ?1 AND name IS NOT ?2"""
 
 
@@ -27,6 +29,7 @@ class Scope(NamedTuple):
     changes: int
     spam: int
     ham: int
+    circle: int | None
 
 
 def scope_name(group: int | None) -> str:

@@ -257,18 +257,6 @@ async def test_a_raid_is_deleted_at_once_and_its_cards_are_batched(scene):
     assert labels_on(scene.private.from_bot[-1]) == ["Spam", "Not spam", "Ban"]
 
 
-async def test_review_reaches_every_incident(scene):
-    scene.private.block()
-    for number in range(12):
-        await scene.say(scene.user(f"Sender{number}x"), ADVERT)
-    await scene.say(scene.admin, "/review", chat=scene.private)
-    for _ in range(2):
-        await scene.press(scene.private.from_bot[-1], "Show more")
-    assert [words(card).split()[5] for card in scene.cards] == [
-        f"Sender{number}x" for number in reversed(range(12))
-    ]
-
-
 async def test_a_log_group_stays_one_when_the_bot_is_made_its_admin(scene):
     log = scene.telegram.group("Log", scene.admin)
     await scene.say(scene.admin, f"/start chatsieve_log_{scene.group.id}", chat=log)

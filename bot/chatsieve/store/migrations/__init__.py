@@ -6,6 +6,7 @@ from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.migrations.fourth import add_holds
 from chatsieve.store.migrations.second import name_fields_and_bots
+from chatsieve.store.migrations.sixth import add_links_and_listeners
 from chatsieve.store.migrations.third import track_copies_and_failures
 
 MIGRATIONS = Migrations("chatsieve")
@@ -15,5 +16,6 @@ for migration in (
     track_copies_and_failures,
     add_holds,
     add_lookup_switches,
+    add_links_and_listeners,
 ):
     MIGRATIONS()(migration)

@@ -51,7 +51,7 @@ _STATEMENTS = (
     "ALTER TABLE incidents ADD subject TEXT NOT NULL DEFAULT 'message'",
     "UPDATE incidents SET subject = 'name' WHERE reason = 'name'",
     "UPDATE tasks SET kind = 'asked card', payload = '{}' WHERE kind = 'card' AND payload != '{}'",
-    "UPDATE tasks SET kind = 'failures', payload = '{}' WHERE kind = 'say' AND incident",
+    "UPDATE tasks SET kind = 'result', payload = '{}' WHERE kind = 'say' AND incident",
     "UPDATE messages SET post = named_post(post)",
     "UPDATE incidents SET details = named_details(details)",
     "UPDATE history SET change = named_ruling(change) WHERE kind = 'ruling'",

@@ -1,0 +1,95 @@
+"""A chat command, and the message or person that it is about."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from chatsieve.admin.request import Request
+from chatsieve.botapi.extract import extract, replied_to
+from chatsieve.botapi.keyboards import START_PREFIX
+from chatsieve.botapi.post import Json, Sender, identify
+from chatsieve.core import Refusal
+from chatsieve.moderation import checks, recording
+from chatsieve.store import groups, incidents, people, sent_cards
+from chatsieve.store.groups import Admin, Group
+from chatsieve.store.incidents import Incident, Reason
+from chatsieve.wording.refusals import Why
+
+_COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
+_PERSON = re.compile(r"@(\w{3,32})\b|(-?[1-9][0-9]{4,17})(?!\S)")
+
+
+class Command(NamedTuple):
+    name: str
+    argument: str
+    is_addressed: bool = False  # To this bot by name
+
+
+def parse(message: Json, bot: str, enabled: Collection[str]) -> Command | None:
+    """The command in a message, if it is for us. A forwarded one is someone else's."""
+    match = _COMMAND.fullmatch(message.get("text", ""))
+    if not match or "forward_origin" in message or "via_bot" in message:
+        return None
+    name, addressee, argument = match[1].lower(), match[2] or bot, (match[3] or "").strip()
+    # Our own links work even where /start is the host's, or undo could be out of reach.
+    ours = name in enabled or (name == "start" and argument.startswith(START_PREFIX))
+    return (
+        Command(name, argument, bool(match[2]))
+        if ours and addressee.lower() == bot.lower()
+        else None
+    )
+
+
+def replied_incident(request: Request, command: Command, reason: Reason) -> Incident:
+    """About the message that the command replies to, or the one that the bot reposted so."""
+    core = request.core
+    if not (target := replied_to(request.message)):
+        raise Refusal(Why.NEEDS_REPLY, command=command.name)
+    if (post := extract(target)).sender.id != request.bot.id:
+        return recording.incident_for(core, groups.ensure(core.db, request.chat), post, reason)
+    if reposted := incidents.reposted_as(
+        core.db, post.chat, post.id, post.date - checks.OPEN_SECONDS
+    ):
+        return reposted
+    raise Refusal(Why.IS_THE_BOT)
+
+
+def incident(request: Request, command: Command, reason: Reason) -> tuple[Incident, Group, Admin]:
+    """What the command replies to: a card, or a message in the group."""
+    db, target = request.core.db, replied_to(request.message)
+    if target and (number := sent_cards.incident_on(db, request.chat, target["message_id"])):
+        return request.incident(number)
+    if request.is_private or groups.is_only_a_log(db, groups.ensure(db, request.chat)):
+        request.groups()
+        raise Refusal(Why.NEEDS_REPLY, command=command.name)
+    group, admin = request.admin_of(request.chat)
+    return replied_incident(request, command, reason), group, admin
+
+
+def names_someone(request: Request, command: Command) -> bool:
+    return bool(_mentioned(request) or _PERSON.match(command.argument))
+
+
+def person(request: Request, command: Command) -> tuple[Sender, Group, Admin]:
+    """Whom it names by mention, username or id. Linked groups count as one."""
+    db, found = request.core.db, request.own_groups()
+    if len({each.linked_by or each.chat for each in found}) > 1:
+        raise Refusal(Why.NEEDS_GROUP, command=command.name)
+    group, admin = request.admin_of(found[0].chat)
+    if mentioned := _mentioned(request):
+        return mentioned, group, admin
+    if not (match := _PERSON.match(command.argument)):
+        raise Refusal(Why.NEEDS_PERSON, command=command.name)
+    chats = [each.chat for each in (group, *groups.linked(db, group))]
+    if known := people.find(db, chats, match[1] or int(match[2])):
+        return known, group, admin
+    if match[1]:
+        raise Refusal(Why.UNKNOWN_USERNAME)
+    return Sender(int(match[2]), match[2]), group, admin
+
+
+def _mentioned(request: Request) -> Sender | None:
+    entities = request.message.get("entities", ())
+    return next(
+        (identify(each["user"]) for each in entities if each["type"] == "text_mention"), None
+    )

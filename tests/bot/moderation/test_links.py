@@ -1,0 +1,197 @@
+"""Linked groups act as one, and nothing reaches any other."""
+
+import pytest
+
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
+from tests.scene import labels_on, words
+
+
+@pytest.fixture
+async def linked(guarded):
+    """Three linked groups, of which `second` has another admin, and one that is not theirs."""
+    scene, telegram = guarded, guarded.telegram
+    scene.other_admin = scene.user("Other admin")
+    scene.second, scene.third = (telegram.group(title, scene.user("Owner")) for title in "BC")
+    scene.outside = telegram.group("Outside", scene.other_admin)
+    scene.all = [scene.group, scene.second, scene.third]
+    for group in (scene.second, scene.third):
+        group.promote(scene.admin)
+    scene.second.promote(scene.other_admin)
+    await scene.open_bot(scene.other_admin)
+    await scene.command("/settings")
+    scene.menu = scene.group.from_bot[-1]
+    assert await scene.press(scene.menu, "Link all my groups") == "3 groups are linked."
+    return scene
+
+
+def statuses(scene, user):
+    return [group.status(user) for group in (*scene.all, scene.outside)]
+
+
+async def everywhere(scene, sender, text):
+    return {
+        group: await scene.say(sender, text, chat=group) for group in (*scene.all, scene.outside)
+    }
+
+
+def standing(sent):
+    return [group.has(message) for group, message in sent.items()]
+
+
+async def test_one_spam_clears_the_sender_and_the_copies_and_undo_reverses_it(linked):
+    spammer = linked.user("Spammer")
+    hello, own = (
+        await everywhere(linked, spammer, "hi"),
+        await everywhere(linked, spammer, UNSEEN_ADVERT),
+    )
+    copies = await everywhere(linked, linked.user(), UNSEEN_ADVERT)
+    await linked.command("/spam", own[linked.group])
+    assert standing(hello) == standing(own) == standing(copies) == [False, False, False, True]
+    assert statuses(linked, spammer) == ["kicked"] * 3 + ["member"]
+    card = next(words(each) for each in linked.cards if "decided by" in words(each))
+    assert "9 messages are removed in all" in card and "2 linked groups" in card
+    assert standing(await everywhere(linked, linked.user(), UNSEEN_ADVERT))[1:] == [
+        False,
+        False,
+        True,
+    ]
+    await linked.command("/undo")
+    assert statuses(linked, spammer) == ["left"] * 3 + ["member"]
+    assert [sum(UNSEEN_ADVERT in words(m) for m in group.from_bot) for group in linked.all] == [
+        3
+    ] * 3
+    assert not linked.rows("SELECT * FROM members WHERE sanction != 'none'")
+
+
+async def test_each_group_keeps_its_own_limits_and_its_admins(linked):
+    await linked.say(linked.admin, "/settings", chat=linked.third)
+    await linked.press(linked.third.from_bot[-1], "Only delete")
+    sent = await everywhere(linked, linked.other_admin, QUESTION)
+    await linked.command("/ban", sent[linked.group])
+    assert statuses(linked, linked.other_admin) == ["kicked", "administrator", "member", "creator"]
+    assert standing(sent) == [False, True, False, True]
+
+
+async def test_a_right_that_is_missing_in_one_group_is_named_and_mended(linked):
+    linked.third.promote(linked.telegram.bot, ["can_delete_messages"])
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
+    assert "failed in 1 linked group" in words(linked.cards[0])
+    linked.third.promote(linked.telegram.bot)
+    await linked.settle()
+    assert linked.third.status(linked.member) == "kicked"
+    assert "failed" not in words(linked.cards[0])
+
+
+async def test_unban_in_any_of_them_lifts_it_in_all_and_keeps_the_lesson(linked):
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
+    await linked.say(linked.admin, f"/unban {linked.member['id']}", chat=linked.third)
+    assert (statuses(linked, linked.member), len(linked.labels())) == (["left"] * 4, 1)
+    await linked.say(linked.admin, "/undo", chat=linked.third)
+    assert statuses(linked, linked.member) == ["kicked"] * 3 + ["left"]
+
+
+async def test_phrases_and_trust_are_shared(linked):
+    await linked.command("/block tulips")
+    assert standing(await everywhere(linked, linked.user(), "tulips")) == [False] * 3 + [True]
+    await linked.say(linked.admin, "/allow tulips", chat=linked.third)
+    assert all(standing(await everywhere(linked, linked.user(), "tulips")))
+    await linked.say(linked.admin, "/undo", chat=linked.third)
+    assert not linked.second.has(await linked.say(linked.user(), "tulips", chat=linked.second))
+    regular = await linked.regular()
+    assert linked.second.has(await linked.say(regular, ADVERT, chat=linked.second))
+    assert not linked.outside.has(await linked.say(regular, ADVERT, chat=linked.outside))
+
+
+async def test_the_same_from_a_newcomer_in_two_of_them_is_held(linked):
+    user = linked.user()
+    for group in (*linked.all, linked.outside):
+        group.join(user)
+    assert all(standing(await everywhere(linked, user, "Happy new year to all of you!")))
+    assert all(standing(await everywhere(linked, linked.member, QUESTION)))
+    assert standing(await everywhere(linked, user, QUESTION)) == [False] * 3 + [True]
+
+
+async def test_other_admins_are_told_and_can_unlink(linked):
+    notice = linked.telegram.private(linked.other_admin).from_bot[-1]
+    assert "Admin has linked B" in words(notice) and "Group" not in words(notice)
+    assert labels_on(linked.third.from_bot[-1]) == ["Unlink"]  # Its owner has not started the bot.
+    assert "admins" in await linked.press(linked.third.from_bot[-1], "Unlink", linked.member)
+    for _ in range(2):
+        assert "not linked" in await linked.press(notice, "Unlink", linked.other_admin)
+    await linked.command("/block tulips")
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
+    assert statuses(linked, linked.member) == ["kicked", "left", "kicked", "left"]
+    for text in ("tulips", UNSEEN_ADVERT):
+        assert linked.second.has(await linked.say(linked.user(), text, chat=linked.second))
+
+
+async def test_it_ends_with_the_right_to_ban(linked):
+    linked.second.promote(linked.admin, ["can_delete_messages"])
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
+    assert statuses(linked, linked.member) == ["kicked", "left", "kicked", "left"]
+    assert "left out 1" in await linked.press(linked.menu, "Link all my groups")
+
+
+async def test_a_ban_can_be_undone_in_a_group_that_was_unlinked_since(linked):
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
+    linked.second.demote(linked.admin)
+    await linked.command("/undo")
+    assert statuses(linked, linked.member) == ["left"] * 4
+
+
+async def test_they_have_one_log_chat_until_they_part(linked):
+    log = linked.telegram.group("Log", linked.admin, bot_rights=None)
+    await linked.say(linked.admin, f"/start chatsieve_log_{linked.group.id}", chat=log)
+    await linked.say(linked.user(), ADVERT, chat=linked.second)
+    assert "Deleted in B" in words(log.from_bot[-1])
+    linked.second.demote(linked.admin)
+    await linked.say(linked.user(), DOUBTFUL, chat=linked.second)
+    assert "Deleted in B" in words(log.from_bot[-1])
+    assert "Flagged in B" in words(linked.telegram.private(linked.other_admin).from_bot[-1])
+
+
+async def test_settings_are_copied_in_one_tap_and_one_undo(linked):
+    await linked.press(linked.menu, "Careful")
+    await linked.press(linked.menu, "Linked groups")
+    assert not any("B" in label.split() for label in labels_on(linked.group.from_bot[-1]))
+    await linked.press(linked.menu, "Copy these settings")
+    careful = "SELECT count(*) FROM groups WHERE strictness = 'careful'"
+    assert linked.rows(careful) == [(3,)]
+    await linked.command("/undo")
+    assert linked.rows(careful) == [(1,)]
+
+
+async def test_undo_unlinks_and_pairwise_sharing_outlives_a_link(linked):
+    await linked.say(linked.admin, "/settings", chat=linked.private)
+    for label in ("C", "Share lessons", "B"):
+        await linked.press(linked.private.from_bot[-1], label)
+    await linked.command("/undo")
+    assert not linked.rows("SELECT * FROM groups WHERE linked_by")
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT, chat=linked.third))
+    assert standing(await everywhere(linked, linked.user(), UNSEEN_ADVERT)) == [
+        True,
+        False,
+        False,
+        True,
+    ]
+
+
+async def test_one_group_is_taken_out_from_the_list_in_private(linked):
+    await linked.say(linked.admin, "/settings", chat=linked.private)
+    for label in ("Group", "Linked groups", "Take out C"):
+        await linked.press(linked.private.from_bot[-1], label)
+    assert "1 other group" in words(linked.private.from_bot[-1])
+
+
+async def test_another_admin_cannot_join_their_groups_to_the_link(linked):
+    await linked.say(linked.other_admin, "/settings", chat=linked.outside)
+    answer = await linked.press(linked.outside.from_bot[-1], "Link all", linked.other_admin)
+    assert "no other group" in answer
+
+
+async def test_a_link_follows_a_group_into_its_supergroup(guarded):
+    basic = guarded.telegram.group("Basic", guarded.admin, kind="group")
+    await guarded.choose("Link all my groups")
+    upgraded = basic.upgrade()
+    await guarded.command("/ban", await guarded.say(guarded.member, HAM[0]))
+    assert upgraded.status(guarded.member) == "kicked"
