@@ -13,6 +13,7 @@ from chatsieve.lookups.pictures.worker.models import RECOGNISER, Model
 NARROWING = 0.75
 # In the network's steps along a line: how far to each side one letter reaches.
 REACH = 2
+WORST_WORD = 0.1
 
 
 class Guess(NamedTuple):
@@ -36,7 +37,7 @@ class Network:
         is_letter = (best != 0) & (best != len(self._alphabet) - 1)
         if not is_letter.any():
             return Guess("", 0)
-        covered = cv2.dilate(is_letter.astype(np.uint8), np.ones((2 * REACH + 1, 1), np.uint8))
+        covered = np.convolve(is_letter, np.ones(2 * REACH + 1), "same") > 0
         return Guess(text.strip(), float(steps[is_letter].max(axis=1).mean() * covered.mean()))
 
 
@@ -54,4 +55,10 @@ class Tesseract:
     def read(self, grey: Pixels) -> Guess:
         height, width = grey.shape
         self._api.SetImageBytes(grey.tobytes(), width, height, 1, width)
-        return Guess(self._api.GetUTF8Text().strip(), self._api.MeanTextConf() / 100)
+        words = zip(self._api.GetUTF8Text().split(), self._api.AllWordConfidences(), strict=False)
+        scored = [(word, percent / 100) for word, percent in words]
+        length = sum(len(word) for word, _ in scored)
+        return Guess(
+            " ".join(word for word, confidence in scored if confidence >= WORST_WORD),
+            sum(len(word) * confidence for word, confidence in scored) / max(1, length),
+        )

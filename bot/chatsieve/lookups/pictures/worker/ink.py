@@ -1,41 +1,65 @@
 """Telling a line's letters from what lies behind them."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from chatsieve.lookups.pictures.worker.decoding import Pixels
 from chatsieve.lookups.pictures.worker.layout import Colour
 
+# The rows of a line that show only its ground.
+EDGES = [0, 1, 2, -3, -2, -1]
 LEVELS = 4
-# Distances in RGB: this near to the ink a mask is black, and this far it is white.
-NEAR, FAR = 35, 110
+# Distances in RGB from the ink at which a mask turns white.
+WIDE, NARROW = 80, 36
+PLAIN_GROUND = 20
 
 
-def colours(strip: Pixels) -> list[Colour]:
-    """The likeliest inks: colours found all along the line's middle, and not at its edges."""
-    height = len(strip)
-    steps = (strip // (256 // LEVELS)).astype(int)
-    bins = (steps[..., 0] * LEVELS + steps[..., 1]) * LEVELS + steps[..., 2]
-    scores = np.zeros(LEVELS**3)
-    for part in np.array_split(bins, max(1, bins.shape[1] // height), axis=1):
-        middle, edges = part[height // 4 : -height // 4], part[[0, 1, 2, -3, -2, -1]]
-        inside, outside = (
-            np.bincount(band.ravel(), minlength=len(scores)) / band.size for band in (middle, edges)
-        )
-        scores += np.sqrt(np.maximum(inside - outside, 0))
-    best = [index for index in np.argsort(-scores)[:2] if scores[index]] or [bins[0, 0]]
-    return [tuple(np.median(strip[bins == index], axis=0).tolist()) for index in best]
+def colour(strip: Pixels) -> Colour:
+    """The colour that is found all along the line's middle, and not at its edges."""
+    coarse, fine = _bins(strip // 64), _bins(strip // 16 % LEVELS)
+    shades = np.stack(np.unravel_index(np.arange(LEVELS**3), (LEVELS,) * 3), axis=1) * 64 + 32
+    # Thin letters have more blurred rim than ink, and the rim is nearer to the ground.
+    contrast = np.linalg.norm(shades - np.median(strip[EDGES], axis=(0, 1)), axis=1)
+    is_ink = coarse == np.argmax(_excess(coarse) * np.sqrt(contrast))
+    # Again within that shade, which tells white letters from a pale sky.
+    is_core = is_ink & (fine == np.argmax(_excess(np.where(is_ink, fine, LEVELS**3))))
+    return tuple(np.median(strip[is_core] if is_core.any() else strip[0], axis=0).tolist())
 
 
-def dark_on_light(strip: Pixels, ink: Colour) -> Pixels:
-    grey = cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY)
-    is_light = np.dot(ink, (0.299, 0.587, 0.114)) > np.median(grey[[0, -1]])
-    return np.asarray(
-        cv2.normalize(255 - grey if is_light else grey, None, 0, 255, cv2.NORM_MINMAX)
-    )
-
-
-def masked(strip: Pixels, ink: Colour) -> Pixels:
-    """Black where the line has this colour."""
+def renderings(strip: Pixels, ink: Colour) -> Iterator[Pixels]:
+    """The line as dark letters on light, in a few ways, the likeliest first."""
+    is_plain = strip[EDGES].std(axis=(0, 1)).max() < PLAIN_GROUND
+    if is_plain:
+        yield _grey(strip, ink)
     distance = np.linalg.norm(strip - np.array(ink, np.float32), axis=2)
-    return np.asarray(np.interp(distance, (NEAR, FAR), (0, 255)), np.uint8)
+    for far in (WIDE,) if is_plain else (WIDE, NARROW):
+        yield np.interp(distance, (far / 3, far), (0, 255)).astype(np.uint8)
+    if not is_plain:
+        yield _grey(strip, ink)
+
+
+def _grey(strip: Pixels, ink: Colour) -> Pixels:
+    grey = cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY)
+    if np.dot(ink, (0.299, 0.587, 0.114)) > np.median(grey[EDGES]):
+        grey = 255 - grey
+    return np.asarray(cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX))
+
+
+def _bins(levels: Pixels) -> NDArray[np.intp]:
+    return np.asarray(levels @ np.array([LEVELS**2, LEVELS, 1]))
+
+
+def _excess(bins: NDArray[np.intp]) -> NDArray[np.float64]:
+    """By how much each bin is commoner in the middle. The root favours an even spread."""
+    height, width = bins.shape
+    excess = np.zeros(LEVELS**3 + 1)
+    for part in np.array_split(bins, max(1, width // height), axis=1):
+        middle, edges = (
+            np.bincount(band.ravel(), minlength=len(excess)) / band.size
+            for band in (part[height // 4 : -height // 4], part[EDGES])
+        )
+        excess += np.sqrt(np.maximum(middle - edges, 0))
+    return excess[:-1]

@@ -8,6 +8,7 @@ from chatsieve.lookups.pictures import limits
 from chatsieve.lookups.pictures.installation import russian_data
 from chatsieve.lookups.pictures.records import Reading
 from chatsieve.lookups.pictures.worker import codes, ink
+from chatsieve.lookups.pictures.worker.alphabets import in_one_alphabet
 from chatsieve.lookups.pictures.worker.decoding import Pixels, decode
 from chatsieve.lookups.pictures.worker.detection import Detector, cut
 from chatsieve.lookups.pictures.worker.engines import Network, Tesseract
@@ -28,7 +29,8 @@ class Pipeline:
         deadline = time.process_time() + limits.ENOUGH_CPU_SECONDS
         pixels = decode(data)
         links = codes.links(pixels)
-        return Reading("\n".join(without_furniture(rows(self._lines(pixels, deadline)))), links)
+        lines = in_one_alphabet(self._lines(pixels, deadline))
+        return Reading("\n".join(without_furniture(rows(lines))), links)
 
     def _lines(self, pixels: Pixels, deadline: float) -> list[Line]:
         # The largest first, so that the limits cost only the small print.
@@ -37,9 +39,9 @@ class Pipeline:
         lines = []
         for line in found[: limits.MOST_LINES]:
             strip = cut(pixels, line)
-            inks = ink.colours(strip)
-            if text := recogniser.read(strip, inks):
-                lines.append(Line(text, line.box, inks[0]))
+            colour = ink.colour(strip)
+            if text := recogniser.read(strip, colour):
+                lines.append(Line(text, line.box, colour))
             if time.process_time() > deadline:
                 break
         return lines
