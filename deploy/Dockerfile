@@ -1,13 +1,21 @@
 # From the top of the repository: docker build -f deploy/Dockerfile -t chatsieve .
+# To read pictures too, add: --build-arg PICTURES=1
 FROM python:3.13.5-slim-bookworm AS build
+ARG PICTURES
 WORKDIR /source
 COPY pyproject.toml README.md deploy/constraints.txt ./
 COPY bot bot
 COPY model model
 RUN python -m venv /opt/chatsieve \
-    && /opt/chatsieve/bin/pip install --no-cache-dir -c constraints.txt '.[web]'
+    && /opt/chatsieve/bin/pip install --no-cache-dir -c constraints.txt ".[web${PICTURES:+,pictures}]"
 
 FROM python:3.13.5-slim-bookworm
+ARG PICTURES
+RUN if [ -n "$PICTURES" ]; then \
+        apt-get update \
+        && apt-get install -y --no-install-recommends tesseract-ocr-rus tesseract-ocr-eng \
+        && rm -rf /var/lib/apt/lists/*; \
+    fi
 RUN useradd --uid 10001 --no-create-home chatsieve && install -d -m 700 -o chatsieve /data
 COPY --from=build /opt/chatsieve /opt/chatsieve
 ENV PATH=/opt/chatsieve/bin:$PATH CHATSIEVE_DB=/data/chatsieve.db CHATSIEVE_PORT=8080 \

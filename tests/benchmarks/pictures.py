@@ -31,7 +31,7 @@ from tests.shared_data import CORPORA, rows
 
 PAGE = "pictures.md"
 # The suite, and how many pictures of spam, and of ham, to draw in each style.
-SUITES = {"Russian": ("telegram-ru-busy", 30), "English": ("sms-en", 20), "Chinese": ("qq-zh", 15)}
+SUITES = {"Russian": ("telegram-ru-busy", 24), "English": ("sms-en", 16), "Chinese": ("qq-zh", 10)}
 STYLES = ["card", "chat", "poster", "photo", "thumbnail"]
 CODES = 20
 # The fonts lack most emoji.
@@ -168,14 +168,19 @@ async def extremes(reader):
         ["Bare photographs in which text was seen", f"{sum(bool(r.text) for r in bare)} of {CODES}"]
     )
     lines.append(["The worker's peak memory over all the above", f"{peak_memory(reader):.0f} MB"])
-    page = draw("Съешь же ещё этих мягких французских булок, да выпей чаю. " * 30, longest=2560)
+    page = draw("Съешь же ещё этих мягких французских булок, да выпей чаю. " * 30, longest=2048)
     lines.append(["CPU seconds for a dense page", f"{(await timed(reader, page))[1]:.1f}"])
     side = int(limits.MOST_PIXELS**0.5)
     largest = Image.open(io.BytesIO(draw("Hello", "sticker", format="PNG"))).resize((side, side))
     for format in ("PNG", "WEBP"):
         await reader.read(encode(largest, format))
+    side = int(limits.MOST_JPEG_PIXELS**0.5)
+    await reader.read(encode(largest.convert("RGB").resize((side, side)), progressive=True))
     lines.append(
-        ["Peak memory after the largest PNG and WebP allowed", f"{peak_memory(reader):.0f} MB"]
+        [
+            "Peak memory after the largest PNG, WebP and JPEG allowed",
+            f"{peak_memory(reader):.0f} MB",
+        ]
     )
     return lines
 

@@ -32,7 +32,9 @@ def hint(script: str) -> str:
         return "in a clone, run: pip install '.[pictures]'"
     if not find_spec("tesserocr"):
         return "install the Python package tesserocr"
-    return "install tesseract-ocr-rus, or set TESSDATA_PREFIX to a folder with rus.traineddata"
+    return (
+        "install tesseract-ocr-rus and tesseract-ocr-eng, or name their folder in TESSDATA_PREFIX"
+    )
 
 
 def russian_data() -> Path | None:

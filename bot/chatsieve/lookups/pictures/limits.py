@@ -1,7 +1,9 @@
 """What one picture may cost."""
 
 MOST_BYTES = 10 * 2**20
-MOST_PIXELS = 25_000_000
+# A 4K screen. Decoding a WebP takes over 20 bytes a pixel, but a JPEG is shrunk as it is decoded.
+MOST_PIXELS = 8_500_000
+MOST_JPEG_PIXELS = 25_000_000
 MOST_LINES = 40
 MOST_LINKS = 5
 LONGEST_LINK = 500

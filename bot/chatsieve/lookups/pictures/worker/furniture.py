@@ -9,8 +9,10 @@ import re
 from chatsieve.lookups.pictures.worker.layout import Line
 
 MONTH = (
-    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t?[eo]m?ber)?"
-    r"|(?:янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)(?:аря|раля|та|еля|я|уста|т?я?бря)?"
+    "january|february|march|april|may|june|july|august|september|october|november|december"
+    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
+    "|января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря"
+    "|янв|февр?|мар|апр|июн|июл|авг|сент?|окт|нояб?|дек"
 )
 DATE = (
     rf"(?:\d\d? ?(?:{MONTH})|(?:{MONTH})\.? ?\d\d?)\.?(?:,? \d{{4}}(?: ?г\.?)?)?"
@@ -23,8 +25,9 @@ VIEWS = r"\d{1,3}(?:[.,]\d)? ?[kкmм]?"
 TICKS = r"[\W_vwу]{0,4}"
 STAMP = rf"(?:(?:edited|изменено|已编辑) ?)?{CLOCK}{TICKS}"
 PRESENCE = (
-    r"online|last seen .{1,25}|в сети|был\S{0,4} (?:недавно|давно|в|на|вчера|сегодня|\d)\b.{0,20}"
-    r"|\d[\d ,.]*k? ?(?:members?|subscribers?|участник\w*|подписчик\w*|位成员)(?:, ?\d.{0,15})?|在线"
+    r"online|в сети|在线|last seen .{1,25}"
+    r"|был\S{0,4} (?:недавно|давно|в|на|вчера|сегодня|\d)\b.{0,20}"
+    r"|\d[\d ,.]*k? ?(?:members?|subscribers?|участник\w*|подписчик\w*|位成员)(?:, ?\d.{0,15})?"
 )
 LABEL = (
     rf"{VIEWS} ?(?:views|просмотр\w*)|\d+ (?:comments?|комментари\w+)|leave a comment"
@@ -47,11 +50,10 @@ OTHER_COLOUR = 60
 
 
 def without_furniture(rows: list[list[Line]]) -> list[str]:
-    """The text of each row. Only a picture with a clock or a chat's header loses more than dates."""
-    lines = [line for row in rows for line in row]
-    if not any(IS_STAMP.fullmatch(line.text) or IS_PRESENCE.fullmatch(line.text) for line in lines):
-        texts = [" ".join(line.text for line in row) for row in rows]
-        return [text for text in texts if not IS_DATE.fullmatch(text)]
+    """The text of each row. Only a screenshot, known by a clock that stands alone, loses any."""
+    # On a poster, "online" and "today" are the message.
+    if not any(IS_STAMP.fullmatch(line.text) for row in rows for line in row):
+        return [" ".join(line.text for line in row) for row in rows]
     texts = []
     for index, row in enumerate(rows):
         below = rows[index + 1][0] if index + 1 < len(rows) else None
@@ -63,7 +65,8 @@ def without_furniture(rows: list[list[Line]]) -> list[str]:
 
 def _is_status_bar(row: list[Line]) -> bool:
     text = " ".join(line.text for line in row)
-    return bool(re.search(CLOCK, text)) and all(len(line.text) < 16 for line in row)
+    has_words = re.search(r"[^\W\d]{8}", text) or len(text) > 40
+    return bool(re.search(CLOCK, text)) and len(row) > 1 and not has_words
 
 
 def _is_furniture(line: Line, row: list[Line], below: Line | None) -> bool:

@@ -1,5 +1,6 @@
 """Choosing, line by line, which reader to ask and which to believe."""
 
+import math
 import re
 
 from chatsieve.lookups.pictures.worker.alphabets import CYRILLIC
@@ -55,7 +56,8 @@ class Recogniser:
 
 
 def _worth(guess: Guess) -> float:
-    return guess.confidence * sum(map(str.isalnum, guess.text)) ** 0.5
+    """Length counts, or a sure reading of one word would beat a fair one of the whole line."""
+    return guess.confidence * math.sqrt(sum(map(str.isalnum, guess.text)))
 
 
 def _is_foreign(guess: Guess) -> bool:
