@@ -170,15 +170,14 @@ async def extremes(reader):
     lines.append(["The worker's peak memory over all the above", f"{peak_memory(reader):.0f} MB"])
     page = draw("Съешь же ещё этих мягких французских булок, да выпей чаю. " * 30, longest=2048)
     lines.append(["CPU seconds for a dense page", f"{(await timed(reader, page))[1]:.1f}"])
-    side = int(limits.MOST_PIXELS**0.5)
-    largest = Image.open(io.BytesIO(draw("Hello", "sticker", format="PNG"))).resize((side, side))
-    for format in ("PNG", "WEBP"):
-        await reader.read(encode(largest, format))
-    side = int(limits.MOST_JPEG_PIXELS**0.5)
-    await reader.read(encode(largest.convert("RGB").resize((side, side)), progressive=True))
+    sticker = Image.open(io.BytesIO(draw("Hello", "sticker", format="PNG")))
+    for format, pixels in limits.MOST_PIXELS.items():
+        largest = sticker.resize([int(pixels**0.5)] * 2)
+        largest = largest.convert("RGB") if format == "JPEG" else largest
+        await reader.read(encode(largest, format, progressive=True))
     lines.append(
         [
-            "Peak memory after the largest PNG, WebP and JPEG allowed",
+            "Peak memory after the largest picture of each format",
             f"{peak_memory(reader):.0f} MB",
         ]
     )

@@ -1,9 +1,8 @@
 """What one picture may cost."""
 
 MOST_BYTES = 10 * 2**20
-# A 4K screen. Decoding a WebP takes over 20 bytes a pixel, but a JPEG is shrunk as it is decoded.
-MOST_PIXELS = 8_500_000
-MOST_JPEG_PIXELS = 25_000_000
+# By what decoding takes: a JPEG is shrunk on the way, and a WebP needs about 20 bytes a pixel.
+MOST_PIXELS = {"JPEG": 25_000_000, "PNG": 8_500_000, "GIF": 8_500_000, "WEBP": 5_000_000}
 MOST_LINES = 40
 MOST_LINKS = 5
 LONGEST_LINK = 500

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, ImageStat
 
-from chatsieve.lookups.pictures.limits import MOST_JPEG_PIXELS, MOST_PIXELS
+from chatsieve.lookups.pictures.limits import MOST_PIXELS
 from chatsieve.lookups.pictures.records import Unreadable
 
 Pixels = NDArray[np.uint8]
 
 # Pillow knows dozens more, and hands some of them to other programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+FORMATS = tuple(MOST_PIXELS)
 LONGEST_SIDE = 2048
 
 
@@ -20,8 +20,9 @@ def decode(data: bytes) -> Pixels:
     """The first frame in RGB. Raises `Unreadable`."""
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            is_jpeg = image.format in ("JPEG", "MPO")
-            if image.width * image.height > (MOST_JPEG_PIXELS if is_jpeg else MOST_PIXELS):
+            # Phones write MPO, which is a JPEG with more frames.
+            most = MOST_PIXELS["JPEG" if image.format == "MPO" else image.format]
+            if image.width * image.height > most:
                 raise Image.DecompressionBombError
             return np.asarray(_flattened(_upright(_shrunk(image))))
     except (Image.DecompressionBombError, MemoryError):
