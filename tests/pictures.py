@@ -36,8 +36,12 @@ needs_pictures = pytest.mark.skipif(
     not has_font(PLAIN[0]),
     reason="no fonts-dejavu-core" if is_installed() else "the `pictures` extra is not installed",
 )
-needs_cyrillic = pytest.mark.skipif(not scripts()["Cyrillic"], reason="no tesseract-ocr-rus")
-needs_chinese = pytest.mark.skipif(not has_font(CHINESE_PLAIN), reason="no fonts-noto-cjk")
+needs_cyrillic = pytest.mark.skipif(
+    not scripts()["Cyrillic"], reason="needs the `pictures` extra and tesseract-ocr-rus"
+)
+needs_chinese = pytest.mark.skipif(
+    not has_font(CHINESE_PLAIN), reason="needs the `pictures` extra and fonts-noto-cjk"
+)
 
 
 def draw(text, style="card", seed=0, *, format="JPEG", longest=1280, **details):
