@@ -3,7 +3,8 @@
 from chatsieve.botapi.pictures import LARGEST_FILE
 
 MOST_BYTES = LARGEST_FILE
-MOST_PIXELS = 25_000_000
+# By what decoding takes: a JPEG is shrunk on the way, and a WebP needs about 20 bytes a pixel.
+MOST_PIXELS = {"JPEG": 25_000_000, "PNG": 8_500_000, "GIF": 8_500_000, "WEBP": 5_000_000}
 MOST_LINES = 40
 MOST_LINKS = 5
 LONGEST_LINK = 500

@@ -12,15 +12,17 @@ from chatsieve.lookups.pictures.records import Unreadable
 Pixels = NDArray[np.uint8]
 
 # Pillow knows dozens more, and hands some of them to other programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
-LONGEST_SIDE = 2560
+FORMATS = tuple(MOST_PIXELS)
+LONGEST_SIDE = 2048
 
 
 def decode(data: bytes) -> Pixels:
     """The first frame in RGB. Raises `Unreadable`."""
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            if image.width * image.height > MOST_PIXELS:
+            # Phones write MPO, which is a JPEG with more frames.
+            most = MOST_PIXELS["JPEG" if image.format == "MPO" else image.format]
+            if image.width * image.height > most:
                 raise Image.DecompressionBombError
             return np.asarray(_flattened(_upright(_shrunk(image))))
     except (Image.DecompressionBombError, MemoryError):
