@@ -1,6 +1,6 @@
 """Looking through what a scope has learnt."""
 
-import re
+import unicodedata
 from collections.abc import Iterator
 
 import regex
@@ -9,29 +9,63 @@ from chatsieve_model.records import LABELS, Label, Lesson, storable
 from chatsieve_model.store import labels
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope
-from chatsieve_model.text.normalize import UNSPACED
+from chatsieve_model.text.normalize import UNSPACED, clean
 from chatsieve_model.text.tokens import PLAIN
 
-INDEXED_AT_ONCE = 500
+INDEXED_AT_ONCE = 200
 NEWEST_EXAMINED = 100  # Those that the last calibration may not have seen
 MOST_WORDS_SOUGHT = 10
+
+_ACCENTS = regex.compile(r"[\p{M}&&\p{Script=Inherited}]+", regex.V1)
+_STROKED = str.maketrans("łøđħı", "lodhi")  # Unicode does not take these apart.
+_CHARACTER = regex.compile(rf"[{UNSPACED}&&[\p{{L}}\p{{N}}]]", regex.V1)
+_WORD = regex.compile(rf"{UNSPACED}+|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+", regex.V1)
+
+
+def searchable(text: str) -> str:
+    """Without case, accents or styling, which nobody types into a search box. So ё is е."""
+    text = clean(text).casefold()
+    if text.isascii():
+        return text
+    # Taken apart in slices, since sorting a pile of accents takes quadratic time.
+    slices = (unicodedata.normalize("NFD", text[at : at + 256]) for at in range(0, len(text), 256))
+    return _ACCENTS.sub("", "".join(slices)).translate(_STROKED)
+
+
+def _spaced(text: str) -> str:
+    """In a script without spaces, each character is a word of the index."""
+    return _CHARACTER.sub(r" \g<0> ", text)
 
 
 def indexing(db: Database) -> Iterator[None]:
     """Bring the search index up to date. Yields every few milliseconds."""
+    mostly_gone = "SELECT count(*) > 2 * (SELECT count(*) FROM labels) FROM label_words_docsize"
+    if db.conn.execute(mostly_gone).fetchone()[0]:
+        clear_index(db)
     new = "FROM labels WHERE id > (SELECT coalesce(max(id), 0) FROM label_words_docsize)"
     while db.conn.execute(f"SELECT 1 {new}").fetchone():
         with db.writing():
-            statement = (
-                f"INSERT INTO label_words (rowid, text) SELECT id, text {new} ORDER BY id LIMIT ?"
+            rows = db.conn.execute(f"SELECT id, text {new} ORDER BY id LIMIT {INDEXED_AT_ONCE}")
+            db.conn.executemany(
+                "INSERT INTO label_words (rowid, text) VALUES (?, ?)",
+                [(number, _spaced(searchable(text))) for number, text in rows],
             )
-            db.conn.execute(statement, (INDEXED_AT_ONCE,))
         yield
 
 
 def clear_index(db: Database) -> None:
-    """The index keeps the words of deleted labels for a while."""
+    """Until then it keeps the words of deleted labels, whose ids are never used again."""
     db.conn.execute("INSERT INTO label_words (label_words) VALUES ('delete-all')")
+
+
+def _query(word: str) -> str:
+    whole = f'"{_spaced(word)}"*'
+    if len(word) < 4 or not _CHARACTER.match(word):
+        return whole
+    # It may be several words, typed with nothing between. Most have two characters.
+    starts = (min(at, len(word) - 2) for at in range(0, len(word), 2))
+    pairs = " ".join(f'"{_spaced(word[at : at + 2])}"' for at in starts)
+    return f"({whole} OR ({pairs}))"
 
 
 def search(
@@ -39,11 +73,10 @@ def search(
 ) -> list[Lesson]:
     """Labels with words that start as the sought ones do, newest first. Index first."""
     sought = storable(sought).replace("\0", " ").strip()
-    words = re.findall(r"[^\W_]+", sought)[:MOST_WORDS_SOUGHT]
-    matching = "instr(text, ?)"  # The index knows neither signs nor scripts without spaces.
-    if words and not regex.search(UNSPACED, sought):
+    matching = "instr(text, ?)"  # The index knows no signs.
+    if words := _WORD.findall(searchable(sought))[:MOST_WORDS_SOUGHT]:
         matching = "id IN (SELECT rowid FROM label_words(?))"
-        sought = " ".join(f'"{word}"*' for word in words)
+        sought = " AND ".join(_query(word[:100]) for word in words)
     condition = f"label = ? AND id < ? AND {matching}"
     found = [
         stored

@@ -102,3 +102,14 @@ def note_uploads_and_removals(db: Database) -> None:
         END""",
     ):
         db.execute(statement)
+
+
+@migrations()
+def index_folded_words(db: Database) -> None:
+    """The index now gets a folded text, which no trigger could make again to take it out."""
+    for statement in (
+        "DROP TRIGGER unindex_label",
+        "DROP TABLE label_words",
+        "CREATE VIRTUAL TABLE label_words USING fts5 (text, content='')",
+    ):
+        db.execute(statement)
