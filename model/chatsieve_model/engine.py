@@ -19,6 +19,7 @@ from chatsieve_model.records import (
 from chatsieve_model.scoring import calibration
 from chatsieve_model.scoring.scorers import Scorers
 from chatsieve_model.store import browsing, bulk, groups, imports, labels, schema
+from chatsieve_model.store.browsing import searchable
 from chatsieve_model.store.database import IN_MEMORY, OWNER_ONLY, Database, dated, is_damage
 from chatsieve_model.store.scopes import (
     STARTER,
@@ -33,7 +34,7 @@ from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import clue_words
-from chatsieve_model.thresholds import Budget
+from chatsieve_model.thresholds import Budget, Cutoffs
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "evaluation",
     "is_damage",
     "rejoin",
+    "searchable",
     "starter",
     "word_skeleton",
 ]
@@ -107,6 +109,10 @@ class Engine:
     def is_ready(self, group: int | None) -> bool:
         """Whether there are enough examples of both labels for a score to count."""
         return self._scorers.of(scope_name(group)).ready
+
+    def cutoffs(self, group: int | None, budget: Budget) -> Cutoffs:
+        """The scores above which a message is flagged, and deleted. Infinite until it is ready."""
+        return self._scorers.of(scope_name(group)).cutoffs(budget)
 
     def clear_caches(self) -> None:
         """Needed after a rollback."""
