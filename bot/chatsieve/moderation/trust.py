@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from chatsieve.botapi.extract import GUEST
 from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core
-from chatsieve.store import arrivals, groups, incidents, members, messages
+from chatsieve.store import arrivals, directory, groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
@@ -48,6 +48,7 @@ def mature(core: Core, group: Group, limit: int = STEP) -> int:
                 learnable.append(post)
         if not post.is_bare_command:
             arrivals.note(db, group.chat, post.sender.id, core.now(), "stood")
+            directory.note(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
     if learnable:
         ham = [(post.message, post.sender.id) for post in learnable]

@@ -4,6 +4,7 @@ from sqlite_utils import Migrations
 
 from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
+from chatsieve.store.migrations.for_dashboard import name_arrivals
 from chatsieve.store.migrations.fourth import add_holds
 from chatsieve.store.migrations.second import name_fields_and_bots
 from chatsieve.store.migrations.third import track_copies_and_failures
@@ -15,5 +16,6 @@ for migration in (
     track_copies_and_failures,
     add_holds,
     add_lookup_switches,
+    name_arrivals,
 ):
     MIGRATIONS()(migration)
