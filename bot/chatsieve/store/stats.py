@@ -32,7 +32,10 @@ class Figures(NamedTuple):
 
 
 def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
-    """Each of the last DAYS days, by its number since 1970 in UTC."""
+    """Each of the last DAYS days, by its number since 1970 in UTC.
+
+    What still waits from before them counts on the first, so the total is all that waits.
+    """
     first = int(now // DAY) - DAYS + 1
     query = "SELECT day, messages FROM traffic WHERE chat = ? AND day >= ?"
     traffic = dict(db.conn.execute(query, (chat, first)).fetchall())
@@ -48,13 +51,16 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
         count(*) FILTER (WHERE action = 'hold' AND NOT remove),
         (SELECT count(*) FROM raids WHERE chat = ?1 AND start >= ?2 AND start < ?3)
         FROM incidents WHERE chat = ?1 AND time >= ?2 AND time < ?3"""
-    return {
+    days = {
         day: Figures(
             traffic.get(day, 0),
             *db.conn.execute(query, (chat, day * DAY, (day + 1) * DAY)).fetchone(),
         )
         for day in range(first, first + DAYS)
     }
+    query = f"SELECT count(*) FROM incidents WHERE chat = ? AND time < ? AND {OPEN}"
+    (older,) = db.conn.execute(query, (chat, first * DAY)).fetchone()
+    return days | {first: days[first]._replace(open=days[first].open + older)}
 
 
 def total(days: dict[int, Figures]) -> Figures:
