@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from chatsieve.cli.demo import MISSED, MISTAKEN
 from chatsieve.core import Core
+from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
 from chatsieve.store.messages import DAY
@@ -41,7 +42,8 @@ async def fill(rig: Rig) -> None:
         for text in rng.sample(spam, rng.randint(1, 7)):
             group.post(next(newcomers), text)
         await rig.settle()
-        if day % 2 and "Spam score" in (card := private.from_bot[-1])["text"]:
+        card = private.from_bot[-1]
+        if day % 2 and any(each["text"] == "Spam" for each in buttons(card)):
             telegram.press(admin, card, "Spam")
         if day % 11 == 5:
             missed = group.post(next(newcomers), " ".join(rng.sample(MISSED.split(), 7)))
@@ -59,7 +61,8 @@ async def show(config: Settings, on_ready: Callable[[Core], None]) -> None:
         async with Rig(Path(folder) / "demo.db", Clock(time.time() - (DAYS - 1) * DAY)) as rig:
             await fill(rig)
             bot = asyncio.create_task(_keep_up(rig))
-            await without_bot.serve(config, Site(rig.core, None), lambda: on_ready(rig.core))
+            site = Site(rig.core, None, api=rig.runtime.api)
+            await without_bot.serve(config, site, lambda: on_ready(rig.core))
             bot.cancel()
 
 

@@ -1,6 +1,5 @@
 """What is known of a group's members. Most have no row until they earn or lose something."""
 
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from chatsieve.store.connection import Store
@@ -49,12 +48,3 @@ def trusted(db: Store, chat: int) -> list[Member]:
 def banned(db: Store, chat: int) -> set[int]:
     query = "SELECT id FROM members WHERE chat = ? AND sanction = 'ban'"
     return {member for (member,) in db.conn.execute(query, (chat,))}
-
-
-def listed(db: Store, chat: int, sought: str, limit: int, skip: int) -> list[Member]:
-    """Those whose name holds `sought`, or whose id it is, the most recently heard first."""
-    rows = db.conn.execute(
-        "SELECT * FROM members WHERE chat = ? ORDER BY last_day DESC, id", [chat]
-    )
-    found = (row for row in rows if sought.casefold() in row[2].casefold() or sought == str(row[1]))
-    return [Member(*row) for row in islice(found, skip, skip + limit)]

@@ -2,13 +2,13 @@
 
 import hmac
 import sqlite3
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Query
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -20,42 +20,20 @@ from chatsieve.moderation import lessons
 from chatsieve.store import groups, stats
 from chatsieve.store.groups import Admin
 from chatsieve.store.logins import OPERATOR
+from chatsieve.web.schemas import (
+    FAILURES,
+    GROUP_ID,
+    Added,
+    Checked,
+    Labelled,
+    Removed,
+    Stats,
+    Text,
+)
 from chatsieve.web.site import Site
 from chatsieve.wording import page_words
-from chatsieve_model.records import Label, Message, Verdict
 
 MAX_BODY_BYTES = 2**16  # Scoring this much takes a few hundredths of a second.
-
-GroupId = Annotated[int | None, Field(lt=0, gt=-(2**63), description="Default: every group.")]
-
-
-class Text(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # A misspelt "group" would teach every group.
-
-    text: str
-    group: GroupId = None
-    extra: list[str] = Field([], description="Tokens for the message's structure.")
-
-    @property
-    def message(self) -> Message:
-        return Message.of(self.text, self.extra)
-
-
-class Labelled(Text):
-    label: Label
-
-
-class Weighed(BaseModel):
-    token: str
-    weight: float
-
-
-class Checked(BaseModel):
-    verdict: Verdict
-    score: float
-    copy_of: Label | None = None
-    rule: str | None = None
-    clues: list[Weighed]
 
 
 def build(site: Site, key: str) -> ASGIApp:
@@ -66,6 +44,7 @@ def build(site: Site, key: str) -> ASGIApp:
         dependencies=[Depends(HTTPBearer(auto_error=False))],  # Only describes what the guard does
         docs_url=None,  # These two pages load scripts from elsewhere.
         redoc_url=None,
+        responses=FAILURES,
         exception_handlers=dict.fromkeys(
             (HTTPException, RequestValidationError, sqlite3.Error), _failed
         ),
@@ -77,39 +56,44 @@ def build(site: Site, key: str) -> ASGIApp:
     def operator() -> Admin:
         return Admin(OPERATOR, page_words.OPERATOR())
 
+    def answer(group: int | None, fields: Mapping[str, object]) -> JSONResponse:
+        """An unknown group is no error, since one may be taught before the bot is added."""
+        if group and not ((known := groups.find(core.db, group)) and known.present):
+            fields = {**fields, "warning": f"the bot is not in the group {group}"}
+        return JSONResponse(fields)
+
     @api.post("/check", response_model=Checked)
     async def check(body: Text) -> JSONResponse:
         """Judge a message, as `chatsieve check --json` does. Learns nothing."""
         finding = findings.of_message(core, groups.current(core.db, body.group), body.message)
-        return JSONResponse(finding.as_dict())
+        return answer(body.group, finding.as_dict())
 
-    @api.post("/labels")
-    async def add_label(body: Labelled) -> dict[str, Label]:
+    @api.post("/labels", response_model=Added)
+    async def add_label(body: Labelled) -> JSONResponse:
         """Label a message as an admin would, in place of any earlier label."""
         if not (body.text.strip() or body.extra):
             raise HTTPException(422, "text: there is nothing to learn")
         lessons.change(core, group_of(body.group), body.message, body.label, operator())
         site.recalibrate()
-        return {"label": body.label}
+        return answer(body.group, {"label": body.label})
 
-    @api.delete("/labels")
-    async def remove_label(body: Text) -> dict[str, bool]:
+    @api.delete("/labels", response_model=Removed)
+    async def remove_label(body: Text) -> JSONResponse:
         """Unlearn a message, and say whether it was known."""
         removed = bool(core.engine.label_on(group_of(body.group), body.message))
         lessons.change(core, group_of(body.group), body.message, None, operator())
         site.recalibrate()
-        return {"removed": removed}
+        return answer(body.group, {"removed": removed})
 
-    @api.get("/stats")
-    async def statistics(group: Annotated[GroupId, Query()] = None) -> dict[str, Any]:
+    @api.get("/stats", response_model=Stats)
+    async def statistics(group: Annotated[int | None, Query(**GROUP_ID)] = None) -> JSONResponse:
         """The labels in a scope, and what was done in the last 30 days."""
         chat = group_of(group)
         chats = [chat] if chat else [each.chat for each in groups.everywhere(core.db)]
         totals = {at: stats.total(stats.by_day(core.db, at, core.now())) for at in chats}
-        return {
-            "labels": core.engine.taught().get(chat, {"spam": 0, "ham": 0}),
-            "groups": [{"group": at, **total._asdict()} for at, total in totals.items()],
-        }
+        figures = [{"group": at, **total._asdict()} for at, total in totals.items()]
+        taught = core.engine.taught().get(chat, {"spam": 0, "ham": 0})
+        return answer(group, {"labels": taught, "groups": figures})
 
     return _Guard(api, key)
 

@@ -20,9 +20,8 @@ def beside_bot(
     routes = monitoring.routes(runtime, intake.health)
     if isinstance(intake, Webhook):
         routes.append(hook.route(intake))
-    app = build(
-        config, Site(runtime.core, runtime.router.admins, runtime.jobs, runtime.sources), routes
-    )
+    site = Site(runtime.core, runtime.router.admins, runtime.jobs, runtime.sources, runtime.api)
+    app = build(config, site, routes)
     return serving(app, config.host, config.port or DEFAULT_PORT)
 
 

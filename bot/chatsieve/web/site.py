@@ -6,10 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from chatsieve.botapi.api import Api
 from chatsieve.core import Core
 from chatsieve.jobs import Jobs
 from chatsieve.lookups.sources import Sources
 from chatsieve.moderation.admins import Admins
+from chatsieve.store.connection import Store
 from chatsieve.web.waiting import WaitingUploads
 
 T = TypeVar("T")
@@ -21,7 +23,7 @@ class Site:
     admins: Admins | None  # With no token, nobody's rights can be checked.
     jobs: Jobs = field(default_factory=Jobs)
     sources: Sources = field(default_factory=Sources)
-    notes: dict[str, str] = field(default_factory=dict)  # For each session's next page
+    api: Api | None = None  # For pictures and names
     uploads: WaitingUploads = field(default_factory=WaitingUploads)
 
     def __post_init__(self) -> None:
@@ -44,5 +46,14 @@ class Site:
             own = Core(core.db.path or "", starter=core.engine.uses_starter, budget=core.budget)
             with closing(own.db):
                 return work(own)
+
+        return await asyncio.to_thread(opening)
+
+    async def reading(self, read: Callable[[Store], T]) -> T:
+        """As `apart`, for a search, which needs no model."""
+
+        def opening() -> T:
+            with closing(Store(self.core.db.path or "", create=False)) as db:
+                return read(db)
 
         return await asyncio.to_thread(opening)

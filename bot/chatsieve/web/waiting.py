@@ -4,7 +4,8 @@ import asyncio
 import secrets
 from dataclasses import dataclass, field
 
-from chatsieve_model.files import Hints
+from chatsieve.importing.previews import Preview
+from chatsieve_model.files import Hints, Unit
 
 MOST_WAITING = 6
 MOST_OF_ONE_USER = 2  # So that one admin cannot push out the others'
@@ -19,6 +20,7 @@ class Upload:
     data: bytes  # Not its messages, which take many times the room
     hints: Hints
     key: str = field(default_factory=secrets.token_urlsafe)
+    previews: dict[Unit | None, Preview] = field(default_factory=dict)  # Made, but not yet shown
     learning: asyncio.Task[str] | None = None  # Once it is confirmed. Gives the summary.
 
 

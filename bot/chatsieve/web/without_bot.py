@@ -18,11 +18,11 @@ from chatsieve.web.site import Site
 async def run(config: Settings, core: Core, on_ready: Callable[[], None]) -> None:
     """Until SIGINT or SIGTERM. Decisions are stored, and `chatsieve run` makes their calls."""
     async with AsyncExitStack() as stack:
-        admins = None
+        admins = api = None
         if config.token:
             application = await stack.enter_async_context(connected(config))
-            admins = Admins(core, Api(application.bot))
-        await serve(config, Site(core, admins, sources=Sources(config)), on_ready)
+            admins = Admins(core, api := Api(application.bot))
+        await serve(config, Site(core, admins, sources=Sources(config), api=api), on_ready)
 
 
 async def serve(config: Settings, site: Site, on_ready: Callable[[], None]) -> None:

@@ -1,5 +1,6 @@
 """Uploads and imports."""
 
+import re
 from collections import Counter
 
 from chatsieve.wording.line import Line, _, ngettext
@@ -13,7 +14,7 @@ SUMMARY_WITH_REASONS = _(
 KEPT = ngettext("Kept {count:,} correction by an admin.", "Kept {count:,} corrections by admins.")
 TRUSTED = _("Members newly trusted: {count:,}.")
 BLOCKED = _("Phrases newly blocked: {count:,}.")
-GUESSED = _("Read {name} as {encoding}. If that is wrong, give --encoding.")
+GUESSED = _("Read {name} as {encoding}. If that is wrong, name the right one with --encoding.")
 CAN_TAKE_BACK = _("You can take it back under Uploaded files.")
 CANCELLED = _("Cancelled. Nothing was learnt.")
 NOT_WAITING = _(
@@ -42,6 +43,21 @@ _PLACES = {
     "item": _("{name}, item {number}: {cause}"),
     "sample": _("{name}, sample {number}: {cause}"),
 }
+# The readers name the command line's options. On the upload form, these stand in their place.
+FIELDS = {
+    "--label": _("Messages with no label"),
+    "--text-column": _("Text column"),
+    "--label-column": _("Label column"),
+    "--encoding": _("Encoding"),
+}
+_FIELD = _("the field “{title}”")
+_OPTION = re.compile(rf"(?:{'|'.join(FIELDS)})(?![\w-])")
+_FOR_THE_OPERATOR = {
+    "`chatsieve train`": _("a database, not text; ask whoever runs the bot to import it"),
+    "`chatsieve import`": _(
+        "a Telegram export has no labels; ask whoever runs the bot to import it"
+    ),
+}
 
 
 def skipped(reason: str, count: int) -> str:
@@ -55,6 +71,12 @@ def skipped_reasons(counts: Counter[str]) -> str:
 
 
 def fault(error: FileError) -> str:
-    """Babel finds the causes where the readers raise them."""
+    """For the dashboard. Babel finds the causes where the readers raise them."""
     unit, number = error.place or ("", 0)
-    return _PLACES[unit](name=error.name, number=number, cause=Line(error.cause)(**error.values))
+    reworded = (line for command, line in _FOR_THE_OPERATOR.items() if command in error.cause)
+    cause = for_the_form(next(reworded, Line(error.cause))(**error.values))
+    return _PLACES[unit](name=error.name, number=number, cause=cause)
+
+
+def for_the_form(text: str) -> str:
+    return _OPTION.sub(lambda option: _FIELD(title=FIELDS[option[0]]()), text)

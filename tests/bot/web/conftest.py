@@ -32,7 +32,7 @@ class Browser(httpx.AsyncClient):
 def browser(scene):
     """Makes a client of the bot's own site."""
     scene.core.dashboard = ADDRESS
-    site = Site(scene.core, scene.runtime.router.admins, scene.runtime.jobs)
+    site = Site(scene.core, scene.runtime.router.admins, scene.runtime.jobs, api=scene.runtime.api)
     transport = httpx.ASGITransport(app.build(Settings(api_key="sesame"), site, []))
     return lambda **options: Browser(
         transport=transport, base_url=ADDRESS, follow_redirects=True, **options

@@ -3,11 +3,12 @@
 import asyncio
 import sys
 
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from chatsieve.admin import answers
 from chatsieve.moderation import lessons
-from chatsieve.web.dashboard import undo_button
+from chatsieve.web.dashboard import undo_button, uploads
+from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import card_words, page_words
 from chatsieve_model import files
@@ -36,13 +37,19 @@ async def labels_page(visit: Visit) -> Response:
         found=found[:PAGE],
         older=older,
         uploads=engine.uploads(visit.chat),
+        most_bytes=uploads.UPLOAD_BYTES,
         undo=undo_button.offer(visit),
     )
 
 
+async def to_labels(_: Visit) -> Response:
+    """For the addresses of its forms, which have no page of their own."""
+    return RedirectResponse("labels?files=open", 303, HEADERS)
+
+
 async def act(visit: Visit) -> Response:
     if "undo" in visit.form:
-        return undo_button.act(visit)
+        return visit.done(undo_button.take_back(visit))
     choice, _, number = visit.text("change").partition(":")
     label = files.label_in(choice)
     with visit.db.writing():

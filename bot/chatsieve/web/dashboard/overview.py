@@ -4,7 +4,7 @@ from starlette.responses import RedirectResponse, Response
 
 from chatsieve.admin import cards
 from chatsieve.admin.review import wrong_deletion_rate
-from chatsieve.store import stats
+from chatsieve.store import review, stats
 from chatsieve.store.messages import DAY
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit
@@ -14,7 +14,8 @@ async def groups_page(visit: Visit) -> Response:
     own = await visit.own_groups()
     if len(own) == 1 and not visit.is_operator:
         return RedirectResponse(f"/{own[0].chat}/overview", 303, HEADERS)
-    return visit.page("groups", groups=own)
+    waiting = {each.chat: review.count_waiting(visit.db, each.chat) for each in own}
+    return visit.page("groups", groups=own, waiting=waiting)
 
 
 async def page(visit: Visit) -> Response:

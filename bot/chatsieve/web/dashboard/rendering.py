@@ -1,5 +1,6 @@
 """Templates, the headers that every page has, and showing hostile text."""
 
+import secrets
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,10 +8,10 @@ from pathlib import Path
 import jinja2
 import regex
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from chatsieve.wording import card_words, command_words, menu_words, page_words
+from chatsieve.web.dashboard.memory import Note
+from chatsieve.wording import card_words, command_words, file_words, menu_words, page_words
 from chatsieve.wording.clues import description
 from chatsieve.wording.line import Line
 from chatsieve.wording.refusals import Why
@@ -67,10 +68,12 @@ _templates.globals |= {
     "ngettext": lambda one, many, count, **values: Line(one, many)(count=count, **values),
     "card_words": card_words,
     "command_words": command_words,
+    "file_words": file_words,
     "menu_words": menu_words,
     "page_words": page_words,
     "Why": Why,
     "marked": marked,
+    "once": lambda: secrets.token_urlsafe(16),
 }
 _templates.filters |= {
     "shown": shown,
@@ -81,17 +84,10 @@ _templates.filters |= {
 
 
 def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
-    page = _templates.get_template(f"{template}.html").render({"visit": None} | values)
+    defaults = {"visit": None, "note": Note(), "page": template}
+    page = _templates.get_template(f"{template}.html").render(defaults | values)
     return HTMLResponse(page.encode(errors="replace"), status, HEADERS)
 
 
 class PageError(HTTPException):
     """Its detail is worded by us, not by the framework."""
-
-
-async def failure(_: Request, error: Exception) -> HTMLResponse:
-    assert isinstance(error, HTTPException)
-    status = error.status_code
-    stock = page_words.NO_SUCH_PAGE if status == 404 else page_words.BAD_REQUEST
-    text = error.detail if isinstance(error, PageError) else stock(status=status)
-    return render("notice", status, text=text, key="")

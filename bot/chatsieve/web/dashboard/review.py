@@ -1,107 +1,82 @@
-"""Going through flags and deletions."""
+"""Going through flags and deletions, in one group or in all of an admin's."""
 
-from starlette.responses import Response
+import calendar
+import math
+import time
+from collections.abc import Iterator
+from urllib.parse import urlencode
 
-from chatsieve.admin import answers, cards, raid_card
-from chatsieve.botapi.text import Text
-from chatsieve.core import Refusal
-from chatsieve.moderation import rulings
-from chatsieve.moderation.rulings import Ruling
-from chatsieve.store import incidents, raid_log, tasks
-from chatsieve.store.incidents import Incident
-from chatsieve.web.dashboard import undo_button
-from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve.wording import card_words, page_words
-from chatsieve.wording.refusals import Why
+from starlette.responses import RedirectResponse, Response
+
+from chatsieve.admin import raid_card
+from chatsieve.store import incidents, raid_log, review, tasks
+from chatsieve.store.groups import Group
+from chatsieve.store.messages import DAY
+from chatsieve.store.raid_log import Raid
+from chatsieve.store.review import Selection
+from chatsieve.store.sought import Sought
+from chatsieve.web.dashboard import review_cards, undo_button
+from chatsieve.web.dashboard.rendering import HEADERS, PageError
+from chatsieve.web.dashboard.visit import Visit
+from chatsieve.wording import page_words
 
 PAGE = 25
 OVERDUE_SECONDS = 10
 RAID_SHOWN_SECONDS = 12 * 3600  # Long enough for whoever slept through it
+FILTERS = ("view", "q", "from", "to", "order", "undecided")
 
 
 async def page(visit: Visit) -> Response:
-    core, skip = visit.core, max(0, visit.number("skip"))
-    view = visit.text("view") if visit.text("view") in incidents.VIEWS else "waiting"
-    found = incidents.newest(core.db, visit.group.chat, view, PAGE + 1, skip=skip)
-    items = [
-        {
-            "incident": each,
-            "version": _version(each),
-            "headline": cards.headline(each),
-            "text": cards.excerpt(each),
-            "status": Text.join(
-                " ",
-                [
-                    *cards.evidence(each),
-                    cards.reason(each.reason, each.quote),
-                    *cards.status(core, each),
-                ],
-            ).text,
-            "rulings": cards.open_rulings(each),
-        }
-        for each in found[:PAGE]
-    ]
-    raid = raid_log.latest(core.db, visit.group.chat)
-    due = min(tasks.next_due(core.db, lane, visit.group.chat) for lane in ("delete", "act"))
+    selection, place, after = _selection(visit), visit.note.place, visit.number("after")
+    filters = {name: visit.text(name) for name in FILTERS if visit.text(name)}
+    # After a decision the same cards stay, so only what follows them is in question.
+    limit, last = (1, place.cards[-1]) if place.cards else (PAGE + 1, after)
+    found = await visit.site.reading(lambda db: review.page(db, selection, limit, last))
+    if after and not (
+        found or place.cards
+    ):  # This page is cleared, though earlier ones may not be.
+        visit.said = visit.note
+        return RedirectResponse(f"review?{urlencode(filters)}", 303, HEADERS)
+    shown = place.cards or found[:PAGE]
+    cards = review_cards.of(visit, shown)
+    due = (tasks.next_due(visit.db, lane, at) for at in visit.groups for lane in ("delete", "act"))
     return visit.page(
         "review",
-        view=view,
-        items=items,
-        older=len(found) > PAGE and skip + PAGE,
-        raid=raid if raid and core.now() - raid.until < RAID_SHOWN_SECONDS else None,
-        raid_choices=raid_card.open_choices(core, raid) if raid else [],
-        undo=undo_button.offer(visit),
-        stalled=due < core.now() - OVERDUE_SECONDS,
+        selection=selection,
+        filters=filters,
+        cards=cards,
+        place=place if any(card.incident.id == place.card for card in cards) else None,
+        waiting=review.count_waiting(visit.db, *visit.groups),
+        is_first=not after,
+        more=len(found) == limit and shown[-1],
+        raids=list(_raids(visit)),
+        undo=undo_button.offer(visit, place.undo),
+        stalled=min(due, default=math.inf) < visit.core.now() - OVERDUE_SECONDS,
     )
 
 
-def _version(incident: Incident) -> str:
-    """Changes when an admin decides it."""
-    return f"{incident.outcome.ruled_by}:{incident.outcome.label}"
+def _selection(visit: Visit) -> Selection:
+    view, order = visit.text("view"), visit.text("order")
+    return Selection(
+        tuple(visit.groups),
+        view if view in incidents.VIEWS else "waiting",
+        order if order in review.ORDERS else "newest",
+        bool(visit.text("undecided")),
+        _midnight(visit.text("from"), 0),
+        _midnight(visit.text("to"), math.inf) + DAY,
+        Sought.of(visit.text("q")),
+    )
 
 
-async def act(visit: Visit) -> Response:
-    if "undo" in visit.form:
-        return undo_button.act(visit)
-    if "raid" in visit.form:
-        choice, _, number_given = visit.text("raid").partition(":")
-        with visit.db.writing():
-            return visit.done(
-                raid_card.act(
-                    visit.core, visit.group, as_number(number_given), choice, visit.admin
-                )[1]
-            )
-    name, _, only = visit.text("ruling").partition(":")
-    ruling = rulings.named(name)
-    numbers = dict.fromkeys(map(as_number, [only] if only else visit.form.getlist("incident")))
-    if not numbers:
-        raise Refusal(Why.NOTHING_TICKED)
-    chosen, refusals = [], []
-    with visit.db.writing():
-        for number in numbers:
-            try:
-                chosen.append(_as_seen(visit, number, ruling, is_bulk=not only))
-            except Refusal as refusal:
-                refusals.append(refusal)
-        ruled = rulings.rule_all(visit.core, chosen, ruling, visit.admin)
-    visit.site.recalibrate()
-    said = card_words.ANSWERS[ruling]() if ruled.decided else ""
-    if len(numbers) > 1:
-        said = page_words.DECIDED(
-            ruling=card_words.BUTTONS[ruling](), done=ruled.decided, count=len(numbers)
-        )
-    reasons = dict.fromkeys(map(str, refusals + ruled.refusals))
-    return visit.done(Text.join(" ", [said, answers.freed(ruled.freed), *reasons]).text)
+def _midnight(date: str, default: float) -> float:
+    try:
+        return calendar.timegm(time.strptime(date, "%Y-%m-%d")) if date else default
+    except ValueError:
+        raise PageError(400, page_words.NOT_A_DATE()) from None
 
 
-def _as_seen(visit: Visit, number: int, ruling: Ruling, *, is_bulk: bool) -> Incident:
-    """Raises Refusal if it was decided otherwise after the page was made."""
-    incident = incidents.get(visit.db, number)
-    if not incident or incident.chat != visit.group.chat:
-        raise Refusal(Why.TOO_OLD)
-    outcome, seen = incident.outcome, visit.text(f"seen{number}")
-    is_news = seen != _version(incident) if seen or is_bulk else False
-    agrees = outcome.label == ruling or (ruling == "ban" and outcome.remove)
-    if is_news and outcome.ruled_by is not None and not agrees:
-        raise Refusal(Why.DECIDED_MEANWHILE, name=incident.sender.name, admin=outcome.ruler)
-    return incident
+def _raids(visit: Visit) -> Iterator[tuple[Group, Raid, list[str]]]:
+    for group in visit.groups.values():
+        raid = raid_log.latest(visit.db, group.chat)
+        if raid and visit.core.now() - raid.until < RAID_SHOWN_SECONDS:
+            yield group, raid, raid_card.open_choices(visit.core, raid)

@@ -1,33 +1,14 @@
-"""Members and settings: the choices that the chat has."""
+"""Settings: the choices that the chat has."""
 
 from starlette.responses import Response
 
 from chatsieve.admin import answers, menu
-from chatsieve.botapi.post import Sender
 from chatsieve.core import Refusal
 from chatsieve.moderation import blocking, choices
-from chatsieve.store import groups, members, rules
+from chatsieve.store import groups, rules
 from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve.wording import command_words, page_words
+from chatsieve.wording import page_words
 from chatsieve.wording.refusals import Why
-
-PAGE = 50
-
-
-async def members_page(visit: Visit) -> Response:
-    sought, skip = visit.text("q").strip(), max(0, visit.number("skip"))
-    found = members.listed(visit.db, visit.group.chat, sought, PAGE + 1, skip)
-    return visit.page(
-        "members", found=found[:PAGE], sought=sought, older=len(found) > PAGE and skip + PAGE
-    )
-
-
-async def set_trust(visit: Visit) -> Response:
-    choice, _, number = visit.text("change").partition(":")
-    who, trusted = Sender(as_number(number or visit.text("id")), ""), choice == "trust"
-    with visit.db.writing():
-        choices.set_trust(visit.core, visit.group, who, trusted, visit.admin)
-    return visit.done(command_words.TRUSTED() if trusted else command_words.UNTRUSTED())
 
 
 async def page(visit: Visit) -> Response:

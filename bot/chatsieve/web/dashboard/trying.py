@@ -1,34 +1,65 @@
 """Trying a text or a picture out."""
 
+import secrets
+
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from chatsieve.admin import cards
 from chatsieve.core import Refusal
 from chatsieve.judging import pictures
+from chatsieve.judging.findings import Finding
 from chatsieve.lookups.pictures import MOST_BYTES, Unreadable
-from chatsieve.web.dashboard.visit import FORM_BYTES, Visit
+from chatsieve.web.dashboard.memory import Note, Trial
+from chatsieve.web.dashboard.visit import Visit
+from chatsieve.wording import page_words
 from chatsieve.wording.refusals import UNREADABLE, Why
 from chatsieve_model.records import LABELS, Message
 
-BODY_BYTES = MOST_BYTES + FORM_BYTES
 TELLING_WORDS = 15
 
 
+async def act(visit: Visit) -> Response:
+    """The text stays out of the address, which a proxy may log."""
+    trial = Trial(visit.text("text").replace("\r\n", "\n"), await _read_picture(visit))
+    if not trial.text.strip() and trial.picture_text is None:
+        return visit.done(page_words.NOTHING_TO_TRY(), "try", tone="error")
+    key = secrets.token_urlsafe(8)
+    visit.memory.trials.put(f"{visit.session} {key}", trial)
+    return visit.done("", f"try?tried={key}")
+
+
 async def page(visit: Visit) -> Response:
-    core, text = visit.core, visit.text("text").replace("\r\n", "\n")
-    shown, finding = await _read_picture(visit), None
-    if text.strip() or shown is not None:
-        finding = pictures.of_message(core, visit.group, Message.of(text), shown or "")
+    core, key, finding = visit.core, visit.text("tried"), None
+    if trial := visit.memory.trials.get(f"{visit.session} {key}"):
+        shown = trial.picture_text or ""
+        finding = pictures.of_message(core, visit.group, Message.of(trial.text), shown)
+    elif key and not visit.note.text:
+        visit.note = Note(page_words.TRIAL_FORGOTTEN(), "warning")
     return visit.page(
         "try",
-        text=text,
-        picture_text=shown,
+        trial=trial or Trial(),
         reads_pictures="pictures" in core.sources,
+        most_bytes=MOST_BYTES,
         finding=finding,
-        reason=finding and cards.reason(finding.reason, finding.quote).text,
+        reasons=finding and _reasons(visit, finding),
         words={each: core.engine.telling_words(visit.chat, each, TELLING_WORDS) for each in LABELS},
     )
+
+
+def _reasons(visit: Visit, finding: Finding) -> list[str]:
+    """The score on its scale and, wherever the verdict does not follow from that, why."""
+    core, result = visit.core, finding.result
+    reason = cards.reason(finding.reason, finding.quote).text
+    if not core.engine.is_ready(visit.chat):
+        return [reason, cards.not_ready()]
+    cutoffs = core.engine.cutoffs(visit.chat, visit.group.budget(core.budget))
+    if not reason and result.copy_of == "ham":
+        reason = page_words.CLEARED_COPY()
+    elif not reason and finding.verdict == "unsure":
+        is_short = result.score > cutoffs.delete
+        reason = page_words.TOO_SHORT() if is_short else page_words.IN_BETWEEN()
+    return [reason, page_words.SCORE(score=result.score, flag=cutoffs.flag, delete=cutoffs.delete)]
 
 
 async def _read_picture(visit: Visit) -> str | None:

@@ -20,7 +20,7 @@ UPLOAD_BYTES = 10 * 2**20
 
 
 async def upload(visit: Visit) -> Response:
-    """Show what a file would teach, and keep it until the admin decides."""
+    """Find what a file would teach, and keep it until the admin decides."""
     require_right(visit.admin)
     if not isinstance(file := visit.form.get("file"), UploadFile) or not file.filename:
         raise Refusal(Why.NO_FILE)
@@ -30,22 +30,36 @@ async def upload(visit: Visit) -> Response:
     text_column, label_column, encoding = given
     hints = files.Hints(files.label_in(visit.text("label")), text_column, label_column, encoding)
     waiting = Upload(visit.user, visit.chat, file.filename, await file.read(), hints)
-    page = await _preview(visit, waiting, _unit(visit.text("one_message_per")))
+    unit = _unit(visit.text("one_message_per"))
+    waiting.previews[unit] = await _preview(visit, waiting, unit)  # A faulty file never waits.
     visit.site.uploads.add(waiting)
-    return page
+    return _to_preview(visit, waiting, unit)
+
+
+def _to_preview(visit: Visit, upload: Upload, unit: Unit | None) -> Response:
+    return visit.done("", f"preview?upload={upload.key}&one_message_per={unit or ''}")
+
+
+async def preview_page(visit: Visit) -> Response:
+    if not (waiting := visit.site.uploads.find(visit.text("upload"), visit.user, visit.chat)):
+        return visit.done(file_words.NOT_WAITING(), "labels", tone="warning")
+    unit = _unit(visit.text("one_message_per"))
+    preview = waiting.previews.pop(unit, None) or await _preview(visit, waiting, unit)
+    doubts = list(map(file_words.for_the_form, preview.doubts))
+    return visit.page("preview", upload=waiting, unit=unit, preview=preview, doubts=doubts)
 
 
 async def decide(visit: Visit) -> Response:
     require_right(visit.admin)
     uploads, choice = visit.site.uploads, visit.text("choice")
     if not (waiting := uploads.find(visit.text("upload"), visit.user, visit.chat)):
-        return visit.done(file_words.NOT_WAITING(), "labels")
+        return visit.done(file_words.NOT_WAITING(), "labels", tone="warning")
     if choice == "learn" and not waiting.learning:
         waiting.learning = asyncio.create_task(_learn(visit, waiting))
     if waiting.learning:  # The browser shows the answer to a second tap, so that waits too.
         return visit.done(await asyncio.shield(waiting.learning), "labels")
     if unit := _unit(choice):
-        return await _preview(visit, waiting, unit)
+        return _to_preview(visit, waiting, unit)
     uploads.drop(waiting.key)
     return visit.done(file_words.CANCELLED(), "labels")
 
@@ -58,13 +72,12 @@ def _parse(upload: Upload, unit: Unit | None) -> files.Contents:
     return files.parse(upload.name, upload.data, upload.hints._replace(one_message_per=unit))
 
 
-async def _preview(visit: Visit, upload: Upload, unit: Unit | None) -> Response:
+async def _preview(visit: Visit, upload: Upload, unit: Unit | None) -> previews.Preview:
     def foresee(core: Core) -> previews.Preview:
         return previews.of_file(core, _parse(upload, unit), upload.chat)
 
     async with visit.site.uploads.reading:
-        preview = await visit.site.apart(foresee)
-    return visit.page("preview", upload=upload, unit=unit, preview=preview)
+        return await visit.site.apart(foresee)
 
 
 async def _learn(visit: Visit, upload: Upload) -> str:
@@ -86,11 +99,11 @@ async def take_back(visit: Visit) -> Response:
     require_right(visit.admin)
     number = visit.number("upload")
     if number not in (each.id for each in visit.core.engine.uploads(visit.chat)):
-        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels")
+        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels", tone="warning")
     try:
         taken = await visit.site.apart(lambda core: imports.take_back(core, number))
-    except InputError:  # Another tap got there first.
-        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels")
+    except InputError:  # Another admin got there first.
+        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels", tone="warning")
     return visit.done(file_words.TAKEN_BACK(name=taken.name, count=taken.labels), "labels")
 
 

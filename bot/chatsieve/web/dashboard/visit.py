@@ -3,27 +3,24 @@
 import asyncio
 import hmac
 import re
-import sqlite3
-from collections.abc import Awaitable, Callable
+from functools import cached_property
 
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
-from starlette.routing import Route
 
 from chatsieve.botapi.api import ApiBusy
 from chatsieve.store import groups, logins
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.logins import OPERATOR
+from chatsieve.web.dashboard.memory import Memory, Note, Place, Tone
 from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
 from chatsieve.web.site import Site
-from chatsieve.wording import file_words, page_words
+from chatsieve.wording import page_words
 from chatsieve.wording.refusals import Why
-from chatsieve_model import Error
-from chatsieve_model.files import FileError
 
 COOKIE = "chatsieve"
-FORM_BYTES = 2**17
+ALL = "all"  # In an address, in place of a group's id
 
 
 class Visit:
@@ -32,6 +29,7 @@ class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.site: Site = request.app.state.site
+        self.memory: Memory = request.app.state.memory
         self.core, self.db = self.site.core, self.site.core.db
         self.session = request.cookies.get(COOKIE, "")
         if (user := logins.holder(self.db, "session", self.session, self.core.now())) is None:
@@ -40,7 +38,23 @@ class Visit:
         self.csrf = hmac.new(self.session.encode(), b"csrf", "sha256").hexdigest()
         self.form = FormData()
         self.group = Group(0, page_words.SHARED())
-        self.admin = Admin(OPERATOR, page_words.OPERATOR(), self.is_operator, self.is_operator)
+        self.groups: dict[int, Group] = {}  # Those that the page is about, once rights are checked
+        self.at = ""  # How the address names them
+        self.said: Note | None = None  # For the next page
+
+    @cached_property
+    def note(self) -> Note:
+        """What the last form has to say, which is said once."""
+        return self.memory.notes.pop(self.session) or Note()
+
+    @property
+    def admin(self) -> Admin:
+        return self.admin_of(self.group.chat)
+
+    def admin_of(self, chat: int) -> Admin:
+        rights = self.is_operator
+        unlisted = Admin(OPERATOR, page_words.OPERATOR(), rights, rights)
+        return groups.admin(self.db, chat, self.user) or unlisted
 
     @property
     def chat(self) -> int | None:
@@ -64,20 +78,22 @@ class Visit:
             if listed and groups.admin(self.db, each.chat, self.user)
         ]
 
+    def known_groups(self) -> list[Group]:
+        """As last heard from Telegram. That will do for naming them, but not for opening them."""
+        if not self.is_operator:
+            return groups.administered_by(self.db, self.user)
+        everywhere = groups.everywhere(self.db)
+        return [each for each in everywhere if not groups.is_only_a_log(self.db, each)]
+
     async def own_groups(self) -> list[Group]:
-        known = (
-            groups.everywhere(self.db)
-            if self.is_operator
-            else groups.administered_by(self.db, self.user)
-        )
-        return [
-            each
-            for each in await self.administered(known)
-            if not groups.is_only_a_log(self.db, each)
-        ]
+        return await self.administered(self.known_groups())
+
+    async def enter_all(self) -> None:
+        self.groups, self.at = {each.chat: each for each in await self.own_groups()}, ALL
 
     async def enter_group(self, chat: int, *, shared: bool) -> None:
         if not chat and shared and self.is_operator:
+            self.groups, self.at = {0: self.group}, "0"
             return
         group = groups.find(self.db, chat)
         if not (group and await self.administered([group])):
@@ -87,7 +103,7 @@ class Visit:
                 raise PageError(404, Why.BOT_REMOVED.value())
             raise PageError(404, page_words.NOT_YOUR_GROUP())
         self.group = groups.current(self.db, chat)
-        self.admin = groups.admin(self.db, group.chat, self.user) or self.admin
+        self.groups, self.at = {self.group.chat: self.group}, str(self.group.chat)
 
     async def read_form(self) -> None:
         self.form = await self.request.form(max_files=1, max_fields=200)
@@ -102,59 +118,18 @@ class Visit:
         return as_number(self.text(name)) if self.text(name) else default
 
     def page(self, template: str, **values: object) -> Response:
-        return render(
-            template,
-            200,
-            visit=self,
-            note=self.site.notes.pop(self.session, ""),
-            page=template,
-            **values,
-        )
+        return render(template, 200, visit=self, note=self.note, page=template, **values)
 
-    def done(self, note: str, page: str = "") -> Response:
+    def done(
+        self, text: str, page: str = "", *, tone: Tone = "done", place: Place | None = None
+    ) -> Response:
         """Go back to the page, which says this once."""
-        self.site.notes[self.session] = note
+        self.said = Note(text, tone, place or Place())
         here = self.request.url.replace(scheme="", netloc="")
-        target = f"/{self.group.chat}/{page}" if page else here
-        return RedirectResponse(target, 303, HEADERS)
+        return RedirectResponse(f"/{self.at}/{page}" if page else here, 303, HEADERS)
 
 
 def as_number(text: object) -> int:
     if not re.fullmatch(r"-?[0-9]{1,18}", str(text).strip()):
         raise PageError(400, page_words.NOT_A_NUMBER())
     return int(str(text))
-
-
-Handler = Callable[[Visit], Awaitable[Response]]
-
-
-def route(
-    path: str,
-    get: Handler | None,
-    post: Handler | None = None,
-    *,
-    shared: bool = False,
-    limit: int = FORM_BYTES,
-) -> Route:
-    """With `shared`, the operator may also open it for the shared scope."""
-    handlers = {"GET": get, "HEAD": get, "POST": post}
-
-    async def endpoint(request: Request) -> Response:
-        visit, handler = Visit(request), handlers[request.method]
-        assert handler
-        try:
-            if "chat" in request.path_params:
-                await visit.enter_group(as_number(request.path_params["chat"]), shared=shared)
-            if request.method == "POST":
-                await visit.read_form()
-            return await handler(visit)
-        except Error as error:
-            note = file_words.fault(error) if isinstance(error, FileError) else str(error)
-            return visit.done(note, "" if get else "labels")
-        except sqlite3.OperationalError as error:
-            raise PageError(503, page_words.DATABASE_FAILED(error=error)) from None
-        finally:
-            await request.close()
-
-    methods = [method for method, handler in handlers.items() if handler]
-    return Route(path, endpoint, methods=methods, max_body_size=limit)

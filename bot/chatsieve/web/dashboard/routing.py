@@ -1,0 +1,112 @@
+"""What happens around every page: rights, a form's size, second taps and refusals."""
+
+import asyncio
+import sqlite3
+from collections.abc import Awaitable, Callable
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import Message
+
+from chatsieve.web.dashboard.memory import Answer, Tap
+from chatsieve.web.dashboard.rendering import PageError
+from chatsieve.web.dashboard.visit import ALL, Visit, as_number
+from chatsieve.wording import file_words, page_words
+from chatsieve_model import Error
+from chatsieve_model.files import FileError
+
+FORM_BYTES = 2**17
+MOST_DISCARDED_BYTES = 2**28
+
+Handler = Callable[[Visit], Awaitable[Response]]
+
+
+class TooLarge(Error):
+    pass
+
+
+def route(
+    path: str,
+    get: Handler | None,
+    post: Handler | None = None,
+    *,
+    shared: bool = False,
+    together: bool = False,
+    file_bytes: int = 0,
+) -> Route:
+    """`shared` lets the operator open it for the shared scope, `together` for all groups at once."""
+    handlers = {"GET": get, "HEAD": get, "POST": post}
+
+    async def serve(visit: Visit, handler: Handler) -> Response:
+        chat = visit.request.path_params.get("chat")
+        if chat == ALL and together:
+            await visit.enter_all()
+        elif chat:
+            await visit.enter_group(as_number(chat), shared=shared)
+        if visit.request.method != "POST":
+            return await handler(visit)
+        await visit.read_form()
+        return await _once(visit, handler)
+
+    async def endpoint(request: Request) -> Response:
+        request = _limited(request, file_bytes)
+        visit, handler = Visit(request), handlers[request.method]
+        assert handler
+        try:
+            response = await serve(visit, handler)
+        except Error as error:
+            said = file_words.fault(error) if isinstance(error, FileError) else str(error)
+            if request.method != "POST":
+                raise PageError(400, said) from None
+            response = visit.done(said, tone="error")
+        except sqlite3.OperationalError as error:
+            raise PageError(503, page_words.DATABASE_FAILED(error=error)) from None
+        finally:
+            await request.close()
+        if visit.said:
+            visit.memory.notes.put(visit.session, visit.said)
+        return response
+
+    return Route(path, endpoint, methods=[method for method, each in handlers.items() if each])
+
+
+async def _once(visit: Visit, handler: Handler) -> Response:
+    """The browser shows the answer to a second tap, so that gets the answer to the first."""
+    taps, sent = visit.memory.taps, visit.form.multi_items()
+    form, last = hash((str(visit.request.url), *sent)), taps.pop(visit.session)
+
+    async def answer() -> Answer:
+        return Answer(await handler(visit), visit.said)
+
+    if not visit.text("once"):
+        return await handler(visit)
+    tap = last if last and last.form == form else Tap(form, asyncio.create_task(answer()))
+    taps.put(visit.session, tap)
+    try:
+        response, visit.said = await asyncio.shield(tap.answer)
+    except Exception:
+        taps.pop(visit.session)  # It changed nothing, so it may be tried again.
+        raise
+    return response
+
+
+def _limited(request: Request, file_bytes: int) -> Request:
+    """The framework's own limit answers with a bare error, whatever the page would say."""
+    size = 0
+
+    async def receive() -> Message:
+        nonlocal size
+        while True:
+            part = await request.receive()
+            if (size := size + len(part.get("body", b""))) <= file_bytes + FORM_BYTES:
+                return part
+            # A browser reads no answer until it has sent everything.
+            if not part.get("more_body") or size > MOST_DISCARDED_BYTES:
+                raise TooLarge(
+                    page_words.FILE_TOO_LARGE(count=file_bytes // 2**20)
+                    if file_bytes
+                    else page_words.FORM_TOO_LARGE()
+                )
+
+    return Request(request.scope, receive)
