@@ -106,9 +106,6 @@ class Engine:
             lambda: self._scorers.of(name).textbook.classify(text, method, alpha)
         )
 
-    def cutoffs(self, group: int | None, budget: Budget) -> Cutoffs:
-        return self._scorers.of(scope_name(group)).cutoffs(budget)
-
     def is_ready(self, group: int | None) -> bool:
         """Whether there are enough examples of both labels for a score to count."""
         return self._scorers.of(scope_name(group)).ready

@@ -143,6 +143,14 @@ class Life:
         if fate or posted.label in GOOD:  # Or it was swept along with some spam.
             self.weeks[posted.week][posted.label, fate or "deleted"] += 1
 
+    def count_sounds(self, week):
+        self.weeks[week]["sound"] += sum(
+            call.method.startswith("send")
+            and call.params["chat_id"] == self.private.id
+            and not call.params.get("disable_notification")
+            for call in self.telegram.calls
+        )
+
     async def admin_looks_in(self):
         """Answers the cards and reports the misses, but leaves a hold unless it let spam back."""
         for posted in self.unseen:
@@ -190,6 +198,7 @@ async def live(seed, *, checks="doubt", spammers_pass=False, halves=("train", "t
             if time > look:
                 clock.now = max(clock.now, START + look)
                 await life.admin_looks_in()
+                life.count_sounds(int(look // (7 * DAY)) + 1)
                 look, calls = next_look(time), rig.telegram.calls
                 punished |= {call.params["user_id"] for call in calls if call.method in SANCTIONS}
                 calls.clear()

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from matplotlib.figure import Figure
 
-from tests.benchmarks.group_life import live
+from tests.benchmarks.group_life import DAYS, live
 from tests.benchmarks.publishing import COLOURS, publish, save, table
 
 SEEDS = (0, 1, 2)
@@ -67,6 +67,11 @@ def main():
         [name, *(f"{first[name]:.1f} / {whole[name]:.1f}" for first, whole in columns)]
         for name in columns[0][0]
     ]
+    sounds = (
+        [counts["sound"] / len(SEEDS) for counts in weeks.values()] for weeks in worlds.values()
+    )
+    daily = (f"{first / 7:.1f} / {sum(later) / (DAYS - 7):.1f}" for first, *later in sounds)
+    lines.append(["Cards with a sound, a day (first week / after it)", *daily])
     punished = (sum(count for _, count in some) for some in runs.values())
     lines.append(["Good people ever muted or banned", *punished])
     publish("newcomers.md", "life", table(["First week / sixty days", *WORLDS], lines))

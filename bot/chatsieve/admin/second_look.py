@@ -25,7 +25,7 @@ def show(request: Request, own: list[Group]) -> None:
         _send(request, group, recording.incident_for(core, group, original, "why"))
         return
     # Linked groups learn as one, so one of them can stand for all.
-    first, *others = {each.linked_by or each.chat: each for each in reversed(own)}.values()
+    first, *others = {each.linked_by or each.chat: each for each in own}.values()
     extra = tuple(token for token in shown.extra if not token.startswith("name:"))
     original_fields = {**shown.original, "others": [each.chat for each in others[:MOST_OFFERED]]}
     post = shown._replace(

@@ -65,8 +65,8 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
 
 def since(db: Store, chat: int, time: float) -> dict[str, int]:
     """What the bot `deleted` and `held` since then, and what is `waiting`, however old."""
-    query = f"""SELECT count(*) FILTER (WHERE time > ?2 AND action = 'delete' AND gone),
-        count(*) FILTER (WHERE time > ?2 AND action = 'hold'), count(*) FILTER (WHERE {OPEN})
+    query = f"""SELECT count(*) FILTER (WHERE time >= ?2 AND action = 'delete' AND gone),
+        count(*) FILTER (WHERE time >= ?2 AND action = 'hold'), count(*) FILTER (WHERE {OPEN})
         FROM incidents WHERE chat = ?1"""
     row = db.conn.execute(query, (chat, time)).fetchone()
     return dict(zip(("deleted", "held", "waiting"), row, strict=True))

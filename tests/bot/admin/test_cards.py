@@ -201,7 +201,8 @@ async def test_with_nobody_to_tell_the_group_gets_one_neutral_notice(scene):
     await scene.say(scene.member, start_command(notice), chat=nosy)
     assert "Only that group's admins" in words(nosy.from_bot[-1])
     await scene.say(owner, start_command(notice), chat=private)
-    assert sum("Not spam" in labels_on(message) for message in private.from_bot) == 3
+    (page,) = (message for message in private.from_bot if "Not spam" in labels_on(message))
+    assert words(page).startswith("1 of 3")
     assert not group.from_bot
 
 

@@ -39,7 +39,7 @@ async def test_a_failed_step_is_named_and_retried_without_a_second_label(scene):
     missed = await scene.say(scene.member, UNSEEN_ADVERT)
     scene.group.promote(scene.telegram.bot, ["can_restrict_members"])
     await scene.command("/spam", reply_to=missed)
-    assert "could not delete" in scene.said
+    assert scene.reposts("could not delete")
     assert scene.group.status(scene.member) == "kicked"
     scene.group.promote(scene.telegram.bot)
     await scene.command("/spam", reply_to=missed)
@@ -164,7 +164,7 @@ async def test_stats_set_mistakes_beside_the_budget(scene):
     await scene.command("/stats")
     lines = scene.said.splitlines()
     assert {"Spam stopped: 2", "Flagged: 1 (1 waiting for you)", "Missed spam: 1"} <= set(lines)
-    assert lines[-1] == "Wrong deletions: 1 in 12 good messages. The budget is 1 in 10,000."
+    assert lines[-1] == "Wrong deletions: 1 in 12 good messages. I aim for at most 1 in 10,000."
 
 
 async def test_answers_in_the_group_clear_themselves(scene):
@@ -250,7 +250,8 @@ async def test_reports_raise_a_few_cards_and_nothing_else(scene):
 
 
 async def test_help_guides_and_cannot_flood_a_group(scene):
-    assert all(f"/{name} " in words(scene.private.from_bot[0]) for name in COMMANDS)
+    guide = words(await scene.open_bot(scene.admin, "/help"))
+    assert all(f"/{name} " in guide for name in COMMANDS)
     for _ in range(5):
         await scene.command("/help", by=scene.member)
         await scene.command("/report", by=scene.member)

@@ -62,13 +62,15 @@ async def test_stop_ends_the_cards_until_start(scene):
 
 @pytest.mark.parametrize("gap", [0, 3, 30])
 async def test_forty_spam_make_a_few_messages_and_the_digest_keeps_up(scene, gap):
+    before = len(scene.private.from_bot)
     for number in range(40):
         await scene.say(scene.user(), f"{ADVERT} {number}")
         await scene.wait(gap)
-    *cards, digest = scene.private.from_bot[1:]
+    *cards, digest = scene.private.from_bot[before:]
     assert len(cards) == 6 and "34 removed, 0 waiting" in words(digest)
     await scene.press(digest, "1")
     await scene.press(scene.cards[-1], "Not spam")
+    await scene.wait(5)
     assert "33 removed" in words(scene.private.standing[digest["message_id"]])
     await scene.say(scene.member, DOUBTFUL)
     assert sounds(scene, "Flagged") == [True]

@@ -50,16 +50,13 @@ async def test_one_spam_clears_the_sender_and_the_copies_and_undo_reverses_it(li
     assert statuses(linked, spammer) == ["kicked"] * 3 + ["member"]
     card = next(words(each) for each in linked.cards if "decided by" in words(each))
     assert "9 messages are removed in all" in card and "2 linked groups" in card
-    assert standing(await everywhere(linked, linked.user(), UNSEEN_ADVERT))[1:] == [
-        False,
-        False,
-        True,
-    ]
+    places = (*linked.all, linked.outside)
+    later = {group: await linked.say(linked.user(), UNSEEN_ADVERT, chat=group) for group in places}
+    assert standing(later) == [False, False, False, True]
     await linked.command("/undo")
     assert statuses(linked, spammer) == ["left"] * 3 + ["member"]
-    assert [sum(UNSEEN_ADVERT in words(m) for m in group.from_bot) for group in linked.all] == [
-        3
-    ] * 3
+    for group in linked.all:
+        assert sum(UNSEEN_ADVERT in words(each) for each in group.from_bot) == 3
     assert not linked.rows("SELECT * FROM members WHERE sanction != 'none'")
 
 

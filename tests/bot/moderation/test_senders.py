@@ -56,7 +56,7 @@ async def test_a_backlog_is_no_flood(scene):
 
 
 @pytest.mark.parametrize(
-    ("ceiling", "status"), [("No sanction", "member"), ("Mute", "restricted"), ("Ban", "kicked")]
+    ("ceiling", "status"), [("Only delete", "member"), ("Mute", "restricted"), ("Ban", "kicked")]
 )
 async def test_the_sanction_setting_is_a_ceiling(scene, ceiling, status):
     await scene.choose(ceiling)
@@ -162,7 +162,7 @@ async def test_with_one_label_missing_it_does_nothing_and_says_so():
 @pytest.mark.parametrize("told", ["in order", "in reverse", "after a lesson", "by an error"])
 async def test_a_group_that_becomes_a_supergroup_keeps_everything(scene, told):
     scene.group = basic = scene.telegram.group("Basic", scene.admin, kind="group")
-    await scene.choose("No sanction")
+    await scene.choose("Only delete")
     await scene.command("/block tulips")
     await scene.command("/trust", reply_to=await scene.say(scene.member, QUESTION))
     await scene.command("/spam", reply_to=await scene.say(scene.user(), UNSEEN_ADVERT))
@@ -200,12 +200,15 @@ async def test_it_says_once_what_it_lacks(scene):
     group = scene.telegram.group("New", scene.admin, bot_rights=None)
     await scene.say(scene.member, ADVERT, chat=group)
     assert "could not delete" in words(scene.cards[0])
+    await scene.wait(5)
+    (joined,) = map(words, group.from_bot)
     for rights in (["can_delete_messages"], ["can_delete_messages", "can_restrict_members"]):
         group.promote(scene.telegram.bot, rights)
     group.promote(scene.telegram.bot, ["can_restrict_members"])
     group.promote(scene.telegram.bot, ["can_restrict_members", "can_pin_messages"])
     await scene.settle()
-    joined, lost = map(words, group.from_bot)
+    await scene.wait(5)
+    (lost,) = map(words, group.from_bot)
     assert "delete messages and the right to ban" in joined
     assert "delete" in lost
     assert "ban" not in lost

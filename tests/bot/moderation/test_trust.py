@@ -158,7 +158,8 @@ async def test_spam_on_a_trusted_member_asks_before_doing_more(scene, regular):
     await scene.command("/spam", reply_to=slip)
     assert (scene.group.has(earlier), scene.group.has(slip)) == (True, False)
     assert scene.group.status(regular) == "member"
-    await scene.press(scene.group.from_bot[-1], "Ban")
+    assert not scene.group.from_bot
+    await scene.press(next(m for m in scene.private.from_bot if "Ban them," in words(m)), "Ban")
     assert not scene.group.has(earlier)
     assert scene.group.status(regular) == "kicked"
     assert scene.labels() == [("spam", UNSEEN_ADVERT)]
