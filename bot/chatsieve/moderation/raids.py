@@ -7,7 +7,7 @@ from chatsieve.botapi.post import Sender
 from chatsieve.core import Core
 from chatsieve.judging import standing
 from chatsieve.moderation import steps
-from chatsieve.store import arrivals, directory, groups, incidents, messages, raid_log
+from chatsieve.store import arrivals, groups, incidents, messages, people, raid_log
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident
@@ -29,7 +29,7 @@ Count = Callable[[Store, int, float, float], int]
 def note_join(core: Core, group: Group, person: Sender, date: float, by: int) -> None:
     """Telegram may tell of one join twice. Someone whom an admin adds needs no check."""
     date = min(date, core.now())
-    directory.note(core.db, group.chat, person, core.now())
+    people.note(core.db, group.chat, person, core.now())
     if by != person.id and groups.is_staff(core.db, group, by):
         return
     arrivals.note(core.db, group.chat, person.id, core.now(), "joined", date)

@@ -11,7 +11,7 @@ from chatsieve.botapi.post import Sender, identify
 from chatsieve.judging import standing
 from chatsieve.moderation import choices
 from chatsieve.moderation.rulings import require_right
-from chatsieve.store import directory, groups, members
+from chatsieve.store import groups, members, people
 from chatsieve.store.groups import Group
 from chatsieve.store.sought import Sought
 from chatsieve.web.dashboard.visit import Visit, as_number
@@ -25,7 +25,7 @@ NAME_SECONDS = 2
 async def page(visit: Visit) -> Response:
     chat, typed, skip = visit.group.chat, visit.text("q").strip(), max(0, visit.number("skip"))
     sought = Sought.of(typed)
-    found = await visit.site.reading(lambda db: directory.listed(db, chat, sought, PAGE + 1, skip))
+    found = await visit.site.reading(lambda db: people.listed(db, chat, sought, PAGE + 1, skip))
     nameless = [each.id for each in found[:PAGE] if not each.name][:MOST_ASKED]
     asked = await asyncio.gather(*(_ask_telegram(visit, each) for each in nameless))
     named = {each.id: each for each in asked if each}
@@ -59,7 +59,7 @@ async def _ask_telegram(visit: Visit, person: int) -> Sender | None:
                 is_unknown = error.says("user not found") or error.says("id_invalid")
                 return None if is_unknown else Sender(person, "")
             who = identify(member["user"])
-            directory.note(visit.db, visit.group.chat, who, visit.core.now())
+            people.note(visit.db, visit.group.chat, who, visit.core.now())
             return who
     return Sender(person, "")
 
@@ -68,7 +68,9 @@ async def set_trust(visit: Visit) -> Response:
     require_right(visit.admin)
     choice, _, given = visit.text("change").partition(":")
     person, trusted = as_number(given or visit.text("id")), choice == "trust"
-    who = directory.find(visit.db, visit.group.chat, person) or await _ask_telegram(visit, person)
+    who = people.find(visit.db, [visit.group.chat], person) or await _ask_telegram(visit, person)
+    if not who and person and members.get(visit.db, visit.group.chat, person).trust:
+        who = Sender(person, "")  # Trust in an id that was mistyped can still be withdrawn.
     if not who:
         return visit.done(page_words.NO_SUCH_ACCOUNT(id=person), tone="error")
     with visit.db.writing():
