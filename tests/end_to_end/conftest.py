@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -76,31 +77,60 @@ def start(telegram, tmp_path):
 CHROMIUM = shutil.which("chromium")
 
 
-@pytest.fixture
-def page():
+# No wider: while Playwright runs, its event loop keeps async tests from starting theirs.
+@pytest.fixture(scope="module")
+def chromium():
     if not CHROMIUM:
         pytest.skip("no browser: chromium is not on the PATH")
-    complaints = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 360, "height": 740})
-        page.on("console", lambda message: complaints.append(message.text))
-        yield page
+        yield browser
         browser.close()
-    assert [text for text in complaints if "status of 404" not in text] == []
 
 
 @pytest.fixture
-def club(telegram, start, port, page, db_path):
-    """A group under the real bot, whose admin has the dashboard open at `club.address`."""
-    train(db_path)
-    admin = telegram.user("Admin")
-    club, private = telegram.group("Club", admin), telegram.private(admin)
-    start(CHATSIEVE_DASHBOARD_URL=f"http://127.0.0.1:{port}", CHATSIEVE_PORT=port)
-    telegram.wait_until(lambda: query(db_path, "SELECT * FROM admins"), 60)
-    private.post(admin, "/dashboard")
-    telegram.wait_until(lambda: private.from_bot)
-    page.goto(words(private.from_bot[0]).split()[-1])
+def page(chromium):
+    """On the narrowest of phones. It accepts the certificate that a test has made."""
+    complaints = []
+    page = chromium.new_page(viewport={"width": 320, "height": 640}, ignore_https_errors=True)
+    page.set_default_timeout(15_000)
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    yield page
+    page.close()
+    assert [text for text in complaints if not re.search("status of 40[14]", text)] == []
+
+
+@pytest.fixture
+def open_club(telegram, start, port, db_path):
+    """Makes a group under the real bot. `club.link()` gives its admin a new way to sign in."""
+
+    def open_club(site=f"http://127.0.0.1:{port}"):
+        train(db_path)
+        admin = telegram.user("Admin")
+        club, private = telegram.group("Club", admin), telegram.private(admin)
+        club.process = start(CHATSIEVE_DASHBOARD_URL=site, CHATSIEVE_PORT=port)
+        telegram.wait_until(lambda: query(db_path, "SELECT * FROM admins"), 60)
+
+        def links():
+            return re.findall(r"http\S+key=\S+", " ".join(map(words, private.from_bot)))
+
+        def link():
+            known = len(links())
+            private.post(admin, "/dashboard")
+            return telegram.wait_until(lambda: links()[known:])[0]
+
+        club.admin, club.link, club.site, club.address = admin, link, site, f"{site}/{club.id}"
+        return club
+
+    return open_club
+
+
+@pytest.fixture
+def club(open_club, page):
+    """Its admin has the dashboard open at `club.address`."""
+    club = open_club()
+    page.goto(club.link())
     page.get_by_role("button").click()
-    club.admin, club.address = admin, f"http://127.0.0.1:{port}/{club.id}"
+    page.wait_for_url(f"{club.address}/overview")
     return club

@@ -5,6 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from chatsieve.importing.previews import Preview
+from chatsieve.web.recent import Recent
 from chatsieve_model.files import Hints, Unit
 
 MOST_WAITING = 6
@@ -27,6 +28,7 @@ class Upload:
 class WaitingUploads:
     def __init__(self) -> None:
         self._uploads: dict[str, Upload] = {}  # The oldest first
+        self.learnt: Recent[bool] = Recent(WAIT_SECONDS)  # For whoever goes Back to a preview
         self.reading = asyncio.Lock()  # Only one is parsed for a preview at a time.
 
     def add(self, upload: Upload) -> None:

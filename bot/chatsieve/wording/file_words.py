@@ -17,14 +17,13 @@ BLOCKED = _("Phrases newly blocked: {count:,}.")
 GUESSED = _("Read {name} as {encoding}. If that is wrong, name the right one with --encoding.")
 CAN_TAKE_BACK = _("You can take it back under Uploaded files.")
 CANCELLED = _("Cancelled. Nothing was learnt.")
-NOT_WAITING = _(
-    "That upload is no longer waiting. If it was learnt, it is under Uploaded files. "
-    "If not, upload it again."
-)
+NOT_WAITING = _("That file is no longer waiting to be learnt. Upload it again.")
+LEARNT_ALREADY = _("That file has been learnt already.")
 TAKEN_BACK = ngettext(
     "Took back {name}, with {count:,} label.", "Took back {name}, with {count:,} labels."
 )
-NO_SUCH_UPLOAD = _("That upload has been taken back already, or is not this group's.")
+TAKEN_BACK_ALREADY = _("That upload has been taken back already.")
+NO_SUCH_UPLOAD = _("That is not this group's upload.")
 _SKIPPED = {
     "with no text": _("{count:,} with no text"),
     "with no label": _("{count:,} with no label"),

@@ -4,6 +4,11 @@ from chatsieve.wording.line import _
 
 THE_BOT = _("The bot")
 SETTING = _("Changed {setting} from {old} to {new}")
+LABELS = {
+    "spam": _("Changed the label on {what} to spam"),
+    "ham": _("Changed the label on {what} to good"),
+    None: _("Removed the label on {what}"),
+}
 LINES = {
     ("rule", "block"): _("Blocked {what}"),
     ("rule", "allow"): _("Allowed {what}"),

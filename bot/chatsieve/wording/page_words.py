@@ -4,14 +4,21 @@ from chatsieve.wording.line import _
 
 SHARED = _("Shared by every group")
 OPERATOR = _("the operator")
-SAVED = _("Saved.")
+SAVED = _("Saved. {setting}: {choice}.")
+CARDS_GO = _("Cards now go to {cards}.")
+SHARING = {
+    "share": _("This group and {group} now learn from each other."),
+    "unshare": _("This group and {group} no longer learn from each other."),
+}
+NOT_SHARED = _("This group shares no lessons with that one.")
+RULE_REMOVED = _("Removed the rule for {rule}.")
+RULE_IS_GONE = _("That rule has been removed already.")
 UNLEARNT = _("Removed the label. The bot has unlearnt that message.")
 DECIDED = _("{ruling}: {done} of {count} decided.")
 TRUSTED = _("{name} is now trusted.")
 UNTRUSTED = _("{name} is not trusted, and cannot earn trust until an admin gives it.")
 NO_SUCH_ACCOUNT = _("Telegram knows no account with the id {id}.")
 
-SCORE = _("Spam score {score:.1f}. The bot flags above {flag:.1f}, and deletes above {delete:.1f}.")
 TOO_SHORT = _(
     "It scores as spam, but one word, link or emoji is too little to delete on. "
     "Block it under Settings to have it deleted."
@@ -23,7 +30,8 @@ TRIAL_FORGOTTEN = _("That message is no longer kept. Enter it again.")
 
 LINK_WORKS_ONCE = _("This link signs you in once.")
 LINK_IS_SPENT = _(
-    "This link is used or too old. Send /dashboard to the bot in private for a new link."
+    "This link no longer works: each works once, for ten minutes. "
+    "Send /dashboard to the bot in private for a new link."
 )
 NOT_SIGNED_IN = _("You are not signed in. Send /dashboard to the bot in private for a new link.")
 OPEN_THE_LINK = _("Open the link itself to sign in.")
@@ -31,7 +39,7 @@ SIGNED_IN_ALREADY = _("You are signed in already.")
 SIGNED_OUT = _("You are signed out.")
 
 NO_TOKEN = _("This server has no bot token, so it cannot check your rights.")
-NOT_YOUR_GROUP = _("You are not an admin of such a group.")
+NOT_YOUR_GROUP = _("That is not one of your groups.")
 OLD_FORM = _("That form is out of date. Open the page again.")
 NOT_A_NUMBER = _("That should have been a number.")
 NOT_A_DATE = _("That should have been a date, such as 2026-12-31.")

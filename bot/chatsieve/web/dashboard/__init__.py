@@ -14,6 +14,7 @@ from chatsieve.web.dashboard import (
     deciding,
     entering,
     failures,
+    history,
     lessons,
     overview,
     people,
@@ -50,6 +51,7 @@ def build(site: Site) -> Starlette:
         route("/{chat}/export", uploads.export, shared=True),
         route("/{chat}/try", trying.page, trying.act, shared=True, file_bytes=MOST_BYTES),
         route("/{chat}/members", people.page, people.set_trust),
+        route("/{chat}/history", history.page, history.act, shared=True, together=True),
         route("/{chat}/settings", settings.page, settings.act),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]

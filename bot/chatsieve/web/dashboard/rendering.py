@@ -11,7 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse
 
 from chatsieve.web.dashboard.memory import Note
-from chatsieve.wording import card_words, command_words, file_words, menu_words, page_words
+from chatsieve.wording import (
+    card_words,
+    command_words,
+    file_words,
+    link_words,
+    menu_words,
+    page_words,
+)
 from chatsieve.wording.clues import description
 from chatsieve.wording.line import Line
 from chatsieve.wording.refusals import Why
@@ -69,6 +76,7 @@ _templates.globals |= {
     "card_words": card_words,
     "command_words": command_words,
     "file_words": file_words,
+    "link_words": link_words,
     "menu_words": menu_words,
     "page_words": page_words,
     "Why": Why,

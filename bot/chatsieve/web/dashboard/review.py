@@ -32,9 +32,7 @@ async def page(visit: Visit) -> Response:
     # After a decision the same cards stay, so only what follows them is in question.
     limit, last = (1, place.cards[-1]) if place.cards else (PAGE + 1, after)
     found = await visit.site.reading(lambda db: review.page(db, selection, limit, last))
-    if after and not (
-        found or place.cards
-    ):  # This page is cleared, though earlier ones may not be.
+    if after and not (found or place.cards):  # Earlier pages may not be cleared yet.
         visit.said = visit.note
         return RedirectResponse(f"review?{urlencode(filters)}", 303, HEADERS)
     shown = place.cards or found[:PAGE]

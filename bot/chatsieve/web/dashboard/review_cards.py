@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chatsieve.admin import cards
+from chatsieve.admin import cards, telling
 from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.text import Text
 from chatsieve.store import incidents
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident
 from chatsieve.web.dashboard.visit import Visit
-from chatsieve.wording import card_words
 from chatsieve_model import Clue
 
 CLUES = 5
@@ -47,9 +46,9 @@ def _card(visit: Visit, incident: Incident) -> Card:
         _badge(incident),
         text=cards.excerpt(incident),
         pictures=len(pictures_in(incident.posts)) if visit.site.api else 0,
-        link=_link(group, incident),
-        score=card_words.SCORE(score=incident.score),
-        clues=incident.clues[:CLUES],
+        link=cards.link_to(incident),
+        score=telling.score(core, group, incident.score),
+        clues=telling.clues(incident.clues)[:CLUES],
         reasons=Text.join(" ", reasons).text,
         status=Text.join(" ", cards.status(core, incident)).text,
         rulings=cards.open_rulings(incident),
@@ -73,12 +72,3 @@ def _badge(incident: Incident) -> str:
     if outcome.ruled_by is not None:
         return "removed"
     return "copy" if incident.copy_of else "swept"
-
-
-def _link(group: Group, incident: Incident) -> str:
-    """To the message or its repost, while there is one. A basic group has no links."""
-    standing = [part.post.id for part in incident.parts if part.state == "standing"]
-    message = next(iter(standing or incident.reposts), 0)
-    if group.is_basic or message <= 0 or incident.post.voice == "reaction":
-        return ""
-    return f"https://t.me/c/{-group.chat - 10**12}/{message}"

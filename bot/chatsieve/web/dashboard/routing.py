@@ -35,7 +35,7 @@ def route(
     together: bool = False,
     file_bytes: int = 0,
 ) -> Route:
-    """`shared` lets the operator open it for the shared scope, `together` for all groups at once."""
+    """`shared` lets the operator open it for the shared scope, `together` for all groups."""
     handlers = {"GET": get, "HEAD": get, "POST": post}
 
     async def serve(visit: Visit, handler: Handler) -> Response:

@@ -2,51 +2,95 @@
 
 from starlette.responses import Response
 
-from chatsieve.admin import answers, menu
+from chatsieve.admin import answers, cards, linking, menu
 from chatsieve.core import Refusal
-from chatsieve.moderation import blocking, choices
+from chatsieve.moderation import blocking, choices, links
 from chatsieve.store import groups, rules
+from chatsieve.store.groups import Group
+from chatsieve.web.dashboard import undo_button
 from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve.wording import page_words
+from chatsieve.wording import link_words, menu_words, page_words
 from chatsieve.wording.refusals import Why
+
+_REACH_OTHER_GROUPS = ("share", "link", "unlink", "copy")
 
 
 async def page(visit: Visit) -> Response:
     db, group = visit.db, visit.group
     partners = visit.core.engine.partners(group.chat)
-    # Sharing rests on one person being an admin of both, so the operator can only end it.
+    # Sharing and links rest on one admin's rights in each group, so the operator can only end them.
     own = [] if visit.is_operator else await visit.own_groups()
-    others = {each.chat: each for each in [*(groups.current(db, at) for at in partners), *own]}
+    linked = {each.chat: each for each in groups.linked(db, group)}
+    unlinked = [each for each in own if each.chat != group.chat and each.chat not in linked]
+    others = {each.chat: each for each in [*(groups.current(db, at) for at in partners), *unlinked]}
     return visit.page(
         "settings",
         current={setting: menu.chosen(group, setting) for setting in choices.offered(visit.core)},
         notes={each: menu.source_note(visit.core, group, each).text for each in visit.core.sources},
         budget=group.budget(visit.core.budget),
         cards=menu.cards_go_to(group),
-        rules=sorted(rules.of(db, group.chat), reverse=True),
+        rules=sorted(rules.in_force(db, group), reverse=True),
         others=[(each, at in partners) for at, each in others.items() if at != group.chat],
+        linked=linked,
+        own={each.chat for each in own},
+        may_link=bool(unlinked) and group.linked_by in (None, visit.user),
+        undo=undo_button.offer(visit),
     )
 
 
 async def act(visit: Visit) -> Response:
-    core, group, admin = visit.core, visit.group, visit.admin
+    if "undo" in visit.form:
+        return visit.done(undo_button.take_back(visit))
     what, _, value = visit.text("change").partition(":")
-    if what == "share":
-        await visit.own_groups()
-    with core.db.writing():
-        if what == "log":
-            to_me = value == "me" and not visit.is_operator
-            choices.send_cards_to(core, group, admin.id if to_me else None, admin)
-        elif what in ("share", "unshare"):
-            if not (other := groups.find(core.db, as_number(value))):
-                raise Refusal(Why.ADMINS_ONLY)
-            choices.share(core, group, other, what == "share", admin)
-        elif what == "rule":
-            kind: rules.Kind = "block" if value == "block" else "allow"
-            added = blocking.add(core, group, visit.text("phrase"), kind, admin)
-            return visit.done(answers.rules_added(added).text)
-        elif what == "unrule":
-            blocking.remove(core, group, as_number(value), admin)
+    own = await visit.own_groups() if what in _REACH_OTHER_GROUPS else []
+    with visit.db.writing():
+        # Asking Telegram took time, and may have ended a link.
+        visit.group = groups.current(visit.db, visit.group.chat)
+        if what in ("link", "unlink", "copy"):
+            said = _change_links(visit, what, value, own)
         else:
-            choices.choose(core, group, what, value, admin)
-    return visit.done(page_words.SAVED())
+            said = _change(visit, what, value)
+    return visit.done(said)
+
+
+def _change_links(visit: Visit, what: str, value: str, own: list[Group]) -> str:
+    core, group = visit.core, visit.group
+    if what == "link":
+        own = [groups.current(core.db, each.chat) for each in own]
+        return linking.describe(links.link_all(core, group, own, visit.admin))
+    if what == "copy":
+        return link_words.COPIED(count=choices.copy_settings(core, group, visit.admin))
+    other = groups.current(core.db, as_number(value))
+    if other.chat not in (group.chat, *(each.chat for each in own)):
+        raise Refusal(Why.ADMINS_ONLY)
+    links.unlink(core, other, visit.admin_of(other.chat))
+    return link_words.UNLINKED(group=cards.title(other).text)
+
+
+def _change(visit: Visit, what: str, value: str) -> str:
+    core, group, admin = visit.core, visit.group, visit.admin
+    if what == "log":
+        to_me = value == "me" and not visit.is_operator
+        choices.send_cards_to(core, group, admin.id if to_me else None, admin)
+        return page_words.CARDS_GO(cards=menu.cards_go_to(groups.current(core.db, group.chat)))
+    if what in ("share", "unshare"):
+        if not (other := groups.find(core.db, as_number(value))):
+            raise Refusal(Why.ADMINS_ONLY)
+        was_shared = other.chat in core.engine.partners(group.chat)
+        if what == "unshare" and not was_shared:  # Or any group's title could be had by its id.
+            return page_words.NOT_SHARED()
+        choices.share(core, group, other, what == "share", admin)
+        return page_words.SHARING[what](group=cards.title(other).text)
+    if what == "rule":
+        kind: rules.Kind = "block" if value == "block" else "allow"
+        added = blocking.add(core, group, visit.text("phrase"), kind, admin)
+        return answers.rules_added(added).text
+    if what == "unrule":
+        number = as_number(value)
+        rule = next((each for each in rules.in_force(core.db, group) if each.id == number), None)
+        blocking.remove(core, group, number, admin)
+        return page_words.RULE_REMOVED(rule=rule.text) if rule else page_words.RULE_IS_GONE()
+    choices.choose(core, group, what, value, admin)
+    return page_words.SAVED(
+        setting=menu_words.TITLES[what](), choice=menu_words.CHOICES[what][value]()
+    )

@@ -5,7 +5,7 @@ import secrets
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from chatsieve.admin import cards
+from chatsieve.admin import cards, telling
 from chatsieve.core import Refusal
 from chatsieve.judging import pictures
 from chatsieve.judging.findings import Finding
@@ -14,7 +14,7 @@ from chatsieve.web.dashboard.memory import Note, Trial
 from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording import page_words
 from chatsieve.wording.refusals import UNREADABLE, Why
-from chatsieve_model.records import LABELS, Message
+from chatsieve_model.records import LABELS, Clue, Label, Message
 
 TELLING_WORDS = 15
 
@@ -43,8 +43,14 @@ async def page(visit: Visit) -> Response:
         most_bytes=MOST_BYTES,
         finding=finding,
         reasons=finding and _reasons(visit, finding),
-        words={each: core.engine.telling_words(visit.chat, each, TELLING_WORDS) for each in LABELS},
+        clues=finding and telling.clues(finding.result.clues),
+        words={each: _typical_words(visit, each) for each in LABELS},
     )
+
+
+def _typical_words(visit: Visit, label: Label) -> list[tuple[str, int, int]]:
+    found = visit.core.engine.telling_words(visit.chat, label, 5 * TELLING_WORDS)
+    return [row for row in found if telling.clues([Clue(row[0], 0)])][:TELLING_WORDS]
 
 
 def _reasons(visit: Visit, finding: Finding) -> list[str]:
@@ -59,7 +65,7 @@ def _reasons(visit: Visit, finding: Finding) -> list[str]:
     elif not reason and finding.verdict == "unsure":
         is_short = result.score > cutoffs.delete
         reason = page_words.TOO_SHORT() if is_short else page_words.IN_BETWEEN()
-    return [reason, page_words.SCORE(score=result.score, flag=cutoffs.flag, delete=cutoffs.delete)]
+    return [reason, telling.score(core, visit.group, result.score)]
 
 
 async def _read_picture(visit: Visit) -> str | None:

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from chatsieve.core import Core, Refusal
 from chatsieve.importing import imports, previews
 from chatsieve.moderation.rulings import require_right
+from chatsieve.store import history
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit
 from chatsieve.web.waiting import Upload
@@ -40,9 +41,15 @@ def _to_preview(visit: Visit, upload: Upload, unit: Unit | None) -> Response:
     return visit.done("", f"preview?upload={upload.key}&one_message_per={unit or ''}")
 
 
+def _not_waiting(visit: Visit) -> Response:
+    if visit.site.uploads.learnt.get(visit.text("upload")):
+        return visit.done(file_words.LEARNT_ALREADY(), "labels")
+    return visit.done(file_words.NOT_WAITING(), "labels", tone="warning")
+
+
 async def preview_page(visit: Visit) -> Response:
     if not (waiting := visit.site.uploads.find(visit.text("upload"), visit.user, visit.chat)):
-        return visit.done(file_words.NOT_WAITING(), "labels", tone="warning")
+        return _not_waiting(visit)
     unit = _unit(visit.text("one_message_per"))
     preview = waiting.previews.pop(unit, None) or await _preview(visit, waiting, unit)
     doubts = list(map(file_words.for_the_form, preview.doubts))
@@ -53,7 +60,7 @@ async def decide(visit: Visit) -> Response:
     require_right(visit.admin)
     uploads, choice = visit.site.uploads, visit.text("choice")
     if not (waiting := uploads.find(visit.text("upload"), visit.user, visit.chat)):
-        return visit.done(file_words.NOT_WAITING(), "labels", tone="warning")
+        return _not_waiting(visit)
     if choice == "learn" and not waiting.learning:
         waiting.learning = asyncio.create_task(_learn(visit, waiting))
     if waiting.learning:  # The browser shows the answer to a second tap, so that waits too.
@@ -83,27 +90,40 @@ async def _preview(visit: Visit, upload: Upload, unit: Unit | None) -> previews.
 async def _learn(visit: Visit, upload: Upload) -> str:
     unit = _unit(visit.text("one_message_per"))  # As on the page that was confirmed
 
-    def learn(core: Core) -> str:
+    def learn(core: Core) -> tuple[str, bool]:
         pending = imports.from_upload(_parse(upload, unit))
         summary = imports.take_in(core, pending, upload.chat)
         undo = [file_words.CAN_TAKE_BACK()] if summary.id else []
-        return " ".join([imports.describe(summary, pending), *undo])
+        return " ".join([imports.describe(summary, pending), *undo]), bool(summary.id)
 
     try:
-        return await visit.site.apart(learn)
+        said, has_changed = await visit.site.apart(learn)
     finally:
         visit.site.uploads.drop(upload.key)
+    visit.site.uploads.learnt.put(upload.key, True)
+    if has_changed:
+        _record(visit, upload.name, "learnt")
+    return said
+
+
+def _record(visit: Visit, name: str, result: str) -> None:
+    chat, now = visit.group.chat, visit.core.now()
+    with visit.db.writing():
+        history.add(visit.db, chat, visit.admin, now, "upload", {"file": name}, result)
 
 
 async def take_back(visit: Visit) -> Response:
     require_right(visit.admin)
-    number = visit.number("upload")
-    if number not in (each.id for each in visit.core.engine.uploads(visit.chat)):
-        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels", tone="warning")
+    engine, number = visit.core.engine, visit.number("upload")
+    if number not in (each.id for each in engine.uploads(visit.chat)):
+        if number in (each.id for each in engine.imports()):
+            return visit.done(file_words.NO_SUCH_UPLOAD(), "labels", tone="error")
+        return visit.done(file_words.TAKEN_BACK_ALREADY(), "labels", tone="warning")
     try:
         taken = await visit.site.apart(lambda core: imports.take_back(core, number))
     except InputError:  # Another admin got there first.
-        return visit.done(file_words.NO_SUCH_UPLOAD(), "labels", tone="warning")
+        return visit.done(file_words.TAKEN_BACK_ALREADY(), "labels", tone="warning")
+    _record(visit, taken.name, "taken back")
     return visit.done(file_words.TAKEN_BACK(name=taken.name, count=taken.labels), "labels")
 
 
