@@ -48,7 +48,7 @@ def test_an_admins_morning(telegram, start, port, page, db_path):
     page.get_by_role("searchbox").fill("crypto")
     page.keyboard.press("Enter")
     expect(page.locator("article")).to_have_count(1)
-    for name in ("Overview", "Review", "Labels", "Try", "Members", "Settings"):
+    for name in ("Overview", "Review", "Labels", "Try", "Members", "History", "Settings"):
         page.get_by_role("link", name=name, exact=True).click()
         assert page.locator("html").evaluate("root => root.scrollWidth <= root.clientWidth")
 
