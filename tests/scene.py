@@ -159,3 +159,7 @@ class Scene(Rig):
 
     def labels(self, source="admin"):
         return self.rows("SELECT label, text FROM labels WHERE source = ? ORDER BY id", source)
+
+
+def all_said(chat):
+    return [words(each) for each in chat.from_bot]

@@ -81,3 +81,21 @@ async def day_one(starter_once, db_path):
     """As an operator's first group is."""
     async with Scene(shutil.copy(starter_once, db_path), starter=True, checks="doubt") as scene:
         yield scene
+
+
+@pytest.fixture
+async def linked(guarded):
+    """Three linked groups, of which `second` has another admin, and one that is not theirs."""
+    scene, telegram = guarded, guarded.telegram
+    scene.other_admin = scene.user("Other admin")
+    scene.second, scene.third = (telegram.group(title, scene.user("Owner")) for title in "BC")
+    scene.outside = telegram.group("Outside", scene.other_admin)
+    scene.all = [scene.group, scene.second, scene.third]
+    for group in (scene.second, scene.third):
+        group.promote(scene.admin)
+    scene.second.promote(scene.other_admin)
+    await scene.open_bot(scene.other_admin)
+    await scene.command("/settings")
+    scene.menu = scene.group.from_bot[-1]
+    assert await scene.press(scene.menu, "Link all my groups") == "3 groups are linked."
+    return scene

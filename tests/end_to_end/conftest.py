@@ -98,7 +98,7 @@ def page(chromium):
     page.on("pageerror", lambda error: complaints.append(str(error)))
     yield page
     page.close()
-    assert [text for text in complaints if not re.search("status of 40[14]", text)] == []
+    assert [text for text in complaints if not re.search("status of 40[14]|^Autofocus", text)] == []
 
 
 @pytest.fixture

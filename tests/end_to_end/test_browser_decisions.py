@@ -8,7 +8,7 @@ from tests.examples import ADVERT, DOUBTFUL, query
 def flags(telegram, club, db_path, count):
     posted = [club.post(telegram.user(f"Sender{n}"), f"{DOUBTFUL} {n}") for n in range(count)]
     telegram.wait_until(lambda: len(query(db_path, "SELECT * FROM incidents")) == count)
-    return [message["from"] for message in posted]
+    return posted
 
 
 def bulk_spam(page):
@@ -19,7 +19,8 @@ def bulk_spam(page):
 def test_enter_does_nothing_a_stale_tick_is_skipped_and_undo_takes_back_all(
     telegram, club, page, db_path
 ):
-    cleared, *others = flags(telegram, club, db_path, 5)
+    posted = flags(telegram, club, db_path, 5)
+    cleared, *others = (message["from"] for message in posted)
     page.goto(f"{club.address}/review")
     page.locator("[name=incident]").nth(2).focus()
     page.keyboard.press("Space")
@@ -28,7 +29,7 @@ def test_enter_does_nothing_a_stale_tick_is_skipped_and_undo_takes_back_all(
     assert query(db_path, "SELECT * FROM history") == []
 
     club.promote(second := telegram.user("Second"))
-    club.post(second, "/ham", reply_to=next(iter(club.messages.values())))
+    club.post(second, "/ham", reply_to=posted[0])
     telegram.wait_until(lambda: query(db_path, "SELECT * FROM history"))
     bulk_spam(page)
     expect(page.get_by_role("status")).to_contain_text(
@@ -38,7 +39,7 @@ def test_enter_does_nothing_a_stale_tick_is_skipped_and_undo_takes_back_all(
     assert club.status(cleared) == "member"
 
     expect(page.get_by_text("Your last action: Spam on 4 messages from Sender4")).to_be_visible()
-    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Undo").first.click()
     expect(page.get_by_role("status")).to_contain_text("Undone: Spam on 4 messages")
     telegram.wait_until(lambda: all(club.status(each) == "left" for each in others))
 

@@ -11,7 +11,7 @@ import pytest
 import trustme
 from playwright.sync_api import expect
 
-from tests.examples import query
+from tests.examples import DOUBTFUL, query
 
 CADDY = shutil.which("caddy")
 CADDYFILE = Path(__file__).parents[2] / "deploy" / "Caddyfile"
@@ -115,11 +115,11 @@ def test_sessions_second_taps_and_errors(club, page, port, db_path):
     expect(error).to_contain_text("at most 10 MB")
 
     press(page, "Try", "link")
-    page.get_by_label("Message").fill("earn earn earn earn earn earn")
+    page.get_by_label("Message").fill(DOUBTFUL)
     press(page, "Check")
     press(page, "Overview", "link")
     page.go_back()
-    expect(page.get_by_role("status")).to_contain_text("too little to delete on")
+    expect(page.get_by_role("status")).to_contain_text("high enough to flag, but not to delete")
 
     assert page.goto(f"{club.site}/nowhere").status == 404
     press(page, "Sign out")
@@ -131,7 +131,8 @@ def test_sessions_second_taps_and_errors(club, page, port, db_path):
 def test_searches_links_and_the_history(telegram, club, page, db_path):
     choir = telegram.group("Choir", club.admin)
     club.join(telegram.user("Zoë Müller", username="Zoe_M"))
-    club.roster[(silent := telegram.user("Silent"))["id"]] = {"status": "member", "user": silent}
+    silent = telegram.user("Silent")
+    club.roster[silent["id"]] = {"status": "member", "user": silent}
     telegram.wait_until(lambda: query(db_path, "SELECT * FROM arrivals"))
     press(page, "Members", "link")
     for words in ("zoe MULLER", "@zoe_m"):

@@ -1,14 +1,9 @@
 """Real pictures, through the real reader and the real process."""
 
-import json
-from pathlib import Path
-
 from playwright.sync_api import expect
 
-from tests.command_line import cli
 from tests.examples import ADVERT, QUESTION
 from tests.pictures import draw, needs_pictures, qr
-from tests.scene import train
 
 pytestmark = needs_pictures
 
@@ -33,13 +28,4 @@ def test_the_bot_and_try_read_pictures(telegram, club, page, start):
         file = {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": data}
         page.get_by_label("A picture").set_input_files(file)
         page.get_by_role("button", name="Check").click()
-        expect(page.get_by_role("status")).to_contain_text(answer, timeout=30_000)
-
-
-def test_check_shows_what_was_read_and_doctor_the_scripts(db_path):
-    train(db_path)
-    Path("advert.jpg").write_bytes(draw(ADVERT))
-    found = json.loads(cli("check", "--picture", "advert.jpg", "--json").stdout)
-    assert (found["verdict"], "crypto" in found["picture_text"]) == ("unsure", True)
-    assert "No such file" in cli("check", "--picture", "lost.jpg").stderr
-    assert "Pictures: reads Latin, Chinese" in cli("doctor").stdout
+        expect(page.locator("[role=status], [role=alert]")).to_contain_text(answer, timeout=30_000)

@@ -70,6 +70,9 @@ def choice_in(chat: int, setting: str, value: Any) -> str:
 
 def undo(core: Core, entry: history.Entry, admin: Admin) -> Text:
     """Undo it, and say so."""
+    if entry.kind in history.FINAL:
+        history.mark_undone(core.db, entry, history.PASSED_OVER)
+        return fill(undo_words.FINAL[entry.kind])
     named, undone = action(core, entry), undoing.undo(core, entry, admin)
     if entry.kind == "unban" and not entry.change["steps"]:
         return fill(undo_words.NOT_OUR_BAN, id=entry.change["person"]["id"])

@@ -7,9 +7,9 @@ from chatsieve.botapi.text import Text, block, fill, linked, quoted
 from chatsieve.core import Core
 from chatsieve.judging import pictures, policy
 from chatsieve.moderation.reposts import media_of
-from chatsieve.store import groups, incidents, tasks
+from chatsieve.store import groups, incidents, review, tasks
 from chatsieve.store.groups import Group
-from chatsieve.store.incidents import SANCTION_STEPS, Incident, Reason
+from chatsieve.store.incidents import SANCTION_STEPS, Incident, Outcome, Reason
 from chatsieve.wording import card_words, clues, command_words
 from chatsieve.wording.line import Line
 from chatsieve_model.records import MIN_EXAMPLES
@@ -34,7 +34,9 @@ def card(
         head += [_from(incident.sender), _about_sender(incident)]
     if incident.reporter:
         head.append(_person(card_words.REPORTED_BY, incident.reporter))
-    place = card_words.PLACE(**around) if around else ""
+    place = ""
+    if around:
+        place = card_words.PLACE(**around, waiting=review.count_waiting(core.db, group.chat))
     top, state = Text.join("\n", [place, *head]), Text.join("\n", status(core, incident))
     room = limit - top.length - state.length
     lines = [*evidence(incident), *_reasons(core, group, incident)]
@@ -163,7 +165,8 @@ def _reasons(core: Core, group: Group, incident: Incident) -> list[Text | str]:
             lines.append(not_ready())
     else:
         lines.append(reason(incident.reason, incident.quote))
-    lines.append(telling.score(core, group, score))
+    if score or found:
+        lines.append(telling.score(core, group, score))
     for sign, template in ((1, card_words.SPAM_CLUES), (-1, card_words.HAM_CLUES)):
         chosen = (clue for clue in telling.clues(found) if clue.weight * sign > 0)
         shown = {
@@ -189,10 +192,7 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     if incident.action == "hold" and outcome.ruled_by is None and "delete" not in failed:
         lines.append(_hold_state(incident))
     if outcome.ruled_by is not None:
-        ruling = outcome.label or (
-            "freed" if not outcome.remove else "ban" if outcome.sanction == "ban" else "del"
-        )
-        lines.append(fill(card_words.RULED[ruling], name=quoted(outcome.ruler)))
+        lines.append(fill(card_words.RULED[_ruling(outcome)], name=quoted(outcome.ruler)))
     if incident.is_gone and incident.parent and outcome.ruled_by is None:
         lines.append(card_words.SWEPT())
     elif incident.is_gone and incident.action not in ("hold", "delete") and incident.post.id > 0:
@@ -212,6 +212,12 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     if not pending.isdisjoint({"delete", "unreact", "sanction", "repost"}):
         lines.append(card_words.UNCONFIRMED())
     return lines + failures(core, incident)
+
+
+def _ruling(outcome: Outcome) -> str:
+    if outcome.label or not outcome.remove:
+        return outcome.label or "freed"
+    return "ban" if outcome.sanction == "ban" else "unban" if outcome.sweep else "del"
 
 
 def _hold_state(incident: Incident) -> str:
@@ -259,12 +265,16 @@ def _extent(core: Core, incident: Incident) -> list[str]:
         each for each in incidents.mirrors(core.db, incident.id) if each.outcome.sanction != "none"
     ]
     failed = sum(bool(each.failures) for each in mirrors)
-    done = sum(
-        not (each.failures or tasks.is_pending(core.db, each.id, "sanction")) for each in mirrors
-    )
+    done = [
+        each.outcome.sanction
+        for each in mirrors
+        if not (each.failures or tasks.is_pending(core.db, each.id, "sanction"))
+    ]
+    same = done.count(incident.outcome.sanction)
     return [
         card_words.REMOVED_IN_ALL(count=own + along) if along else "",
-        card_words.ALSO_LINKED(count=done) if done else "",
+        card_words.ALSO_LINKED(count=same) if same else "",
+        card_words.MUTED_LINKED(count=len(done) - same) if len(done) > same else "",
         card_words.FAILED_LINKED(count=failed) if failed else "",
     ]
 

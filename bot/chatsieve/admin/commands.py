@@ -63,6 +63,9 @@ def _rule(request: Request, command: Command) -> None:
     if freed := rulings.rule(request.core, incident, rulings.named(command.name), admin):
         request.say(answers.freed(freed))
     request.tidy()
+    is_unanswered = request.chat not in (group.chat, *groups.destinations(request.core.db, group))
+    if is_unanswered and not replied_to(request.message):
+        review.show_card(request, group, incident)
     if command.name != "spam" or incident.outcome.sanction == "ban":
         return
     if members.trusts(request.core.db, group, incident.sender.id):
@@ -82,7 +85,7 @@ def _ask_to_ban(request: Request, group: Group, incident: Incident) -> None:
 
 
 def _unban(request: Request, command: Command) -> None:
-    if replied_to(request.message) and not targets.names_someone(request, command):
+    if replied_to(request.message):
         incident, group, admin = targets.incident(request, command, "command")
         person = incident.sender
     else:

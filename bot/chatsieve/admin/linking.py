@@ -14,7 +14,7 @@ MOST_LISTED = 90
 
 
 def page(request: Request, group: Group) -> None:
-    """Members must not see which other groups an admin runs."""
+    """Only a group's own admins may see that it is among them."""
     rows = [[button(link_words.TAKE_THIS_OUT(), "unlink", group.chat, group.chat)]]
     if request.is_private:
         rows += [
@@ -26,7 +26,7 @@ def page(request: Request, group: Group) -> None:
                     group.chat,
                 )
             ]
-            for each in groups.linked(request.core.db, group)[:MOST_LISTED]
+            for each in request.administered(groups.linked(request.core.db, group))[:MOST_LISTED]
         ]
     else:
         rows.append(

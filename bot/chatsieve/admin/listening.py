@@ -17,6 +17,8 @@ def _chat_of(request: Request, group: Group) -> int:
     if request.is_private or groups.logging_to(request.core.db, request.chat):
         return request.chat
     if group.log_chat and group.log_chat < 0:
+        if not groups.admin(request.core.db, group.log_chat, request.actor.id):
+            raise Refusal(Why.CHOOSE_IN_THE_LOG)
         return group.log_chat
     if request.actor.is_channel:
         raise Refusal(Why.NOT_ANONYMOUSLY)

@@ -19,6 +19,7 @@ from chatsieve.wording.refusals import Why
 
 QUIET_SECONDS = 300
 BRIEF_SECONDS = 300
+LINK_SECONDS = 900
 
 
 class NotAnAdmin(Refusal):
@@ -71,6 +72,8 @@ class Request:
             raise NotAnAdmin
         if not known:
             raise Refusal(Why.RIGHTS_UNCONFIRMED if group.present else Why.BOT_REMOVED)
+        for each in groups.linked(db, group):  # News of a demotion, which ends a link, can be lost.
+            self.admins.require(each.chat, max_age=LINK_SECONDS)
         return group, admin
 
     def _anonymous(self, group: Group) -> Admin:

@@ -32,7 +32,7 @@ def show_recent(request: Request, group: Group) -> bool:
         request.offer_link("review", group.chat)
         return True
     if order := incidents.in_review_order(request.core.db, group.chat, MOST_PAGED):
-        request.core.queue("asked card", chat, order[0][0], around=_around(order, order[0][0]))
+        request.core.queue("asked card", chat, order[0], around=_around(order, order[0]))
     return bool(order)
 
 
@@ -44,16 +44,11 @@ def turn_to(request: Request, incident: Incident) -> None:
     request.core.queue("refresh", request.chat, incident.id, message=message)
 
 
-def _around(order: list[tuple[int, bool]], number: int) -> Json:
-    ids = [each for each, _ in order]
-    ids += [] if number in ids else [number]
+def _around(order: list[int], number: int) -> Json:
+    ids = order if number in order else [*order, number]
     at = ids.index(number)
     sides = {"back": ids[at - 1] if at else 0, "on": ids[at + 1] if at + 1 < len(ids) else 0}
-    return sides | {
-        "number": at + 1,
-        "total": len(ids),
-        "waiting": sum(waits for _, waits in order),
-    }
+    return sides | {"number": at + 1, "total": len(ids)}
 
 
 def pick_group(request: Request, found: list[Group]) -> None:

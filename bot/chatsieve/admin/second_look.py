@@ -68,7 +68,10 @@ def _original(core: Core, own: list[Group], shown: Post, origin: Json) -> Post |
         found = [
             post for post in found if post.sender.id == author["id"] or post.voice == "relayed"
         ]
-    found = [post for post in found if post.date == origin.get("date")] or found
+    if origin:  # The same words at another time are another message, and perhaps a warning.
+        found = [
+            post for post in found if post.original.get("first_sent", post.date) == origin["date"]
+        ]
     if len({post.sender.id for post in found}) != 1:
         return None
     return max(found, key=lambda post: post.date)

@@ -67,7 +67,9 @@ def incident(request: Request, command: Command, reason: Reason) -> tuple[Incide
 
 
 def names_someone(request: Request, command: Command) -> bool:
-    return bool(_mentioned(request) or _PERSON.match(command.argument))
+    """In a reply, what follows the command is a reason, and may mention anyone."""
+    is_named = _mentioned(request, command) or _PERSON.match(command.argument)
+    return bool(is_named) and not replied_to(request.message)
 
 
 def person(request: Request, command: Command) -> tuple[Sender, Group, Admin]:
@@ -76,7 +78,7 @@ def person(request: Request, command: Command) -> tuple[Sender, Group, Admin]:
     if len({each.linked_by or each.chat for each in found}) > 1:
         raise Refusal(Why.NEEDS_GROUP, command=command.name)
     group, admin = request.admin_of(found[0].chat)
-    if mentioned := _mentioned(request):
+    if mentioned := _mentioned(request, command):
         return mentioned, group, admin
     if not (match := _PERSON.match(command.argument)):
         raise Refusal(Why.NEEDS_PERSON, command=command.name)
@@ -88,8 +90,10 @@ def person(request: Request, command: Command) -> tuple[Sender, Group, Admin]:
     return Sender(int(match[2]), match[2]), group, admin
 
 
-def _mentioned(request: Request) -> Sender | None:
-    entities = request.message.get("entities", ())
-    return next(
-        (identify(each["user"]) for each in entities if each["type"] == "text_mention"), None
-    )
+def _mentioned(request: Request, command: Command) -> Sender | None:
+    """Only as the first word of the argument."""
+    start = request.message["text"].rindex(command.argument)
+    for each in request.message.get("entities", ()):
+        if each["type"] == "text_mention" and each["offset"] == start:
+            return identify(each["user"])
+    return None

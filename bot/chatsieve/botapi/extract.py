@@ -77,6 +77,8 @@ def extract(message: Json) -> Post:
         original["text"] = own
     if "message_thread_id" in message and not topic_of(message):
         original["thread"] = message["message_thread_id"]
+    if "date" in message.get("forward_origin", {}):
+        original["first_sent"] = message["forward_origin"]["date"]
     return Post(
         chat,
         message["message_id"],

@@ -73,25 +73,33 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
 async def unban(core: Core, api: Api, task: Task) -> None:
     """Whoever banned them. The admin hears what Telegram then says of them."""
     person, chat = Sender(**task.payload["person"]), task.chat
-    line, cause = command_words.UNBANNED, ""
+    linked, where = task.payload.get("linked"), task.payload["answer_in"]
+    status, cause = "left", ""
     try:
-        if person.is_channel:
-            await api.call("unbanChatSenderChat", chat_id=chat, sender_chat_id=person.id)
-        else:
-            await api.call("unbanChatMember", chat_id=chat, user_id=person.id, only_if_banned=True)
-            member = await api.call("getChatMember", chat_id=chat, user_id=person.id)
-            line = command_words.UNBANNED_BY_STATUS.get(
-                member["status"], command_words.NOT_BANNED_NOW
-            )
+        if not linked or linked["may_lift"]:
+            await _lift_any_ban(api, chat, person)
+        if not person.is_channel:
+            status = (await api.call("getChatMember", chat_id=chat, user_id=person.id))["status"]
     except ApiRejected as error:
-        line, cause = command_words.NOT_UNBANNED, cards.cause(str(error))
-    where = task.payload["answer_in"]
+        status, cause = "refused", cards.cause(str(error))
+    line = command_words.UNBANNED_BY_STATUS.get(status, command_words.NOT_BANNED_NOW)
     with core.db.writing():
         tasks.remove(core.db, [task])
+        if linked:
+            if status not in ("kicked", "refused"):
+                return
+            line = command_words.NOT_UNBANNED_LINKED
         # Their name may be an advert, so the group sees only their id.
         name = quoted(person.name if where["chat"] > 0 else str(person.id))
         params = fill(line, name=name, cause=cause).params() | where["params"]
         core.say(where["chat"], params, seconds=BRIEF_SECONDS if where["chat"] < 0 else 0)
+
+
+async def _lift_any_ban(api: Api, chat: int, person: Sender) -> None:
+    if person.is_channel:
+        await api.call("unbanChatSenderChat", chat_id=chat, sender_chat_id=person.id)
+    else:
+        await api.call("unbanChatMember", chat_id=chat, user_id=person.id, only_if_banned=True)
 
 
 def _goes_further(owed: Sanction, actual: Json) -> bool:

@@ -57,11 +57,11 @@ def link_all(core: Core, group: Group, own: list[Group], admin: Admin) -> Linked
 
 
 def _shared_log(core: Core, chosen: list[Group], admin: Admin) -> int | None:
-    """Never another admin's private chat, and a group's own before any other's."""
-    if linked := next((each for each in chosen if each.linked_by), None):
-        return linked.log_chat
-    logs = (each.log_chat for each in chosen if each.log_chat)
-    return next((each for each in logs if each < 0 or each == admin.id), None)
+    """Only a chat of the admin's own, and a group's own before any other's."""
+    logs = (each.log_chat for each in [each for each in chosen if each.linked_by] or chosen)
+    return next(
+        (at for at in logs if at and (at == admin.id or groups.admin(core.db, at, admin.id))), None
+    )
 
 
 def _tell_other_admins(core: Core, group: Group, admin: Admin) -> None:
@@ -72,11 +72,12 @@ def _tell_other_admins(core: Core, group: Group, admin: Admin) -> None:
     ]
     readers = [each for each in others if groups.is_reader(db, each)]
     text = fill(link_words.TOLD, admin=quoted(admin.name), group=quoted(group.title))
-    params = text.params() | markup([[button(link_words.UNLINK(), "unlink", group.chat)]])
+    keys = markup([[button(link_words.UNLINK(), "unlink", group.chat)]])
     for reader in readers:
-        core.say(reader, params)
-    if readers != others:
-        core.say(group.chat, params | {"disable_notification": True}, seconds=DAY)
+        core.say(reader, text.params() | keys)
+    if readers != others:  # With no name, since the admin may be anonymous there.
+        text = fill(link_words.TOLD, admin=link_words.AN_ADMIN(), group=quoted(group.title))
+        core.say(group.chat, text.params() | keys | {"disable_notification": True}, seconds=DAY)
 
 
 def unlink(core: Core, group: Group, admin: Admin) -> None:
@@ -84,6 +85,9 @@ def unlink(core: Core, group: Group, admin: Admin) -> None:
     if group.linked_by:
         history.add(core.db, group.chat, admin, core.now(), "unlink", {})
         drop(core, group)
+        if admin.id != group.linked_by and groups.is_reader(core.db, group.linked_by):
+            text = fill(link_words.UNLINKED, group=quoted(group.title))
+            core.say(group.linked_by, text.params() | {"disable_notification": True})
 
 
 def drop(core: Core, group: Group) -> None:

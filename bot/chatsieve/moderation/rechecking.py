@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from chatsieve.botapi.post import Json, Post
+from chatsieve.botapi.post import NOBODY, Json, Post
 from chatsieve.core import Core
 from chatsieve.moderation import inquiries, outcomes, screening
 from chatsieve.moderation.screening import KnowsStaff
@@ -21,6 +21,10 @@ def recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> N
     if (message := asked.get("message")) is None:
         since = asked.get("date", core.now()) - RECHECK_SECONDS
         posts = messages.untrusted_since(db, group.chat, person, since, MOST_RECHECKED)
+    elif asked["person"]["id"] == NOBODY.id:  # Shown in private, so no id tells them apart
+        posts = []
+        for pasted in incidents.pasted_since(db, group.chat, core.now() - RECHECK_SECONDS):
+            outcomes.add_evidence(core, pasted)
     else:
         seen = messages.find(db, group.chat, message)
         posts = [seen.post] if seen else []

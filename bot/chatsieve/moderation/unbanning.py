@@ -10,7 +10,7 @@ from chatsieve.store.history import Step
 
 
 def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Json) -> None:
-    """Lifts the bot's bans and mutes in all the linked groups, and here a ban by anyone.
+    """Lifts the bot's bans and mutes in all the linked groups, and anyone's where the admin may.
 
     Telegram's answer goes to the `chat` of `answer_in`, with its `params`.
     """
@@ -28,3 +28,7 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
     change = {"steps": [step.stored() for step in done], "person": person._asdict()}
     history.add(db, group.chat, admin, core.now(), "unban", change)
     core.queue("unban", group.chat, person=person._asdict(), answer_in=answer_in)
+    for each in (each for each in groups.linked(db, group) if not each.is_basic):
+        there = groups.admin(db, each.chat, admin.id)
+        linked = {"may_lift": bool(there and there.can_restrict)}
+        core.queue("unban", each.chat, person=person._asdict(), answer_in=answer_in, linked=linked)

@@ -26,6 +26,10 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
     db, group = core.db, groups.current(core.db, entry.chat)
     history.mark_undone(db, entry, core.now())
     reached = {group.chat, *(each.chat for each in groups.linked(db, group))}
+    # A group that has been unlinked since is reached only by the admin's own right there.
+    for own in groups.administered_by(db, admin.id):
+        if (there := groups.admin(db, own.chat, admin.id)) and there.can_restrict:
+            reached.add(own.chat)
     for each in history.along_with(db, entry):
         if each.chat in reached:
             _reverse(core, each, admin, reached)
@@ -35,7 +39,7 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
 def _reverse(core: Core, entry: history.Entry, admin: Admin, reached: set[int]) -> Undone:
     db, chat, change = core.db, entry.chat, entry.change
     if entry.kind in ("ruling", "unban"):
-        return _take_back(core, list(map(Step.load, change["steps"])), admin)
+        return _take_back(core, list(map(Step.load, change["steps"])), admin, reached)
     if entry.kind == "label":
         try:
             return Undone([], freed=lessons.restore(core, chat or None, change, admin))
@@ -60,7 +64,7 @@ def _reverse(core: Core, entry: history.Entry, admin: Admin, reached: set[int]) 
     return Undone([])
 
 
-def _take_back(core: Core, done: list[Step], admin: Admin) -> Undone:
+def _take_back(core: Core, done: list[Step], admin: Admin, reached: set[int]) -> Undone:
     restored, freed = [], 0
     for number, before, after in reversed(done):
         incident = incidents.get(core.db, number)
@@ -68,6 +72,8 @@ def _take_back(core: Core, done: list[Step], admin: Admin) -> Undone:
             after.label,
             admin.id,
         ):
+            continue
+        if before.remove and groups.current(core.db, incident.chat).chat not in reached:
             continue
         if before.sanction != "none" and not admin.can_restrict:
             before = before._replace(sanction="none", until=0)

@@ -20,11 +20,12 @@ Kind = Literal[
     "link",
     "label",
     "raid",
-    # /undo passes over these.
     "unlink",
     "upload",
     "mirror",  # A linked group's ruling reached this one.
 ]
+FINAL = ("unlink", "upload")  # /undo stops at these once, so that it surprises nobody.
+PASSED_OVER = -1  # In place of the time at which it was undone
 
 
 class Entry(NamedTuple):
@@ -61,8 +62,8 @@ def _select(db: Store, condition: str, *values: Any) -> list[Entry]:
 
 
 def last(db: Store, admin: int, chat: int | None) -> Entry | None:
-    """That can be undone: in one group, or in any."""
-    undoable = "NOT undone AND along IS NULL AND kind NOT IN ('unlink', 'upload')"
+    """That /undo has not reached: in one group, or in any."""
+    undoable = "NOT undone AND along IS NULL"
     theirs = f"admin = ? AND +chat = coalesce(?, chat) AND {undoable} ORDER BY id DESC LIMIT 1"
     return next(iter(_select(db, theirs, admin, chat)), None)
 

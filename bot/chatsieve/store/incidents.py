@@ -63,7 +63,8 @@ VIEWS = {
     "waiting": OPEN,
     "held": "action = 'hold'",
     "deleted": f"remove AND gone AND {_OWN} AND (action != 'hold' OR ruled_by NOT NULL)",
-    "all": f"({OPEN} OR action != 'leave' OR ruled_by IS NOT NULL OR remove AND {_OWN})",
+    "all": f"""({OPEN} OR action != 'leave' OR ruled_by IS NOT NULL OR remove AND {_OWN}
+        OR reason = 'linked' AND sanction != 'none')""",
 }
 
 
@@ -270,6 +271,10 @@ def at(db: Store, chat: int, message: int, album: str) -> Incident | None:
     return found[0] if found else None
 
 
+def pasted_since(db: Store, chat: int, time: float) -> list[Incident]:
+    return _select(db, "chat = ? AND time > ? AND reason = 'pasted'", chat, time)
+
+
 def about(db: Store, post: Post) -> Incident | None:
     return at(db, post.chat, post.id, post.album)
 
@@ -391,11 +396,11 @@ def with_text(db: Store, chat: int, text: str) -> list[Incident]:
     return _select(db, f"id IN ({recent}) AND {same}", chat, text)
 
 
-def in_review_order(db: Store, chat: int, limit: int) -> list[tuple[int, bool]]:
-    """Ids, and whether each waits. Those that do come first, and the newest first."""
-    query = f"""SELECT id, {OPEN} AS waits FROM incidents WHERE chat = ? AND {VIEWS["all"]}
-        ORDER BY waits DESC, time DESC, id DESC LIMIT ?"""
-    return db.conn.execute(query, (chat, limit)).fetchall()
+def in_review_order(db: Store, chat: int, limit: int) -> list[int]:
+    """Ids. Those that wait come first, and the newest first."""
+    query = f"""SELECT id FROM incidents WHERE chat = ? AND {VIEWS["all"]}
+        ORDER BY {OPEN} DESC, time DESC, id DESC LIMIT ?"""
+    return [number for (number,) in db.conn.execute(query, (chat, limit))]
 
 
 def removed_as_copies(db: Store, digest: bytes) -> list[Incident]:

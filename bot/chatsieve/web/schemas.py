@@ -1,6 +1,6 @@
 """What the API takes and gives. `openapi.json` is made from these."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -13,7 +13,7 @@ class Text(BaseModel):
     model_config = ConfigDict(extra="forbid")  # A misspelt "group" would teach every group.
 
     text: str
-    group: int | None = Field(None, **GROUP_ID)
+    group: Annotated[int | None, Field(**GROUP_ID)] = None
     extra: list[str] = Field([], description="Tokens for the message's structure.")
 
     @property

@@ -10,7 +10,9 @@ HEADLINES = {
     "mute": _("🔇 Flood in {group}"),
     "appeal": _("🙋 Appeal in {group}: the sender asks you to look again"),
     "report": _("📣 Reported in {group}"),
-    "pasted": _("💬 I have not seen this in your groups. Your answer teaches {group}"),
+    "pasted": _(
+        "💬 I cannot tell who wrote this in your groups, if anyone. Your answer teaches {group}"
+    ),
     "leave": _("💬 Message in {group}"),
 }
 FROM = _("From {name} (id {id})")
@@ -84,8 +86,9 @@ VERDICTS = {
 RULED = {
     "spam": _("🚫 Spam, decided by {name}."),
     "ham": _("✅ Not spam, decided by {name}."),
-    "ban": _("🚫 Banned by {name}. Nothing was learnt."),
-    "del": _("🗑 Removed by {name}. Nothing was learnt."),
+    "ban": _("🚫 Ban, decided by {name}. Nothing was learnt."),
+    "del": _("🗑 Removal, decided by {name}. Nothing was learnt."),
+    "unban": _("↩️ Unban, decided by {name}."),
     "freed": _("↩️ {name} took back the label that it was a copy of."),
 }
 SWEPT = _("Removed along with another message.")
@@ -95,6 +98,9 @@ REMOVED_IN_ALL = ngettext(
 )
 ALSO_LINKED = ngettext(
     "The same goes for {count} linked group.", "The same goes for {count} linked groups."
+)
+MUTED_LINKED = ngettext(
+    "They are only muted in {count} linked group.", "They are only muted in {count} linked groups."
 )
 FAILED_LINKED = ngettext(
     "❗ That failed in {count} linked group: see /review.",

@@ -61,14 +61,14 @@ RIGHTS = {"delete": _("the right to delete messages"), "restrict": _("the right 
 AND = _("{first} and {second}")
 TRUSTED = _("I trust them from now on.")
 UNTRUSTED = _("I do not trust them until an admin sends /trust.")
-UNBANNED = _("{name} is not banned now, and can join again.")
 NOT_BANNED_NOW = _("{name} is in the group, and is not banned.")
 UNBANNED_BY_STATUS = {
-    "left": UNBANNED,
+    "left": _("{name} is not banned now, and can join again."),
     "kicked": _("❗ Telegram says that {name} is still banned."),
     "restricted": _("{name} is not banned, but an admin's restriction on them stays."),
+    "refused": _("❗ I could not unban {name}: {cause}."),
 }
-NOT_UNBANNED = _("❗ I could not unban {name}: {cause}.")
+NOT_UNBANNED_LINKED = _("❗ I could not unban {name} in one of the linked groups.")
 RULE_SET = {"block": _("Blocked:"), "allow": _("Allowed:")}
 RULE_FORMS = {
     "phrase": _("the words {rule}"),

@@ -28,5 +28,6 @@ TOLD = _(
     "{admin} has linked {group} with their other groups. They now share lessons, bans, phrases, "
     "trust and the log chat. Any admin can unlink it."
 )
+AN_ADMIN = _("An admin")
 UNLINK = _("Unlink")
 UNLINKED = _("{group} is not linked now.")

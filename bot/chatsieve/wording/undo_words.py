@@ -28,3 +28,13 @@ SKIPPED = ngettext(
     "I left {count} messages, which someone has decided again since.",
 )
 AGAIN = {"mute": _("That mutes {names} again."), "ban": _("That bans {names} again.")}
+FINAL = {
+    "unlink": _(
+        "Your last action unlinked a group. /settings can link it again. "
+        "Send /undo once more to go further back."
+    ),
+    "upload": _(
+        "Your last action was about an upload, which the dashboard's Labels page deals with. "
+        "Send /undo once more to go further back."
+    ),
+}

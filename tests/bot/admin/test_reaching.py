@@ -3,8 +3,8 @@
 import pytest
 
 from chatsieve.sandbox.content import buttons
-from tests.examples import ADVERT, HAM, QUESTION, UNSEEN_ADVERT
-from tests.scene import DAY, labels_on, words
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
+from tests.scene import DAY, all_said, labels_on, words
 
 
 def told(scene):
@@ -155,3 +155,75 @@ async def test_a_log_group_is_not_asked_for_rights(scene, pause):
         await scene.wait(pause)
     await scene.say(scene.admin, f"/start chatsieve_log_{scene.group.id}", chat=log)
     assert [words(each) for each in log.from_bot] == ["Cards for Group will come here."]
+
+
+async def test_ban_in_reply_with_a_mention_in_the_reason(scene):
+    bob = scene.user("Bob")
+    good = await scene.say(bob, QUESTION)
+    spam = await scene.say(scene.member, UNSEEN_ADVERT)
+    entities = [
+        {"type": "bot_command", "offset": 0, "length": 4},
+        {"type": "text_mention", "offset": 21, "length": 3, "user": bob},
+    ]
+    await scene.say(scene.admin, "/ban adverts, thanks Bob", reply_to=spam, entities=entities)
+    got = (scene.group.status(bob), scene.group.has(good), scene.group.status(scene.member))
+    assert got == ("member", True, "kicked")
+
+
+async def test_ban_in_reply_with_a_number(scene):
+    spam = await scene.say(scene.member, UNSEEN_ADVERT)
+    await scene.command("/ban 86400", spam)
+    assert scene.group.status(scene.member) == "kicked", told(scene)
+
+
+async def test_failed_ban_does_not_say_banned(scene):
+    await scene.grant("can_delete_messages")
+    await scene.command("/ban", await scene.say(scene.member, QUESTION))
+    assert "Ban, decided by" in words(scene.cards[0]), words(scene.cards[0])
+
+
+async def test_card_after_unban(scene):
+    await scene.command(f"/ban {scene.member['id']}")
+    await scene.command(f"/unban {scene.member['id']}")
+    assert "Unban, decided by" in words(scene.cards[0]), words(scene.cards[0])
+
+
+async def test_forward_does_not_pin_it_on_the_one_who_warned(scene):
+    spammer = scene.user("Spammer")
+    dm = {"text": UNSEEN_ADVERT, "from": spammer, "date": int(scene.clock.now) - 500}
+    await scene.say(scene.member, **forward(dm))
+    await scene.say(scene.admin, chat=scene.private, **forward(dm | {"date": dm["date"] + 99}))
+    card = scene.private.from_bot[-1]
+    await scene.press(card, "Spam")
+    assert scene.group.status(scene.member) == "member", words(card)
+
+
+async def test_hidden_forward_of_other_name_and_date(scene):
+    await scene.say(scene.member, "Hi, are you there? Can I ask you something")
+    await scene.wait(3600)
+    dm = {
+        "text": "Hi, are you there? Can I ask you something",
+        "from": {},
+        "date": int(scene.clock.now),
+    }
+    await scene.say(scene.admin, chat=scene.private, **forward(dm, hidden=True))
+    card = scene.private.from_bot[-1]
+    await scene.press(card, "Spam")
+    assert scene.group.status(scene.member) == "member", words(card)
+
+
+async def test_a_pasted_text_that_several_wrote_is_pinned_on_nobody(scene):
+    for _ in range(2):
+        await scene.say(scene.user(), UNSEEN_ADVERT)
+    await scene.say(scene.admin, UNSEEN_ADVERT, chat=scene.private)
+    assert "cannot tell who wrote this" in all_said(scene.private)[-1]
+
+
+async def test_review_count_follows_a_decision(scene):
+    for text in (DOUBTFUL, DOUBTFUL + " now"):
+        await scene.say(scene.user(), text)
+    await scene.say(scene.admin, "/review", chat=scene.private)
+    page = scene.private.from_bot[-1]
+    await scene.press(page, "Not spam")
+    after = words(scene.private.standing[page["message_id"]])
+    assert words(page).splitlines()[0] != after.splitlines()[0], after

@@ -12,7 +12,7 @@ from chatsieve.moderation import inquiries
 from chatsieve_model import Budget
 from chatsieve_model.records import Message
 from tests.examples import ADVERT, HAM, QUESTION, UNSEEN_ADVERT
-from tests.scene import DAY, Scene, words
+from tests.scene import DAY, Scene, all_said, words
 
 
 class Literal:
@@ -212,3 +212,14 @@ async def test_forget_erases_what_was_read(seeing):
     await show(seeing, seeing.member, "Keeps bees, and mends clocks")
     forgetting.forget_user(seeing.core, seeing.member["id"])
     assert "bees" not in "".join(seeing.core.db.conn.iterdump())
+
+
+async def test_two_pictures_shown_at_once(seeing):
+    for text in (ADVERT, UNSEEN_ADVERT):
+        seeing.private.post(seeing.admin, None, photo=[seeing.file(text.encode())])
+    await seeing.settle()
+    await seeing.wait(30)
+    cards = all_said(seeing.private)[-2:]
+    first = seeing.private.from_bot[-2]
+    await seeing.press(first, "Spam")
+    assert all("In the picture" in t for t in cards), (cards, seeing.labels())

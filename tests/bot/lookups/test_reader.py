@@ -171,7 +171,7 @@ class TestReading:
 @on_linux
 async def test_a_host_with_no_tesseract_data_and_modules_of_its_own(tmp_path):
     (tmp_path / "picture").write_bytes(draw(f"{SHORT}\n{CHINESE}"))
-    for name in ("numpy", "pyclipper"):
+    for name in ("cv2", "pyclipper"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit")
     (tmp_path / "bot.py").write_text(
         """
@@ -180,7 +180,7 @@ from chatsieve.lookups.pictures import Reader, scripts
 
 reader = Reader()
 print(asyncio.run(reader.read(open("picture", "rb").read())).text)
-assert not {"PIL", "numpy", "onnxruntime", "cv2", "tesserocr"} & set(sys.modules)
+assert not {"PIL", "onnxruntime", "cv2", "tesserocr"} & set(sys.modules)
 assert scripts() == {"Latin": True, "Chinese": True, "Cyrillic": False}
 """
     )

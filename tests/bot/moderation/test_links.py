@@ -1,27 +1,7 @@
 """Linked groups act as one, and nothing reaches any other."""
 
-import pytest
-
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import labels_on, words
-
-
-@pytest.fixture
-async def linked(guarded):
-    """Three linked groups, of which `second` has another admin, and one that is not theirs."""
-    scene, telegram = guarded, guarded.telegram
-    scene.other_admin = scene.user("Other admin")
-    scene.second, scene.third = (telegram.group(title, scene.user("Owner")) for title in "BC")
-    scene.outside = telegram.group("Outside", scene.other_admin)
-    scene.all = [scene.group, scene.second, scene.third]
-    for group in (scene.second, scene.third):
-        group.promote(scene.admin)
-    scene.second.promote(scene.other_admin)
-    await scene.open_bot(scene.other_admin)
-    await scene.command("/settings")
-    scene.menu = scene.group.from_bot[-1]
-    assert await scene.press(scene.menu, "Link all my groups") == "3 groups are linked."
-    return scene
 
 
 def statuses(scene, user):

@@ -71,3 +71,26 @@ async def test_every_door_gives_the_verdict_that_the_bot_would(api, scene, admin
         assert scene.group.has(await scene.say(scene.user(), text)) == (expected == "ham")
     assert verdict(DOUBTFUL) == "unsure"
     assert UNSEEN_ADVERT in cli("export", "--chat", basic.id).stdout
+
+
+async def test_the_description_gives_the_shapes_that_are_sent(api, scene):
+    described = (await api("GET", "openapi.json")).json()
+
+    def fields(path, method, status):
+        content = described["paths"][path][method]["responses"][status]["content"]
+        name = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
+        return set(described["components"]["schemas"][name]["required"])
+
+    assert fields("/check", "post", "422") == (await api("POST", "check", json={})).json().keys()
+    assert fields("/stats", "get", "200") == (await api("GET", "stats")).json().keys()
+
+
+async def test_an_unknown_group_is_taken_with_a_warning(api, scene):
+    for group, is_known in ((-5, False), (scene.group.id, True)):
+        body = {"text": UNSEEN_ADVERT, "group": group}
+        for answer in (
+            await api("POST", "labels", json=body | {"label": "spam"}),
+            await api("POST", "check", json=body),
+            await api("GET", f"stats?group={group}"),
+        ):
+            assert (answer.status_code, "warning" in answer.json()) == (200, not is_known)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, LABELLED, QUESTION, UNSEEN_ADVERT
 from tests.scene import words
@@ -123,3 +124,11 @@ async def test_removing_a_label_frees_its_copies_and_can_be_undone(scene, admin,
 async def test_try_names_the_rule(scene, admin, at):
     await scene.command("/block tulip*")
     assert "domain: tulip*" in (await admin.submit(at + "try", text="Tulips!")).text
+
+
+async def test_try_says_why_a_short_spam_is_only_flagged(scene, admin, at):
+    emoji = "💰🔥💎🚀💵🤑🎁✅💸📈"
+    scene.core.engine.learn_all(
+        None, [Example(Message(f"{n} {emoji}"), "spam") for n in range(30)], ""
+    )
+    assert "too little to delete on" in (await admin.submit(at + "try", text=emoji)).text

@@ -19,7 +19,8 @@ class Offer(NamedTuple):
 def latest(visit: Visit) -> dict[int, history.Entry]:
     """The admin's last action in each group of the page, by its stamp, the newest first."""
     found = filter(None, (history.last(visit.db, visit.user, chat) for chat in visit.groups))
-    return {history.stamp(each): each for each in sorted(found, key=lambda each: -each.id)}
+    newest = sorted(found, key=lambda each: -each.id)
+    return {history.stamp(each): each for each in newest if each.kind not in history.FINAL}
 
 
 def offer(visit: Visit, stamps: Collection[int] = ()) -> Offer | None:

@@ -29,10 +29,10 @@ sessionStorage.removeItem("place");
 if (anchor && focused) {
   focused.focus({ preventScroll: true });
   scrollBy(0, topOf(anchor) - offset);
-  // An answer about the ticked cards may be far from the screen, so it floats.
+  // An answer about the ticked cards may be far from the screen, so it floats at the nearer edge.
   const answer = form.querySelector(".answer");
   const { top, bottom } = answer.getBoundingClientRect();
-  if (top < 0 || bottom > innerHeight) answer.classList.add("floating");
+  if (top < 0 || bottom > innerHeight) answer.classList.add("floating", top < 0 ? "above" : "below");
   const settle = () => answer.classList.remove("floating");
-  for (const name of ["wheel", "touchmove", "change"]) addEventListener(name, settle);
+  for (const name of ["wheel", "touchmove", "change", "keyup"]) addEventListener(name, settle);
 }
