@@ -3,7 +3,8 @@
 FROM python:3.13.5-slim-bookworm AS build
 ARG PICTURES
 WORKDIR /source
-COPY pyproject.toml README.md deploy/constraints.txt ./
+COPY pyproject.toml README.md hatch_build.py deploy/constraints.txt ./
+COPY translations translations
 COPY bot bot
 COPY model model
 RUN python -m venv /opt/chatsieve \

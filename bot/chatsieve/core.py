@@ -3,14 +3,16 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from os import PathLike
 
 from chatsieve.botapi.post import Json
-from chatsieve.store import tasks
+from chatsieve.store import speakers, tasks
 from chatsieve.store.connection import Store
 from chatsieve.store.evidence import Source
 from chatsieve.store.groups import Group
 from chatsieve.store.migrations import MIGRATIONS
+from chatsieve.wording import languages
 from chatsieve.wording.refusals import Why
 from chatsieve_model import Budget, Error
 from chatsieve_model.engine import Engine
@@ -57,6 +59,10 @@ class Core:
         """Whether the operator offers it, and the group's admins have it on."""
         return source in self.sources and bool(getattr(group, source))
 
+    def speaking_to(self, chat: int) -> AbstractContextManager[None]:
+        """Word texts in that chat's language."""
+        return languages.speaking(speakers.language_of(self.db, chat) or languages.ENGLISH)
+
     def queue(
         self, kind: tasks.Kind, chat: int, incident: int | None = None, **payload: object
     ) -> None:
@@ -65,6 +71,11 @@ class Core:
     def say(self, chat: int, params: Json, *, seconds: int = 0) -> None:
         """Queue a message, which is deleted again after `seconds`, if given."""
         self.queue("say", chat, method="sendMessage", params=params, seconds=seconds)
+
+    def tell(self, chat: int, word: Callable[[], Json], *, seconds: int = 0) -> None:
+        """As `say`, with parameters that are worded in that chat's language."""
+        with self.speaking_to(chat):
+            self.say(chat, word(), seconds=seconds)
 
     def call(self, chat: int, method: str, **params: object) -> None:
         """Queue a call that sends no message and whose result nobody needs."""

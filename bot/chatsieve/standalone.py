@@ -16,7 +16,8 @@ from contextlib import (
 
 from filelock import FileLock, Timeout
 
-from chatsieve.admin.commands import HANDLERS, publish_menus
+from chatsieve.admin.command_menu import publish_menus
+from chatsieve.admin.commands import HANDLERS
 from chatsieve.connection import connected
 from chatsieve.core import Core
 from chatsieve.intake.polling import Poller

@@ -73,7 +73,8 @@ def _phrases(request: Request, group: Group, _: Admin, skip: str) -> None:
 
 def _set(request: Request, group: Group, admin: Admin, setting: str, choice: str) -> None:
     choices.choose(request.core, group, setting, choice, admin)
-    menu.main(request, groups.ensure(request.core.db, group.chat))
+    with request.core.speaking_to(request.chat):  # That may be what has changed.
+        menu.main(request, groups.ensure(request.core.db, group.chat))
 
 
 def _log(request: Request, group: Group, admin: Admin, whose: str) -> None:

@@ -9,7 +9,7 @@ from chatsieve.admin.targets import Command
 from chatsieve.botapi.extract import replied_to
 from chatsieve.botapi.keyboards import button
 from chatsieve.botapi.text import fill, quoted
-from chatsieve.core import Core, Refusal
+from chatsieve.core import Refusal
 from chatsieve.judging import policy
 from chatsieve.moderation import blocking, choices, inquiries, outcomes, reports, rulings, unbanning
 from chatsieve.store import groups, history, incidents, listeners, logins, members, messages, rules
@@ -77,9 +77,10 @@ def _rule(request: Request, command: Command) -> None:
 def _ask_to_ban(request: Request, group: Group, incident: Incident) -> None:
     """Never before the member's eyes."""
     if chat := request.out_of_sight(group):
-        ban = button(card_words.BUTTONS["ban"](), "rule", incident.id, "ban")
-        text = fill(card_words.ASK_TO_BAN, name=quoted(incident.sender.name))
-        request.say(text, [[ban, button(card_words.NO(), "close", group.chat)]], chat=chat)
+        with request.core.speaking_to(chat):
+            ban = button(card_words.BUTTONS["ban"](), "rule", incident.id, "ban")
+            text = fill(card_words.ASK_TO_BAN, name=quoted(incident.sender.name))
+            request.say(text, [[ban, button(card_words.NO(), "close", group.chat)]], chat=chat)
     else:
         request.offer_link("open", incident.id)
 
@@ -133,7 +134,8 @@ def _phrase(request: Request, command: Command) -> None:
     added = blocking.add(request.core, group, command.argument, kind, admin)
     if (private := request.out_of_sight(group)) and private != request.chat:
         request.say(answers.rules_added(added, discreet=True))
-    request.say(answers.rules_added(added), chat=private)
+    with request.core.speaking_to(private or request.chat):
+        request.say(answers.rules_added(added), chat=private)
     request.tidy()
 
 
@@ -208,31 +210,3 @@ HANDLERS: dict[str, Callable[[Request, Command], None]] = {
     "start": lambda request, command: starting.start(request, command.argument),
     "help": lambda request, _: starting.explain(request),
 }
-
-_MENUS = {
-    "all_group_chats": ["report", "help"],
-    "all_chat_administrators": [
-        n for n in command_words.COMMANDS if n not in ("report", "dashboard", "cards", "stop")
-    ],
-    "all_private_chats": [
-        "review",
-        "stats",
-        "settings",
-        "cards",
-        "dashboard",
-        "undo",
-        "stop",
-        "help",
-    ],
-}
-
-
-def publish_menus(core: Core) -> None:
-    """Fill Telegram's command menu, for each role."""
-    for scope, names in _MENUS.items():
-        listed = [
-            {"command": name, "description": command_words.COMMANDS[name]()}
-            for name in names
-            if name != "dashboard" or core.dashboard
-        ]
-        core.call(0, "setMyCommands", commands=listed, scope={"type": scope})

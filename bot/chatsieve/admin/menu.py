@@ -3,12 +3,13 @@
 from chatsieve.admin import cards, linking, listening, review
 from chatsieve.admin.request import Request
 from chatsieve.botapi.keyboards import button, link
+from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import Text, fill, one_line, quoted
 from chatsieve.core import Core
 from chatsieve.moderation.choices import SETTINGS, offered
 from chatsieve.store import groups, rules
 from chatsieve.store.groups import Group
-from chatsieve.wording import card_words, command_words, link_words, menu_words
+from chatsieve.wording import card_words, command_words, languages, link_words, menu_words
 
 RULES_PER_PAGE = 20
 WIDEST_ROW = 3  # Of buttons, on a phone
@@ -52,17 +53,7 @@ def main(request: Request, group: Group) -> None:
         cards=cards_go_to(group),
         partners=len(request.core.engine.partners(group.chat)),
     )
-    rows = [
-        [
-            button(_ticked(label(), name == current[setting]), "set", group.chat, setting, name)
-            for name, label in labels.items()
-        ]
-        for setting, labels in menu_words.CHOICES.items()
-        if setting in current
-    ]
-    rows = [
-        half for row in rows for half in ([row] if len(row) <= WIDEST_ROW else [row[:2], row[2:]])
-    ]
+    rows = [row for setting in current if setting != "language" for row in _choices(group, setting)]
     pages = {"log": menu_words.LOG_CHAT(), "share": menu_words.SHARE()}
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
     notes = (source_note(request.core, group, source) for source in request.core.sources)
@@ -73,7 +64,28 @@ def main(request: Request, group: Group) -> None:
     else:
         rows.append([button(link_words.LINK_ALL(), "link", group.chat)])
     rows[-1].append(button(menu_words.WHICH_CARDS(), "menu", group.chat, "cards"))
-    request.show(text, [*rows, [button(menu_words.CLOSE(), "close", group.chat)]])
+    language = menu_words.LANGUAGE(language=languages.NAMES[group.language])
+    last = [
+        button(language, "menu", group.chat, "language"),
+        button(menu_words.CLOSE(), "close", group.chat),
+    ]
+    request.show(text, [*rows, last])
+
+
+def _choices(group: Group, setting: str) -> list[list[Json]]:
+    now = chosen(group, setting)
+    row = [
+        button(_ticked(label(), name == now), "set", group.chat, setting, name)
+        for name, label in menu_words.CHOICES[setting].items()
+    ]
+    width = WIDEST_ROW if len(row) % 2 else 2
+    return [row[start : start + width] for start in range(0, len(row), width)]
+
+
+def _language(request: Request, group: Group) -> None:
+    back = [button(menu_words.BACK(), "menu", group.chat, "main")]
+    text = fill(menu_words.LANGUAGE_PAGE, group=cards.title(group))
+    request.show(text, [*_choices(group, "language"), back])
 
 
 def log_chat(request: Request, group: Group) -> None:
@@ -117,6 +129,11 @@ def phrases(request: Request, group: Group, skip: int = 0) -> None:
     if not (chat := request.out_of_sight(group)):  # A blocked phrase is an advert.
         request.offer_link("phrases", group.chat)
         return
+    with request.core.speaking_to(chat):
+        _list_phrases(request, group, chat, skip)
+
+
+def _list_phrases(request: Request, group: Group, chat: int, skip: int) -> None:
     found = sorted(rules.in_force(request.core.db, group), reverse=True)
     rows = [
         [
@@ -153,4 +170,5 @@ PAGES = {
     "links": _links,
     "cards": listening.page,
     "stats": _stats,
+    "language": _language,
 }

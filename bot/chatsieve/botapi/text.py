@@ -16,6 +16,7 @@ NAME_LIMIT = 64
 
 # These could reorder or hide the words around them.
 _CONTROLS = regex.compile(r"[\p{Bidi_Control}\p{Cc}\p{Cs}--\n]", regex.V1)
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
 
 
 def units(text: str) -> int:
@@ -75,13 +76,20 @@ def _styled(text: str, **entity: object) -> Text:
     return Text(text, ({"offset": 0, "length": units(text), **entity},) if text else ())
 
 
+def _isolated(text: Text) -> Text:
+    """A name in Persian would otherwise swap places with the figures and names beside it."""
+    if not _RIGHT_TO_LEFT.search(text.text):
+        return text
+    return Text.join("", ["\N{FIRST STRONG ISOLATE}", text, "\N{POP DIRECTIONAL ISOLATE}"])
+
+
 def one_line(text: str, limit: int) -> str:
     return shortened(" ".join(_CONTROLS.sub(" ", text[: 8 * limit]).split()), limit)
 
 
 def quoted(text: str, limit: int = NAME_LIMIT) -> Text:
     """Someone's words. In code style, Telegram makes no link, mention or command of them."""
-    return _styled(one_line(text, limit), type="code")
+    return _isolated(_styled(one_line(text, limit), type="code"))
 
 
 def block(text: str, limit: int) -> Text:
@@ -93,7 +101,7 @@ def mention(who: Sender) -> Text:
     name = one_line(who.name, NAME_LIMIT) or str(who.id)
     if who.is_channel or who.is_placeholder:
         return quoted(name)
-    return ping(name, who.id)
+    return _isolated(ping(name, who.id))
 
 
 def ping(text: str, person: int) -> Text:

@@ -23,4 +23,4 @@ async def approve(core: Core, api: Api, task: Task) -> None:
     with core.db.writing():
         if tasks.remove(core.db, [task]) and not is_in:
             title = cards.title(groups.current(core.db, task.chat))
-            core.say(person, fill(member_words.LEFT_TO_ADMINS, group=title).params())
+            core.tell(person, lambda: fill(member_words.LEFT_TO_ADMINS, group=title).params())

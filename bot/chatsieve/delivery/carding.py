@@ -165,9 +165,10 @@ class Carding:
             orphans = groups.logging_to(self._db, chat)
             groups.drop_destination(self._db, chat)
             for group in orphans:
-                params = fill(menu_words.LOG_LOST, group=cards.title(group)).params()
                 for admin in groups.destinations(self._db, group._replace(log_chat=None)):
-                    self._core.say(admin, params)
+                    with self._core.speaking_to(admin):
+                        text = fill(menu_words.LOG_LOST, group=cards.title(group))
+                    self._core.say(admin, text.params())
             self._drop(*failed)
             for task in failed:
                 incident = incidents.get(self._db, task.incident)

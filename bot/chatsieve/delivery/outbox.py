@@ -106,7 +106,8 @@ class Outbox:
         """Returns the seconds to wait, if it is too soon."""
         core, api, task = self._core, self._api, batch[0]
         if task.lane == "send":
-            return await self._sending.send(task)
+            with core.speaking_to(task.chat):
+                return await self._sending.send(task)
         if task.lane in tasks.LOOKUPS:
             return await self._asking.ask(task)
         if task.kind == "unreact":
@@ -116,7 +117,8 @@ class Outbox:
         elif task.kind == "approval":
             await approving.approve(core, api, task)
         elif task.kind == "unban":
-            await sanctions.unban(core, api, task)
+            with core.speaking_to(task.payload["answer_in"]["chat"]):
+                await sanctions.unban(core, api, task)
         elif task.kind == "sanction":
             await sanctions.reconcile(core, api, task)
         else:

@@ -146,11 +146,17 @@ class Sending:
                 task, "sendMessage", Text(command_words.LACKING(rights=rights)).params()
             )
         except ApiRejected:  # A forum's General topic may be closed.
-            text = fill(command_words.LACKING_IN, rights=rights, group=cards.title(group))
+
+            def warning() -> Json:
+                rights = command_words.rights(group.lacking.split())
+                return fill(
+                    command_words.LACKING_IN, rights=rights, group=cards.title(group)
+                ).params()
+
             with self._db.writing():
                 self._drop(task)
                 for chat in groups.destinations(self._db, group):
-                    self._core.say(chat, text.params())
+                    self._core.tell(chat, warning)
             return
         with self._db.writing():
             self._drop(task)

@@ -17,9 +17,10 @@ from chatsieve.moderation import checks, membership, raids, reactions, recheckin
 from chatsieve.moderation.admins import Admins
 from chatsieve.moderation.screening import KnowsStaff
 from chatsieve.moderation.supergroups import carry_over
-from chatsieve.store import groups
+from chatsieve.store import groups, speakers
 from chatsieve.store.groups import Group
 from chatsieve.store.messages import DAY
+from chatsieve.wording import languages
 from chatsieve_model.records import storable
 
 log = logging.getLogger(__name__)
@@ -67,13 +68,21 @@ class Router:
 
     def on_press(self, query: Json, received: float) -> None:
         request = self._request(identify(query["from"]), query["message"], received, is_press=True)
-        buttons.press(request, query)
+        self._note_language(query["from"])
+        with self._core.speaking_to(request.chat):
+            buttons.press(request, query)
 
     def on_message(self, message: Json, received: float, *, edited: bool = False) -> None:
         if message["chat"]["type"] != "private":
             if group := self._group_of(message, received):
                 self._in_group(group, message, received, edited=edited)
-        elif command := self._command_in(message):
+            return
+        self._note_language(message.get("from", {}))
+        with self._core.speaking_to(message["chat"]["id"]):
+            self._in_private(message, received)
+
+    def _in_private(self, message: Json, received: float) -> None:
+        if command := self._command_in(message):
             groups.add_reader(self._core.db, message["chat"]["id"])
             commands.obey(self._request(author_of(message), message, received), command)
         elif "forward_origin" in message or not message.get("text", "").startswith("/"):
@@ -112,8 +121,15 @@ class Router:
             )
         person = identify(request["from"])
         if question := checks.on_request(self._core, group, person, request.get("bio", "")):
-            text, rows = own_case.question(group, question)
+            self._note_language(request["from"])
+            with self._core.speaking_to(person.id):
+                text, rows = own_case.question(group, question)
             self._core.say(request["user_chat_id"], text.params() | keyboards.markup(rows))
+
+    def _note_language(self, user: Json) -> None:
+        """Telegram often leaves it out, which does not mean that it has changed."""
+        if tag := user.get("language_code"):
+            speakers.note(self._core.db, user["id"], languages.closest(tag), self._core.now())
 
     def _recheck(self, asked: Json) -> None:
         if group := groups.find(self._core.db, asked["chat"]):
@@ -136,7 +152,11 @@ class Router:
         if group.chat != chat:
             return None
         if not group.since:
-            settings = {} if group.offer_due else core.new_groups
+            settings = (
+                {}
+                if group.offer_due
+                else core.new_groups | _language_of_adder(core, event, self._api.me.id)
+            )
             groups.update(core.db, chat, since=core.now(), **settings)
             group = groups.current(core.db, chat)
         if group.bot != core.db.bot:
@@ -184,7 +204,8 @@ class Router:
             if screening.screen(core, group, post, self._knows_staff(group), edited=edited):
                 return
         if command:
-            commands.obey(self._request(author, message, received), command)
+            with core.speaking_to(group.chat):
+                commands.obey(self._request(author, message, received), command)
 
     def _command_in(self, message: Json) -> targets.Command | None:
         return targets.parse(message, self._api.me.username, self._enabled)
@@ -194,6 +215,17 @@ class Router:
     ) -> Request:
         shared = (self._core, self.admins, self._api.me, self._enabled, self._answered)
         return Request(*shared, received, actor, message, is_press)
+
+
+def _language_of_adder(core: Core, event: Json, bot: int) -> dict[str, object]:
+    """The bot's new status and the notice of its joining come in either order."""
+    joined = [each["id"] for each in event.get("new_chat_members", ())]
+    is_added = "old_chat_member" in event and event["old_chat_member"]["user"]["id"] == bot
+    if not (bot in joined or (is_added and not is_present(event["old_chat_member"]))):
+        return {}
+    adder = event["from"]
+    tag = adder.get("language_code") or speakers.language_of(core.db, adder["id"]) or ""
+    return {"language": languages.closest(tag)}
 
 
 # Each kind of update that the bot asks Telegram for, and its handler

@@ -9,6 +9,7 @@ from chatsieve.moderation import links
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history, members
 from chatsieve.store.groups import SANCTIONS, Admin, Checks, Group
+from chatsieve.wording import languages
 from chatsieve.wording.refusals import Why
 
 OPTIONAL = ("pictures", "cas", "lols", "llm")
@@ -20,6 +21,8 @@ SETTINGS: Mapping[str, Mapping[str, object]] = {
     "learn": {"on": True, "off": False},
     "checks": {name: name for name in get_args(Checks)},
     "requests": {"off": False, "on": True},
+    "adverts": {"off": False, "on": True},
+    "language": {code: code for code in languages.NAMES},
     **{source: {"on": True, "off": False} for source in OPTIONAL},
 }
 
@@ -45,7 +48,7 @@ def send_cards_to(core: Core, group: Group, log_chat: int | None, admin: Admin) 
 
 
 def copy_settings(core: Core, group: Group, admin: Admin) -> int:
-    """To the linked groups where the admin may ban. Returns their number."""
+    """All but the language, to the linked groups where the admin may ban. Returns their number."""
     db = core.db
     require_right(admin, to_ban=True)
     rights = ((each, groups.admin(db, each.chat, admin.id)) for each in groups.linked(db, group))
@@ -54,7 +57,7 @@ def copy_settings(core: Core, group: Group, admin: Admin) -> int:
         (each, name)
         for each in allowed
         for name in SETTINGS
-        if getattr(each, name) != getattr(group, name)
+        if name != "language" and getattr(each, name) != getattr(group, name)
     ]
     if changes:
         first = history.add(db, group.chat, admin, core.now(), "copy", {})

@@ -7,7 +7,8 @@ import logging
 from typing import NamedTuple
 
 from chatsieve.botapi.keyboards import button, markup
-from chatsieve.botapi.text import fill, quoted
+from chatsieve.botapi.post import Json
+from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core, Refusal
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history
@@ -71,13 +72,16 @@ def _tell_other_admins(core: Core, group: Group, admin: Admin) -> None:
         each.id for each in groups.admins(db, group.chat) if not each.is_bot and each.id != admin.id
     ]
     readers = [each for each in others if groups.is_reader(db, each)]
-    text = fill(link_words.TOLD, admin=quoted(admin.name), group=quoted(group.title))
-    keys = markup([[button(link_words.UNLINK(), "unlink", group.chat)]])
+
+    def notice(name: Text | str) -> Json:
+        text = fill(link_words.TOLD, admin=name, group=quoted(group.title))
+        return text.params() | markup([[button(link_words.UNLINK(), "unlink", group.chat)]])
+
     for reader in readers:
-        core.say(reader, text.params() | keys)
+        core.tell(reader, lambda: notice(quoted(admin.name)))
     if readers != others:  # With no name, since the admin may be anonymous there.
-        text = fill(link_words.TOLD, admin=link_words.AN_ADMIN(), group=quoted(group.title))
-        core.say(group.chat, text.params() | keys | {"disable_notification": True}, seconds=DAY)
+        quiet = {"disable_notification": True}
+        core.tell(group.chat, lambda: notice(link_words.AN_ADMIN()) | quiet, seconds=DAY)
 
 
 def unlink(core: Core, group: Group, admin: Admin) -> None:
@@ -86,7 +90,8 @@ def unlink(core: Core, group: Group, admin: Admin) -> None:
         history.add(core.db, group.chat, admin, core.now(), "unlink", {})
         drop(core, group)
         if admin.id != group.linked_by and groups.is_reader(core.db, group.linked_by):
-            text = fill(link_words.UNLINKED, group=quoted(group.title))
+            with core.speaking_to(group.linked_by):
+                text = fill(link_words.UNLINKED, group=quoted(group.title))
             core.say(group.linked_by, text.params() | {"disable_notification": True})
 
 

@@ -55,9 +55,10 @@ def withdraw_warning(core: Core, group: Group) -> None:
 def _confirm(core: Core, group: Group, by: int) -> None:
     """To whoever gave the rights, and in the group only if the bot may not write to them."""
     if groups.is_reader(core.db, by):
-        core.say(by, fill(command_words.GUARDED, group=quoted(group.title)).params())
+        core.tell(by, lambda: fill(command_words.GUARDED, group=quoted(group.title)).params())
     else:
-        params = Text(command_words.GUARDED_HERE()).params() | {"disable_notification": True}
+        with core.speaking_to(group.chat):
+            params = Text(command_words.GUARDED_HERE()).params() | {"disable_notification": True}
         core.say(group.chat, params, seconds=CONFIRMATION_SECONDS)
 
 

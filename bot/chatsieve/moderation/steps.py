@@ -79,7 +79,9 @@ def _restore(core: Core, incident: Incident) -> None:
         for part in gone:
             part.state = "reposted"
         is_advertiser = incident.quote == incident.sender.name and incident.outcome.label != "ham"
-        for call in calls_to_repost([part.post for part in gone], nameless=is_advertiser):
+        with core.speaking_to(incident.chat):
+            calls = calls_to_repost([part.post for part in gone], nameless=is_advertiser)
+        for call in calls:
             core.queue("repost", incident.chat, incident.id, **call)
 
 
@@ -92,7 +94,8 @@ def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
         incident.calls_author = False
         core.queue("callout", incident.chat, incident.id)
     if incident.appeal == "decided" and not retrying:
-        _answer_appeal(core, incident)
+        with core.speaking_to(incident.sender.id):
+            _answer_appeal(core, incident)
     if not incident.announced:
         announce(core, incident)
     _refresh(core, incident.id, pending)

@@ -1,8 +1,10 @@
 """Work that no update asks for: trust and ham that have matured, cut-offs, and retention."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from chatsieve.botapi.keyboards import button, markup
+from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core
 from chatsieve.moderation import daily, trust
@@ -65,10 +67,13 @@ class Upkeep:
                 since = group.since or core.now()
                 groups.update(core.db, group.chat, offer_due=False, since=since)
                 if group.checks == "never" and not groups.is_only_a_log(core.db, group):
-                    text = fill(menu_words.OFFER, group=quoted(group.title))
-                    rows = [[button(menu_words.ACCEPT(), "set", group.chat, "checks", "doubt")]]
                     for chat in chats:
-                        core.say(chat, text.params() | markup(rows))
+                        core.tell(chat, partial(_offer, group))
+
+
+def _offer(group: groups.Group) -> Json:
+    rows = [[button(menu_words.ACCEPT(), "set", group.chat, "checks", "doubt")]]
+    return fill(menu_words.OFFER, group=quoted(group.title)).params() | markup(rows)
 
 
 def withdraw_notice(core: Core, group: groups.Group) -> None:

@@ -43,6 +43,8 @@ class Group(NamedTuple):
     linked_by: int | None = None
     own_log_chat: int | None = None
     warning: int | None = None
+    language: str = "en"
+    adverts: bool = False
 
     @property
     def is_basic(self) -> bool:

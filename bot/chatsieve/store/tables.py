@@ -33,6 +33,13 @@ TABLES = (
     # Without its list of admins, a running bot could take one for a member.
     Table("admins", "drop", "id = :id AND chat NOT IN (SELECT chat FROM groups WHERE present)"),
     Table("readers", "no chat", "id = :id"),
+    Table(
+        "speakers",
+        "no chat",
+        "id = :id",
+        "time < :time AND id NOT IN (SELECT id FROM admins)",
+        INCIDENT_DAYS,
+    ),
     Table("logins", "no chat", "holder = :id"),
     Table(
         "members",

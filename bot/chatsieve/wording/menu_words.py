@@ -1,6 +1,7 @@
 """The pages of /settings."""
 
-from chatsieve.wording.line import _
+from chatsieve.wording import languages
+from chatsieve.wording.line import Line, _
 
 PICK_GROUP = _("Which group?")
 SETTINGS = _(
@@ -13,6 +14,7 @@ SETTINGS = _(
     "Trusted members' messages: {learn}\n"
     "Check newcomers: {checks}\n"
     "Join requests: {requests}\n"
+    "Buying, selling and hiring: {adverts}\n"
     "Cards go to: {cards}\n"
     "Groups sharing lessons: {partners}"
 )
@@ -23,6 +25,8 @@ TITLES = {
     "learn": _("Trusted members' messages"),
     "checks": _("Check newcomers"),
     "requests": _("Join requests"),
+    "adverts": _("Buying, selling and hiring"),
+    "language": _("The group's language"),
     "pictures": _("Pictures"),
     "cas": _("CAS ban list"),
     "lols": _("lols ban list"),
@@ -41,6 +45,8 @@ CHOICES = {
         "always": _("Always check"),
     },
     "requests": {"off": _("Leave requests to admins"), "on": _("Check and approve")},
+    "adverts": {"off": _("No adverts"), "on": _("Adverts are welcome here")},
+    "language": {code: Line(name) for code, name in languages.NAMES.items()},
     "pictures": {"on": _("Read pictures"), "off": _("Don't read pictures")},
     "cas": {"on": _("Ask CAS"), "off": _("Don't ask CAS")},
     "lols": {"on": _("Ask lols"), "off": _("Don't ask lols")},
@@ -84,6 +90,10 @@ WANTS = {
     "digest": _("A daily digest"),
     "none": _("None"),
 }
+LANGUAGE = _("🌐 {language}…")
+LANGUAGE_PAGE = _(
+    "Which language should I speak in {group}? In private I follow each person's Telegram app."
+)
 BACK = _("‹ Back")
 CLOSE = _("Close")
 

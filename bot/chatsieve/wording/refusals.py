@@ -22,6 +22,10 @@ class Why(Enum):
     NO_SUCH_CHOICE = _("There is no such choice.")
     LOG_IS_THE_GROUP = _("Its members would see the cards. Choose a private group of their own.")
     CHOOSE_IN_THE_LOG = _("This group's cards go to its log chat. Send /cards there.")
+    LESSONS_FULL = _(
+        "This group's lessons have reached their limit of {count} MB, so nothing was learnt. "
+        "Remove some on the dashboard's Labels page."
+    )
     LOG_IS_PUBLIC = _("This group is public, so anyone could read the cards. Choose a private one.")
     LOG_IS_NOT_YOURS = _("You are not an admin here, so I will send no cards here.")
     NEEDS_PERSON = _("Send /{command} as a reply, or with a @username or an id.")

@@ -50,7 +50,7 @@ async def test_the_longest_message_is_shown_learnt_and_reposted(scene, field):
 @given(st.text(st.characters(codec=None), max_size=40), st.integers(1, 30))
 def test_any_text_fits_its_limit_and_its_entities(text, limit):
     shown = Text.join("\n", [fill(Line("💰 {a} {{"), a=quoted(text, limit)), block(text, limit)])
-    assert shown.length <= 2 * limit + 6
+    assert shown.length <= 2 * limit + 8
     assert all(0 < e["length"] <= units(shown.text) - e["offset"] for e in shown.entities)
 
 

@@ -2,51 +2,32 @@
 
 import html
 import re
-import tomllib
-from functools import cache
 from gettext import NullTranslations
-from pathlib import Path
-
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
-from babel.messages.frontend import parse_keywords
 
 from chatsieve.admin.commands import HANDLERS
 from chatsieve.sandbox.content import buttons
-from chatsieve.wording.line import catalogue
+from chatsieve.wording import languages
+from tests.catalogues import extracted
 from tests.examples import ADVERT, UNSEEN_ADVERT
 from tests.scene import labels_on, photo, words
 
-ROOT = Path(__file__).parents[3]
-PAGES = ["overview", "review?view=all", "labels", "try", "members", "settings", "missing"]
-
-
-@cache
-def extracted():
-    config = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["babel"]
-    mapping = [(each["pattern"], each["method"]) for each in config["mappings"]]
-    keywords = {name: DEFAULT_KEYWORDS[name] for name in ("_", "ngettext")} | parse_keywords(
-        ["fault:2"]
-    )
-    found = (
-        each
-        for top in ("bot", "model")
-        for each in extract_from_dir(ROOT / top, mapping, keywords=keywords)
-    )
-    return {
-        text[:2]
-        if isinstance(text, tuple) and text[1]
-        else text[0]
-        if isinstance(text, tuple)
-        else text
-        for _, _, text, *_ in found
-    }
+PAGES = [
+    "overview",
+    "review?view=all",
+    "labels",
+    "try",
+    "members",
+    "history",
+    "settings",
+    "missing",
+]
 
 
 class Blanking(NullTranslations):
     """Leaves of each text that Babel finds only its placeholders."""
 
     def gettext(self, message):
-        assert message in extracted()
+        assert message in extracted() or message in languages.NAMES.values()
         return " ".join(["§", *re.findall(r"\{.*?\}", message)])
 
     def ngettext(self, singular, plural, _):
@@ -62,9 +43,9 @@ def test_placeholders_have_names_and_both_forms_have_the_same():
         assert all(map(str.isidentifier, names.pop())), text
 
 
-async def test_no_english_gets_past_the_catalogue(scene, admin):
+async def test_no_english_gets_past_the_catalogue(scene, admin, monkeypatch):
     before = len(scene.telegram.calls)
-    token = catalogue.set(Blanking())
+    monkeypatch.setattr(languages, "catalogue", lambda _: Blanking())
     await scene.say(scene.member, ADVERT)
     missed = await scene.say(scene.member, photo=photo(), caption=UNSEEN_ADVERT)
     for name in HANDLERS:
@@ -83,7 +64,6 @@ async def test_no_english_gets_past_the_catalogue(scene, admin):
     pages.append(preview := await admin.decide(pages[-1], "line"))
     pages += [await admin.decide(preview, "learn") for _ in range(2)]
     pages += [await admin.submit(at + "take-back", upload=2) for _ in range(2)]
-    catalogue.reset(token)
 
     sent = [call.params for call in scene.telegram.calls[before:]]
     shown = [text for each in sent for text in (words(each), *labels_on(each))]
@@ -91,6 +71,7 @@ async def test_no_english_gets_past_the_catalogue(scene, admin):
         shown += re.findall(r'(?:aria-label|placeholder|title)="(.*?)"', page.text)
         shown.append(html.unescape(re.sub(r"<[^>]*>", " ", page.text)))
     theirs = f"{ADVERT} {UNSEEN_ADVERT} tulips Admin Member Group chatsieve {' '.join(HANDLERS)}"
+    theirs += " ".join(["", *languages.NAMES.values()])
     text = re.sub(r"https://\S+", "", " ".join(shown))
     assert text.count("§") > 200
     assert (

@@ -6,6 +6,7 @@ from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.migrations.fourth import add_holds
 from chatsieve.store.migrations.second import name_fields_and_bots
+from chatsieve.store.migrations.seventh import add_languages_and_samples
 from chatsieve.store.migrations.sixth import add_links_and_listeners
 from chatsieve.store.migrations.third import track_copies_and_failures
 
@@ -17,5 +18,6 @@ for migration in (
     add_holds,
     add_lookup_switches,
     add_links_and_listeners,
+    add_languages_and_samples,
 ):
     MIGRATIONS()(migration)

@@ -5,6 +5,7 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -24,6 +25,7 @@ from chatsieve.web.dashboard import (
     trying,
     uploads,
 )
+from chatsieve.web.dashboard.language import in_browsers_language
 from chatsieve.web.dashboard.memory import Memory
 from chatsieve.web.dashboard.routing import FORM_BYTES, route
 from chatsieve.web.site import Site
@@ -57,6 +59,7 @@ def build(site: Site) -> Starlette:
     ]
     app = Starlette(
         routes=routes,
+        middleware=[Middleware(in_browsers_language)],
         exception_handlers={
             HTTPException: failures.page,
             Exception: failures.page,

@@ -15,6 +15,7 @@ from chatsieve.wording import (
     card_words,
     command_words,
     file_words,
+    languages,
     link_words,
     menu_words,
     page_words,
@@ -76,6 +77,7 @@ _templates.globals |= {
     "card_words": card_words,
     "command_words": command_words,
     "file_words": file_words,
+    "languages": languages,
     "link_words": link_words,
     "menu_words": menu_words,
     "page_words": page_words,
@@ -85,7 +87,7 @@ _templates.globals |= {
 }
 _templates.filters |= {
     "shown": shown,
-    "number": "{:,}".format,
+    "number": lambda number: page_words.NUMBER(count=number),
     "clue": lambda clue: description(clue) or shown(clue.token)[:40],
     "when": when,
 }

@@ -10,13 +10,13 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from chatsieve.botapi.api import ApiBusy
-from chatsieve.store import groups, logins
+from chatsieve.store import groups, logins, speakers
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.logins import OPERATOR
 from chatsieve.web.dashboard.memory import Memory, Note, Place, Tone
 from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
 from chatsieve.web.site import Site
-from chatsieve.wording import page_words
+from chatsieve.wording import languages, page_words
 from chatsieve.wording.refusals import Why
 
 COOKIE = "chatsieve"
@@ -35,6 +35,8 @@ class Visit:
         if (user := logins.holder(self.db, "session", self.session, self.core.now())) is None:
             raise PageError(401, page_words.NOT_SIGNED_IN())
         self.user, self.is_operator = user, user == OPERATOR
+        if language := speakers.language_of(self.db, user):
+            languages.current.set(language)
         self.csrf = hmac.new(self.session.encode(), b"csrf", "sha256").hexdigest()
         self.form = FormData()
         self.group = Group(0, page_words.SHARED())

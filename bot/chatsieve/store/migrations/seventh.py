@@ -1,0 +1,18 @@
+"""Languages, groups that welcome adverts, and the scores of groups' live messages."""
+
+from sqlite_utils import Database
+
+_STATEMENTS = (
+    "ALTER TABLE groups ADD language TEXT NOT NULL DEFAULT 'en'",
+    "ALTER TABLE groups ADD adverts INTEGER NOT NULL DEFAULT 0",
+    """CREATE TABLE speakers (  -- those who have dealt with the bot itself
+        id INTEGER PRIMARY KEY,
+        language TEXT NOT NULL,
+        time REAL NOT NULL
+    )""",
+)
+
+
+def add_languages_and_samples(db: Database) -> None:
+    for statement in _STATEMENTS:
+        db.execute(statement)
