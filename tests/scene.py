@@ -93,10 +93,11 @@ class Scene(Rig):
         await self.settle()
         return self.telegram.answers[query].get("text", "")
 
-    async def choose(self, label):
+    async def choose(self, *labels):
         await self.command("/settings")
-        await self.press(self.group.from_bot[-1], label)
-        await self.press(self.group.from_bot[-1], "Close")
+        for label in labels:
+            await self.press(self.group.from_bot[-1], label)
+        await self.press(self.group.from_bot[-1], labels_on(self.group.from_bot[-1])[-1])
 
     async def grant(self, *rights):
         self.group.promote(self.telegram.bot, rights)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+OWN_DATA = Path(__file__).with_name("data")  # Model-written, by no writer of the starter set
 CORPORA = SHARED / "corpora"
 
 needs_corpora = pytest.mark.skipif(not CORPORA.is_dir(), reason="no ../shared/corpora folder")

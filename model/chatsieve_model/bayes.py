@@ -22,10 +22,10 @@ LENGTH_OFFSET = 12.0
 STRETCH_TOLL = 0.9  # A stretch takes in only what weighs more than this on average.
 STRETCH_OFFSET = 16.0
 STRETCH_DISCOUNT = 0.9  # The best of many stretches is high by chance alone.
+ADVERT_DOUBT = 0.6  # Beside honest adverts even scams look tame, so this is added to their score.
 STARTER_SPAM_FADE = 10
 STARTER_HAM_FADE = 1400
 STARTER_JOINT_FADE = 22  # Real ham says most once there is real spam to set against it.
-STARTER_LANGUAGE_SHARE = 0.3  # About this share of the starter set is in a group's language.
 
 
 def log_prior(messages: Pair) -> float:

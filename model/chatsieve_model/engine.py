@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sqlite_utils import Migrations
 
-from chatsieve_model import evaluation, starter
+from chatsieve_model import evaluation, starter, traffic
 from chatsieve_model.records import (
     Example,
     Import,
@@ -22,7 +22,6 @@ from chatsieve_model.store import browsing, bulk, groups, imports, labels, schem
 from chatsieve_model.store.browsing import searchable
 from chatsieve_model.store.database import IN_MEMORY, OWNER_ONLY, Database, dated, is_damage
 from chatsieve_model.store.scopes import (
-    STARTER,
     Scope,
     all_scopes,
     ensure_scope,
@@ -34,7 +33,7 @@ from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import clue_words
-from chatsieve_model.thresholds import Budget, Cutoffs
+from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
 __all__ = [
@@ -43,6 +42,7 @@ __all__ = [
     "Database",
     "Engine",
     "Fingerprint",
+    "GroupBudget",
     "clean",
     "clue_words",
     "dated",
@@ -51,6 +51,7 @@ __all__ = [
     "rejoin",
     "searchable",
     "starter",
+    "traffic",
     "word_skeleton",
 ]
 
@@ -75,8 +76,6 @@ class Engine:
         db.migrate(self.MIGRATIONS, *others, thorough=thorough)
         db.watch("scopes", "partners")
         bulk.rebuild(db, only_outdated=True)
-        if use_starter:
-            bulk.replace_all(db, STARTER, starter.examples(), starter.edition())
 
     @classmethod
     def held_out(
@@ -204,7 +203,7 @@ class Engine:
 
     def taught(self) -> dict[int | None, dict[Label, int]]:
         """How many labels of each kind count, by group."""
-        scopes = (scope for scope in all_scopes(self._db) if scope.name != STARTER)
+        scopes = all_scopes(self._db)
         return {group_of(each.name): {"spam": each.spam, "ham": each.ham} for each in scopes}
 
     def examples(self, group: int | None) -> Iterator[Example]:

@@ -5,7 +5,7 @@ wrong labels. So a curve is fitted to the top of the ham's scores and followed o
 """
 
 from dataclasses import dataclass
-from math import inf, log
+from math import inf, log, log1p
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -25,6 +25,14 @@ class Budget:
             raise InputError("the flag budget must be at least 10, and at most the delete budget")
 
 
+@dataclass(frozen=True, slots=True)
+class GroupBudget(Budget):
+    """With what else the bot knows of a group."""
+
+    leeway: float = 0  # How far its live messages move the flag cut-off: see `traffic`
+    adverts: bool = False  # Whether honest ones are welcome
+
+
 class Cutoffs(NamedTuple):
     flag: float
     delete: float
@@ -37,10 +45,15 @@ NEVER = Cutoffs(inf, inf)
 
 TAIL_SHARE = 0.03
 CURVATURE = 0.02  # Real tails are a little heavier than exponential.
+SAFETY = 1.25  # Tomorrow's ham is less like the labels than they are like each other.
 MIN_HAM = 50
 # With this much ham, a scope's own cut-off and the inherited one count equally.
 HAM_TO_RAISE = 100
 HAM_TO_LOWER = 500
+HAM_TO_OUTWEIGH_TRAFFIC = 500
+HARMLESS_SPAM, SPAM_TO_MISLEAD = 10, 40
+CAUTION = 1.4
+STARTER_MARGIN = 0.15  # Two scores that can each raise a false alarm must share the budget.
 FENCE = 2.0  # In spreads beyond where the highest honest score is expected
 LEAST = Cutoffs(0.75, 2.0)  # A group whose ham is all alike must still survive a new topic.
 
@@ -87,17 +100,35 @@ def _fence(ranked: list[float]) -> float:
 STARTER = Calibration(0, 1.43, 0.5, [])
 
 
-def cutoffs(calibrations: list[Calibration], budget: Budget) -> Cutoffs:
+def caution(spam: int, ham: int) -> float:
+    """Real spam teaches everyday words too, which raises all scores until real ham clears them."""
+    return CAUTION * log1p(max(0, spam - HARMLESS_SPAM) / (SPAM_TO_MISLEAD + 1.5 * ham))
+
+
+def cutoffs(calibrations: list[Calibration], budget: Budget, caution: float = 0) -> Cutoffs:
     """From the calibrations of a scope and of those that it inherits from, most general first."""
-    flag = max(_cutoff(calibrations, budget.flag), LEAST.flag)
-    return Cutoffs(flag, max(_cutoff(calibrations, budget.delete), LEAST.delete, flag))
+    flag = max(_cutoff(calibrations, budget.flag, caution), LEAST.flag)
+    return Cutoffs(flag, max(_cutoff(calibrations, budget.delete, caution), LEAST.delete, flag))
 
 
-def _cutoff(calibrations: list[Calibration], one_in: int) -> float:
-    cutoff = STARTER.score_of_one_in(one_in)
+def starter_lift(calibrations: list[Calibration], caution: float) -> float:
+    """Added to the starter set's own score, so that caution costs little of what that catches."""
+    raised = cutoffs(calibrations, Budget(), caution).flag - cutoffs([], Budget()).flag
+    return min(caution, raised) - STARTER_MARGIN
+
+
+def shifted(labelled: Cutoffs, leeway: float, own_ham: int) -> Cutoffs:
+    """Live messages have their say until the group's own labels can take over."""
+    share = HAM_TO_OUTWEIGH_TRAFFIC / (HAM_TO_OUTWEIGH_TRAFFIC + own_ham)
+    flag = max(labelled.flag + share * leeway, LEAST.flag)
+    return Cutoffs(flag, max(labelled.delete, flag))
+
+
+def _cutoff(calibrations: list[Calibration], one_in: int, caution: float) -> float:
+    cutoff = STARTER.score_of_one_in(one_in) + caution
     for calibration in calibrations:
         if calibration.ham >= MIN_HAM:
-            own = calibration.score_of_one_in(one_in)
+            own = calibration.score_of_one_in(round(one_in * SAFETY))
             halfway = HAM_TO_RAISE if own > cutoff else HAM_TO_LOWER
             cutoff += (own - cutoff) * calibration.ham / (calibration.ham + halfway)
     return cutoff

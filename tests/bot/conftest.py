@@ -6,7 +6,6 @@ from telegram import Update
 from telegram.ext import Application, Defaults
 
 import chatsieve
-from chatsieve.core import Core
 from tests.scene import Scene, train
 from tests.simulator.faults import LocalRequest, Telegram
 
@@ -70,16 +69,10 @@ async def guarded(trained):
         yield scene
 
 
-@pytest.fixture(scope="session")
-def starter_once(tmp_path_factory):
-    Core(path := tmp_path_factory.mktemp("starter") / "chatsieve.db").db.close()
-    return path
-
-
 @pytest.fixture
-async def day_one(starter_once, db_path):
+async def day_one(db_path):
     """As an operator's first group is."""
-    async with Scene(shutil.copy(starter_once, db_path), starter=True, checks="doubt") as scene:
+    async with Scene(db_path, starter=True, checks="doubt") as scene:
         yield scene
 
 

@@ -1,6 +1,7 @@
 """Whether a person's name, bio or personal channel is an advert."""
 
 import zlib
+from dataclasses import replace
 
 from chatsieve.botapi.post import Sender
 from chatsieve.core import Core
@@ -8,7 +9,6 @@ from chatsieve.judging import addresses, findings, rulebook
 from chatsieve.judging.findings import Finding
 from chatsieve.store import evidence
 from chatsieve.store.groups import Group
-from chatsieve_model import Budget
 from chatsieve_model.engine import clean, clue_words
 from chatsieve_model.records import FILE, Message
 
@@ -52,7 +52,7 @@ def _of_text(core: Core, group: Group, text: str) -> Finding:
         addresses.removed(clean(text), keep=addresses.TELEGRAM),
     )
     if not any(address.is_invitation for _, _, address in addresses.find(text)):
-        budget = Budget(budget.delete, min(budget.flag * LENIENCY, budget.delete))
+        budget = replace(budget, flag=min(budget.flag * LENIENCY, budget.delete))
     return findings.of_message(core, group, Message.of(text), budget)
 
 

@@ -8,7 +8,7 @@ from chatsieve.judging import findings, pictures, policy, signals, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.policy import Decision
 from chatsieve.judging.standing import Standing
-from chatsieve.moderation import inquiries, recording, trust
+from chatsieve.moderation import inquiries, recording, sampling, trust
 from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
 
@@ -44,6 +44,8 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
             trust.challenge(core, [post])
     elif len(posts) == 1:
         messages.count(db, group.chat, now)
+        if post.voice != "notice" and finding.subject == "message" and not finding.in_picture:
+            sampling.note(core, group, post, finding.result)
     if deletable:
         inquiries.about_message(core, group, post, who, decision.action)
     if decision.action == "leave" and not (post.album or edited):

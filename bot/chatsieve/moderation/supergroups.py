@@ -16,7 +16,7 @@ def carry_over(core: Core, old: int, new: int) -> None:
         return
     if (group := groups.ensure(db, old)).chat == old:
         groups.ensure(db, new, group.title)
-        settings = (*choices.SETTINGS, "log_chat", "since", "offer_due")
+        settings = (*choices.SETTINGS, "log_chat", "since", "offer_due", "leeway", "sampled")
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
         groups.update(db, new, linked_by=group.linked_by, own_log_chat=group.own_log_chat)

@@ -1,17 +1,19 @@
 """Groups, their settings and their admins."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from chatsieve.store.connection import Store
 from chatsieve_model import Budget
+from chatsieve_model.engine import GroupBudget
 
 Sanction = Literal["none", "mute", "ban"]
 Strictness = Literal["careful", "normal", "strict"]
 Checks = Literal["never", "doubt", "links", "always"]
 
 SANCTIONS: tuple[Sanction, ...] = ("none", "mute", "ban")  # The mildest first
-HOLD_SHARE = 0.6  # Of the flag budget: 1 in 60, which leaves room for the other reasons to hold
+HOLD_SHARE = 0.5  # Of the flag budget: 1 in 50, which leaves room for the other reasons to hold
 _BUDGET_FACTORS = {"careful": 5.0, "normal": 1.0, "strict": 0.25}
 
 
@@ -45,6 +47,8 @@ class Group(NamedTuple):
     warning: int | None = None
     language: str = "en"
     adverts: bool = False
+    leeway: float = 0
+    sampled: int = 0
 
     @property
     def is_basic(self) -> bool:
@@ -57,13 +61,19 @@ class Group(NamedTuple):
 
     def hold_budget(self, normal: Budget) -> Budget:
         """With the share of good messages that may be held in the place of the flagged."""
-        budget = self.budget(normal)
-        return Budget(budget.delete, max(10, round(budget.flag * HOLD_SHARE)))
+        return _budget(normal, self.strictness, HOLD_SHARE, self.leeway, self.adverts)
 
     def budget(self, normal: Budget) -> Budget:
-        if (factor := _BUDGET_FACTORS[self.strictness]) == 1:
-            return normal
-        return Budget(max(10, round(normal.delete * factor)), max(10, round(normal.flag * factor)))
+        return _budget(normal, self.strictness, 1, self.leeway, self.adverts)
+
+
+@lru_cache(maxsize=1_000)
+def _budget(
+    normal: Budget, strictness: Strictness, share: float, leeway: float, adverts: bool
+) -> GroupBudget:
+    factor = _BUDGET_FACTORS[strictness]
+    delete, flag = (max(10, round(each * factor)) for each in (normal.delete, normal.flag))
+    return GroupBudget(delete, max(10, round(flag * share)), leeway, bool(adverts))
 
 
 class Admin(NamedTuple):

@@ -50,6 +50,7 @@ TABLES = (
     ),
     Table("messages", "move", "sender = :id", "seen < :time", MESSAGE_DAYS, in_time_order=True),
     Table("sayings", "move", expired="day < :day", days=INCIDENT_DAYS),
+    Table("samples", "move", "sender = :id", "time < :time", INCIDENT_DAYS),
     Table("traffic", "move", expired="day < :day", days=INCIDENT_DAYS),
     Table("arrivals", "move", "id = :id", "time < :time", IDLE_ARRIVAL_DAYS),
     Table("questions", "move", "person = :id", "time < :time", CHECK_DAYS),

@@ -35,7 +35,7 @@ REASONS = {
     "named": _("The sender's name matches a blocked phrase or domain: {quote}"),
     "name": _("The name shown with it looks like an advert: {quote}"),
     "emoji": _("It is made of custom emoji, which can spell words that I cannot read."),
-    "bare": _("It is from a newcomer, and is little but a way to somewhere else."),
+    "bare": _("It is from a newcomer, and holds little but a pointer elsewhere."),
     "channel": _("It is sent as a channel that is new here."),
     "spread": _("The sender is new, and wrote the same in a linked group."),
     "linked": _("It follows what was decided in a linked group."),
@@ -89,7 +89,7 @@ RULED = {
     "ban": _("🚫 Ban, decided by {name}. Nothing was learnt."),
     "del": _("🗑 Removal, decided by {name}. Nothing was learnt."),
     "unban": _("↩️ Unban, decided by {name}."),
-    "freed": _("↩️ {name} took back the label that it was a copy of."),
+    "freed": _("↩️ {name} took back the label on the message that it copied."),
 }
 SWEPT = _("Removed along with another message.")
 REMOVED = _("The message is removed.")
@@ -166,7 +166,7 @@ OLDER = _("Show more")
 RAID = _("🚨 Raid in {group}. I check every newcomer until it has been quiet for a while.")
 RAID_OVER = _("The raid in {group} is over.")
 RAIDERS = _(
-    "Ban them all bans those who joined or were removed during it, "
+    "“Ban them all” bans those who joined or lost a message during it, "
     "except anyone who was here before, passed the check, or has a message standing."
 )
 RAID_BUTTONS = {"stop": _("Stop"), "ban": _("Ban them all")}

@@ -16,7 +16,7 @@ LINES = {
     ("trust", "given"): _("Trusted {what}"),
     ("trust", "denied"): _("Stopped trusting {what}"),
     ("unban", ""): _("Unbanned {what}"),
-    ("mirror", ""): _("Decided against {what} in a linked group, which counts here too"),
+    ("mirror", ""): _("Ruled against {what} in a linked group, which counts here too"),
     ("sharing", "on"): _("Began to share lessons with {what}"),
     ("sharing", "off"): _("Stopped sharing lessons with {what}"),
     ("link", ""): _("Linked their groups"),

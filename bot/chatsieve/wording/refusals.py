@@ -20,7 +20,7 @@ class Why(Enum):
     IS_A_PLACEHOLDER = _("That account is one of Telegram's own, shared by many senders.")
     TOO_OLD = _("That is too old: I no longer have it.")
     NO_SUCH_CHOICE = _("There is no such choice.")
-    LOG_IS_THE_GROUP = _("Its members would see the cards. Choose a private group of their own.")
+    LOG_IS_THE_GROUP = _("Its members would see the cards. Choose a private group just for cards.")
     CHOOSE_IN_THE_LOG = _("This group's cards go to its log chat. Send /cards there.")
     LESSONS_FULL = _(
         "This group's lessons have reached their limit of {count} MB, so nothing was learnt. "
@@ -55,7 +55,7 @@ class Why(Enum):
     DECIDED_MEANWHILE = _("Skipped the message from {name}: {admin} has decided it meanwhile.")
     UNDONE_ALREADY = _("That is no longer your last action, so I left it.")
     WHOLE_MESSAGE_RULE = _(
-        "It must match a whole message, and as a rule here it would match far more."
+        "It must match a whole message, and used as a rule it would match far more."
     )
     OLD_QUESTION = _("That question is done with. Send /start to see what is waiting.")
     NOTHING_TO_APPEAL = _("There is nothing left to appeal there.")

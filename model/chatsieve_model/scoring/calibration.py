@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from chatsieve_model.records import Label, Lesson
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import browsing, calibrations, labels
+from chatsieve_model.store import browsing, calibrations, labels, shipped
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import STARTER, Scope, visible
+from chatsieve_model.store.scopes import Scope, visible
 from chatsieve_model.thresholds import Budget, Calibration
 
 CALIBRATED = {"ham": 10_000, "spam": 500}  # The newest. Spam is scored only to find wrong labels.
@@ -17,8 +17,8 @@ PAGE = 25
 
 def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Iterator[None]:
     """Renew a scope's cut-offs, if more than that share of its labels has changed."""
-    scopes = visible(db, name, starter=scorers.uses_starter)
-    exists = bool(scopes) and scopes[-1].name == name != STARTER
+    scopes = [*shipped.scopes(scorers.uses_starter), *visible(db, name)]
+    exists = bool(scopes) and scopes[-1].name == name
     if not (exists and calibrations.is_stale(db, scopes, share)):
         return
     scores: dict[Label, dict[int, float]] = {"spam": {}, "ham": {}}

@@ -1,46 +1,57 @@
 """Giving verdicts from the scopes that a group sees, cached until one of its scopes changes."""
 
-from chatsieve_model import thresholds
+from functools import cached_property
+from operator import attrgetter
+
+from chatsieve_model import bayes, thresholds
 from chatsieve_model.records import MIN_EXAMPLES, Example, Message, Repeat, Result
 from chatsieve_model.scoring import copies
 from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned, Weighing
-from chatsieve_model.store import calibrations, fingerprints, labels
+from chatsieve_model.store import calibrations, fingerprints, labels, shipped
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.lookup import MAX_COPIED, Lookup, Meter
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
+from chatsieve_model.store.shipped import Shipped
 from chatsieve_model.text.fingerprint import Fingerprint
-from chatsieve_model.thresholds import Budget, Cutoffs
+from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
 MAX_CACHE_ENTRIES = 3 * MAX_COPIED
 ENTRIES_PER_SCORER = 50
+
+_SCORE = attrgetter("score")
 
 
 class Scorer:
     """Scores against a scope and those that it builds on, as they stand at one generation."""
 
     def __init__(
-        self, db: Database, lookups: list[Lookup], meter: Meter, general: "Scorer | None"
+        self, db: Database, lookups: list[Lookup | Shipped], meter: Meter, general: "Scorer | None"
     ) -> None:
         """`general` knows only what all groups share. It is None if this one is that."""
         self._general = general
         self._db = db
         self._lookups = lookups
+        self._meter = meter
         self._needs_database = True
         self.scopes = scopes = [lookup.scope for lookup in lookups]
         self.tuned = Tuned(lookups, meter)
-        has_starter = not general and bool(scopes) and scopes[0].name == STARTER
-        self._starter = Tuned(lookups[:1], meter) if has_starter else None
+        self._starter: Tuned | None = general._starter if general else None
+        if not general and scopes and scopes[0].name == STARTER:
+            self._starter = Tuned(lookups[:1], meter)
         self.textbook = Textbook(db, scopes)
         self.ready = min(sum(s.spam for s in scopes), sum(s.ham for s in scopes)) >= MIN_EXAMPLES
         self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
         self._calibrations = calibrations.stored(db, scopes)
+        own = [scope for scope in scopes if scope.name != STARTER]
+        self._caution = thresholds.caution(sum(s.spam for s in own), sum(s.ham for s in own))
+        self._lift = thresholds.starter_lift(self._calibrations, self._caution)
         self._cutoffs: dict[Budget, Cutoffs] = {}
         meter.entries += ENTRIES_PER_SCORER
 
     def classify(self, message: Message, budget: Budget) -> Result:
-        weighing = self.tuned.weigh(message)
+        weighing = self._weigh(message, budget)
         verdict = self.cutoffs(budget).verdict(weighing.score)
         if verdict == "spam" and len(weighing.reading.stems) < MIN_WORDS_TO_DELETE:
             verdict = "unsure"
@@ -53,6 +64,25 @@ class Scorer:
                 if result.copy_of != "ham":
                     result.repeat = self.repeat(message, original, budget)
         return result
+
+    def _weigh(self, message: Message, budget: Budget) -> Weighing:
+        weighing = self.tuned.weigh(message)
+        if isinstance(budget, GroupBudget) and budget.adverts:
+            return self._as_an_advert(weighing)
+        if self._starter and self._lift > 0:
+            alone = self._starter.weigh_reading(weighing.reading)
+            alone.score += self._lift
+            return max(weighing, alone, key=_SCORE)
+        return weighing
+
+    def _as_an_advert(self, weighing: Weighing) -> Weighing:
+        advert = self._with_adverts.weigh_reading(weighing.reading)
+        advert.score += bayes.ADVERT_DOUBT
+        return min(weighing, advert, key=_SCORE)
+
+    @cached_property
+    def _with_adverts(self) -> Tuned:
+        return Tuned(self._lookups, self._meter, shipped.counts("adverts"))
 
     def repeat(self, message: Message, original: Message, budget: Budget) -> Repeat | None:
         """Scores it without the group's labels, since the one on `original` has tilted them."""
@@ -74,6 +104,8 @@ class Scorer:
         if not (likeness := copies.likeness(message, original, self.tuned, suspicion)):
             return None
         weighing = weigh(message)
+        if isinstance(budget, GroupBudget) and budget.adverts:
+            weighing = general._as_an_advert(weighing)
         is_spam_anyway = (
             weighing.score > delete and len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE
         )
@@ -84,7 +116,12 @@ class Scorer:
         if not self.ready:
             return thresholds.NEVER
         if not (cutoffs := self._cutoffs.get(budget)):
-            cutoffs = self._cutoffs[budget] = thresholds.cutoffs(self._calibrations, budget)
+            cutoffs = thresholds.cutoffs(self._calibrations, budget, self._caution)
+            if isinstance(budget, GroupBudget):
+                ham = sum(each.ham for each in self.scopes if each.name not in (STARTER, SHARED))
+                cutoffs = thresholds.shifted(cutoffs, budget.leeway, ham)
+            self._cutoffs[budget] = cutoffs
+            self._meter.entries += 1
         return cutoffs
 
     def needs_database(self) -> bool:
@@ -126,7 +163,7 @@ class Scorers:
         return scorer
 
     def _renewed(self, name: str) -> Scorer:
-        scopes = visible(self._db, name, starter=self.uses_starter)
+        scopes = [*shipped.scopes(self.uses_starter), *visible(self._db, name)]
         key = scopes[-1].name if scopes else ""  # Groups with no labels share one scorer.
         scorer = self._scorers.get(key)
         if not scorer or scorer.scopes != scopes:
@@ -135,7 +172,9 @@ class Scorers:
             scorer = self._scorers[key] = Scorer(self._db, lookups, self._meter, general)
         return scorer
 
-    def _lookup(self, scope: Scope) -> Lookup:
+    def _lookup(self, scope: Scope) -> Lookup | Shipped:
+        if scope.name == STARTER:
+            return shipped.counts("tuned")
         lookup = self._lookups.get(scope.name)
         if not lookup or lookup.scope != scope:
             lookup = self._lookups[scope.name] = Lookup(self._db, scope, self._meter)

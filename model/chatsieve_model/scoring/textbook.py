@@ -5,9 +5,9 @@ from math import fsum
 
 from chatsieve_model import bayes
 from chatsieve_model.records import MAX_CLUES, Clue, Method, Result, Verdict
-from chatsieve_model.store import counts
+from chatsieve_model.store import counts, shipped
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope
+from chatsieve_model.store.scopes import STARTER, Scope
 from chatsieve_model.text.tokens import PLAIN, plain_words
 
 
@@ -16,7 +16,8 @@ class Textbook:
 
     def __init__(self, db: Database, scopes: list[Scope]) -> None:
         self._db = db
-        self._editions = [scope.edition for scope in scopes]
+        self._editions = [scope.edition for scope in scopes if scope.name != STARTER]
+        self._has_starter = len(self._editions) < len(scopes)
         self._messages = (sum(s.spam for s in scopes), sum(s.ham for s in scopes))
         self._totals: tuple[int, int, int] | None = None
 
@@ -34,7 +35,7 @@ class Textbook:
         return Result(verdict, score, heaviest.copy, probability=bayes.probability(score))
 
     def _multinomial_clues(self, text: str, alpha: float) -> list[Clue]:
-        self._totals = self._totals or counts.plain_totals(self._db, self._editions)
+        self._totals = self._totals or self._plain_totals()
         in_spam, in_ham, vocabulary = self._totals
         words = plain_words(text)
         clues = []
@@ -55,8 +56,22 @@ class Textbook:
             )
         return clues
 
+    def _starter(self) -> dict[str, list[int]]:
+        return shipped.plain_counts() if self._has_starter else {}
+
+    def _plain_totals(self) -> tuple[int, int, int]:
+        """The words in spam, those in ham, and the distinct ones."""
+        starter = self._starter()
+        spam, ham = (sum(row[at] for row in starter.values()) for at in (2, 3))
+        distinct = len(starter)
+        for word, in_spam, in_ham in counts.plain_uses(self._db, self._editions):
+            spam, ham, distinct = spam + in_spam, ham + in_ham, distinct + (word not in starter)
+        return spam, ham, distinct
+
     def _sums(self, words: list[str]) -> defaultdict[str, list[int]]:
         sums: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+        starter = self._starter()
+        sums.update((word, starter[word]) for word in words if word in starter)
         for edition in self._editions:
             for token, *row in counts.read_rows(self._db, edition, words):
                 sums[token] = [total + more for total, more in zip(sums[token], row, strict=True)]

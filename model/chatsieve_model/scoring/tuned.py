@@ -1,6 +1,7 @@
 """The tuned method: weights from the counts of several scopes, and a score from the weights."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import filterfalse, repeat
 
@@ -10,6 +11,7 @@ from chatsieve_model import bayes
 from chatsieve_model.records import MAX_CLUES, Clue, ClueKind, Example, Message
 from chatsieve_model.store.lookup import SPAM_UNIT, Lookup, Meter
 from chatsieve_model.store.scopes import STARTER
+from chatsieve_model.store.shipped import Shipped
 from chatsieve_model.text.normalize import UNSPACED
 from chatsieve_model.text.tokens import Reading
 
@@ -20,6 +22,7 @@ STRENGTHS = {
     "root": 0.5,
     "pair": 0.6,
     "character": 1.8,
+    "triple": 2.5,
     "number": 0.25,
     "shape": 2.0,
     "emoji": 2.3,
@@ -59,19 +62,20 @@ def _term_without(holding: bayes.Pair, own: bayes.Pair, messages: bayes.Pair) ->
 class Tuned:
     """Scores against some scopes, as they stand at one generation."""
 
-    def __init__(self, lookups: list[Lookup], meter: Meter) -> None:
+    def __init__(
+        self, lookups: Sequence[Lookup | Shipped], meter: Meter, adverts: Shipped | None = None
+    ) -> None:
+        """Unlike the starter set, `adverts` do not fade."""
         self._meter = meter
         own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
         labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
-        spam = ham = 0.0
-        self._sources: list[tuple[Lookup, float, float]] = []
-        for lookup in lookups:
-            shares, in_language = (1.0, 1.0), 1.0
-            if lookup.scope.name == STARTER:
-                shares, in_language = bayes.starter_shares(labels), bayes.STARTER_LANGUAGE_SHARE
-            spam += shares[0] * lookup.totals[0] * in_language
-            ham += shares[1] * lookup.totals[1] * in_language
-            self._sources.append((lookup, *shares))
+        faded = bayes.starter_shares(labels)
+        self._sources: list[tuple[Lookup | Shipped, float, float]] = [
+            (each, *(faded if each.scope.name == STARTER else (1.0, 1.0))) for each in lookups
+        ]
+        self._sources += [(adverts, 1.0, 1.0)] if adverts else []
+        spam = sum(each.totals[0] * share for each, share, _ in self._sources)
+        ham = sum(each.totals[1] * share for each, _, share in self._sources)
         self._messages = (spam, ham)
         if not (spam and ham):  # There are no odds to compare.
             self._sources = []
@@ -79,7 +83,9 @@ class Tuned:
         self._by_counts: dict[tuple[float, bayes.Pair], bayes.Term] = {}
 
     def weigh(self, message: Message) -> "Weighing":
-        reading = Reading(message, self._known_words)
+        return self.weigh_reading(Reading(message, self._known_words))
+
+    def weigh_reading(self, reading: Reading) -> "Weighing":
         cache = self._terms
         if missing := list(filterfalse(cache.__contains__, reading.tokens)):
             self._remember(missing)

@@ -1,20 +1,34 @@
-"""The model-written examples that let a new installation work before anyone labels."""
+"""The model-written examples that let a new installation work before anyone labels.
 
+They ship counted, so that no start has to read them: see `python -m tests.starter_counts`.
+"""
+
+import gzip
 import json
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from chatsieve_model.records import Example, Message
 
-FILES = sorted(Path(__file__).parent.glob("*.jsonl"))
+FOLDER = Path(__file__).parent
+
+# For the tuned method, for groups that welcome adverts, and for the textbook methods
+Part = Literal["tuned", "adverts", "plain"]
 
 
-def examples(language: str = "*") -> Iterator[Example]:
-    for path in filter(lambda path: path.match(f"{language}.jsonl"), FILES):
+class Counted(NamedTuple):
+    edition: int  # A checksum of the examples and the tokenizer
+    spam: int
+    ham: int
+    rows: list[tuple[list[int], list[str]]]  # Some counts, and the tokens that have them
+
+
+def examples(language: str, writer: str = "*") -> Iterator[Example]:
+    for path in sorted(FOLDER.glob(f"examples/{language}.{writer}.jsonl")):
         for row in map(json.loads, path.read_bytes().splitlines()):
-            yield Example(Message.of(row["text"], row.get("extra", ())), row["label"])
+            yield Example(Message.of(row["text"]), row["label"])
 
 
-def edition() -> str:
-    return f"starter {zlib.crc32(b''.join(path.read_bytes() for path in FILES)):08x}"
+def counted(part: Part) -> Counted:
+    return Counted(*json.loads(gzip.decompress((FOLDER / f"{part}.json.gz").read_bytes())))

@@ -24,18 +24,6 @@ TOKENS_IN_MEMORY = 300_000
 T = TypeVar("T")
 
 
-def replace_all(db: Database, scope_name: str, examples: Iterable[Example], name: str) -> None:
-    """Make the batch of this name the scope's only one. Does nothing if it is there."""
-    scope = ensure_scope(db, scope_name)
-    if name in live_batches(db, scope).values():
-        return
-    with staging(db):
-        live = live_batches(db, scope)  # Again, since another process may have held the lock.
-        if name not in live.values():
-            with switching(db, {scope: {stage(db, scope, examples, name)}}):
-                pass
-
-
 def live_batches(db: Database, scope: Scope) -> dict[int, str]:
     query = "SELECT id, name FROM batches WHERE scope = ? AND live"
     return dict(db.conn.execute(query, (scope.id,)).fetchall())

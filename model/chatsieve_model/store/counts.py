@@ -73,11 +73,10 @@ def read_rows(db: Database, edition: int, wanted: list[str]) -> Iterator[Row]:
     )
 
 
-def plain_totals(db: Database, editions: list[int]) -> tuple[int, int, int]:
-    """Plain words over several scopes: those in spam, those in ham, and the distinct ones."""
-    spam, ham, distinct = db.conn.execute(
-        """SELECT total(spam_uses), total(ham_uses), count(DISTINCT token)
-        FROM json_each(?) CROSS JOIN counts ON edition = value AND token >= ? AND token < ?""",
+def plain_uses(db: Database, editions: list[int]) -> Iterator[tuple[str, int, int]]:
+    """Each plain word of several scopes, and its uses in spam and in ham."""
+    return db.conn.execute(
+        """SELECT token, sum(spam_uses), sum(ham_uses) FROM json_each(?) CROSS JOIN counts
+        ON edition = value AND token >= ? AND token < ? GROUP BY token""",
         (json.dumps(editions), PLAIN, PLAIN + chr(0x10FFFF)),
-    ).fetchone()
-    return int(spam), int(ham), distinct
+    )

@@ -119,3 +119,15 @@ def index_folded_words(db: Database) -> None:
         "CREATE VIRTUAL TABLE label_words USING fts5 (text, content='')",
     ):
         db.execute(statement)
+
+
+@migrations()
+def drop_the_starter_set(db: Database) -> None:
+    """Its counts come with the package now."""
+    its = "SELECT id FROM scopes WHERE name = 'starter'"
+    for table in ("batches", "labels", "calibrations"):
+        db.execute(f"DELETE FROM {table} WHERE scope = ({its})")
+    db.execute(
+        f"DELETE FROM counts WHERE edition = (SELECT edition FROM scopes WHERE id = ({its}))"
+    )
+    db.execute("DELETE FROM scopes WHERE name = 'starter'")

@@ -9,13 +9,12 @@ from chatsieve_model.text.tokens import RECIPE
 STARTER = "starter"
 SHARED = "shared"
 
-_VISIBLE = f"""SELECT * FROM scopes WHERE name = ?2
-    UNION ALL SELECT * FROM scopes WHERE name = '{SHARED}' AND name != ?1
+_VISIBLE = f"""SELECT * FROM scopes WHERE name = '{SHARED}' AND name != ?1
     UNION ALL SELECT * FROM scopes WHERE name != ?1 AND id IN (
         SELECT partner FROM partners WHERE scope = (SELECT id FROM scopes WHERE name = ?1)
         UNION ALL SELECT id FROM scopes WHERE circle = (SELECT circle FROM scopes WHERE name = ?1)
     )
-    UNION ALL SELECT * FROM scopes WHERE name = ?1 AND name IS NOT ?2"""
+    UNION ALL SELECT * FROM scopes WHERE name = ?1"""
 
 
 class Scope(NamedTuple):
@@ -63,6 +62,6 @@ def all_scopes(db: Database) -> list[Scope]:
     return [Scope(*row) for row in db.conn.execute("SELECT * FROM scopes")]
 
 
-def visible(db: Database, name: str, *, starter: bool) -> list[Scope]:
-    """A scope and those that it builds on, the most general first."""
-    return [Scope(*row) for row in db.conn.execute(_VISIBLE, (name, STARTER if starter else None))]
+def visible(db: Database, name: str) -> list[Scope]:
+    """A scope and the stored ones that it builds on, the most general first."""
+    return [Scope(*row) for row in db.conn.execute(_VISIBLE, (name,))]

@@ -5,6 +5,8 @@ stand in for each other become one, so its output is for comparing and never for
 """
 
 import unicodedata
+import zlib
+from array import array
 from collections.abc import Callable
 
 import regex
@@ -71,6 +73,7 @@ _TWINS = {
     if len(character) == 1
 }
 _LOOK_ALIKES = {other: letter for letter, others in _SUPPLEMENT.items() for other in others}
+_LAST_CHECKED = 0x20000  # Every new version of Unicode adds something below this.
 _DIGITS_AS_LETTERS = str.maketrans("013456789@$", "oieasbtbgas")
 
 
@@ -158,3 +161,13 @@ def word_skeleton(cleaned: str) -> str:
 def looks_disguised(chunk: str) -> bool:
     """Whether raw text mixes alphabets in a word, hides characters in one, or styles it."""
     return not chunk.isascii() and _DISGUISED.search(chunk) is not None
+
+
+def tables_checksum() -> int:
+    """Changes when a library learns new characters, and not with its every release."""
+    characters = array("I", range(_LAST_CHECKED)).tobytes().decode("utf-32", "surrogatepass")
+    spans = [
+        [run.span() for run in regex.finditer(rf"\p{{{kind}}}+", characters)]
+        for kind in ("Unassigned", "Extended_Pictographic")
+    ]
+    return zlib.crc32(repr((spans, _TWINS)).encode(errors="replace"))

@@ -12,6 +12,7 @@ from chatsieve_model.text.normalize import UNSPACED, clean, looks_disguised, ske
 STEM_LENGTH = 4
 ROOT_LENGTH = 6
 DISGUISE = "disguise:"
+JAPANESE_SHARE = 0.2  # Of hiragana. Chinese adverts use the odd one as an ornament.
 # Without a scheme or a path, a dotted name is more often code or a missing space than a site.
 _BARE_DOMAINS = "com|net|org|info|biz|io|me|co|ru|su|ua|uk|de|br|cn|ir|xyz|top|app|site|online|рф"
 
@@ -34,6 +35,8 @@ ORDINARY = re.compile(r"""([а-яёА-ЯЁ]+|[a-zA-Z]+|[0-9]+)([-.,!?:;()"»]*)"
 _DOTTED_WORD = regex.compile(r"(?<!\p{L})\p{L}([-._*·•|])(?:\p{L}\1){2,}\p{L}(?!\p{L})")
 _LINK_WORD = regex.compile(r"[\p{L}\d]{3,}")
 _LETTER_RUN = regex.compile(r"\D+")
+_HAN = regex.compile(r"\p{Han}")
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
 _DIGIT = regex.compile(r"\d")
 
 
@@ -53,9 +56,25 @@ def cut(chunk: str) -> list[Piece]:
     cleaned = _DOTTED_WORD.sub(lambda match: match[0][::2], clean(chunk))
     matches = (_PIECE_OR_LINK if _MAYBE_LINK.search(cleaned) else _PIECE).finditer(cleaned)
     found = [_MAKERS[match.lastgroup](match[match.lastgroup or 0]) for match in matches]
+    if len(found) > 2 and _HAN.search(cleaned):
+        _read_unspaced(found, cleaned)
     if found and looks_disguised(chunk):
         found[0] = replace(found[0], tokens=(*found[0].tokens, DISGUISE))
     return found
+
+
+def _read_unspaced(found: list[Piece], text: str) -> None:
+    """Add runs of three characters, and keep Japanese from being taken for Chinese."""
+    is_japanese = len(_HIRAGANA.findall(text)) >= JAPANESE_SHARE * len(text)
+    run = ""
+    for at, piece in enumerate(found):
+        if not piece.tokens[0].startswith("character:"):
+            run = "" if piece.stem else run  # A mark put between characters hides nothing.
+        elif is_japanese:
+            stem = "ja" + piece.stem
+            found[at] = Piece(piece.shown, ("character:" + stem,), stem, piece.word)
+        elif len(run := run[-2:] + piece.stem) == 3:
+            found[at] = Piece(piece.shown, (*piece.tokens, "triple:" + run), piece.stem, piece.word)
 
 
 def word_piece(text: str) -> Piece:

@@ -3,21 +3,19 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
 from itertools import pairwise
 
 import regex
 
 from chatsieve_model import bayes
 from chatsieve_model.records import ClueKind, Message
+from chatsieve_model.text.normalize import tables_checksum
 from chatsieve_model.text.pieces import DISGUISE, ORDINARY, Piece, cut, word_piece
 from chatsieve_model.text.spacing import Vocabulary, rejoin
 
-# Counts made by another recipe are rebuilt. Raise the number with any change to the tokens.
-RECIPE = (
-    f"4 unicode {unicodedata.unidata_version} regex {version('regex')} "
-    f"confusables {version('confusable-homoglyphs')}"
-)
+RECIPE_NUMBER = 5  # Raise it with any change to the tokens.
+# Counts made by another recipe are rebuilt.
+RECIPE = f"{RECIPE_NUMBER} unicode {unicodedata.unidata_version} tables {tables_checksum():08x}"
 PLAIN = "plain:"
 EVERY_MESSAGE = "message:"  # Counted for each label, so that its row holds the totals
 CHUNKS_CACHED = 30_000

@@ -36,7 +36,7 @@ async def test_a_plain_bio_with_a_link_stands(day_one):
 
 async def test_an_advert_for_a_name_holds_without_a_lookup(day_one):
     day_one.telegram.fail("getChat", 400, "Bad Request: chat not found", times=9)
-    user = await day_one.newcomer("Easy money from home, earn $900 a week")
+    user = await day_one.newcomer("Easy money, earn $900 daily, guaranteed profit")
     assert not day_one.group.has(await day_one.say(user, "so true"))
 
 

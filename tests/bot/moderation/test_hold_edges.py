@@ -56,7 +56,7 @@ async def test_banned_by_the_bot_cannot_repost(guarded):
 
 
 async def test_the_repost_shows_no_advert_name(day_one):
-    user = await day_one.newcomer("Easy money from home, earn $900 a week")
+    user = await day_one.newcomer("Easy money, earn $900 daily, guaranteed profit")
     assert not day_one.group.has(await day_one.say(user, "so true"))
     await passes(day_one, user)
     assert not day_one.reposts("Easy money")

@@ -67,3 +67,8 @@ async def admin(scene, sign_in):
 async def operator(scene, browser):
     await (client := browser()).post(logins.link(scene.core.db, "", logins.OPERATOR, scene.clock()))
     return client
+
+
+@pytest.fixture
+def at(scene):
+    return f"/{scene.group.id}/"

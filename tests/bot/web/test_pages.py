@@ -1,17 +1,10 @@
 import json
 import re
 
-import pytest
-
 from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, LABELLED, QUESTION, UNSEEN_ADVERT
 from tests.scene import words
-
-
-@pytest.fixture
-def at(scene):
-    return f"/{scene.group.id}/"
 
 
 def messages(page):

@@ -10,11 +10,6 @@ FILE = f'label,text\nSpam,"{ADVERT}"\nGood,"{QUESTION}"\n'
 LABELS = "SELECT label, text FROM labels WHERE batch IN (SELECT id FROM batches WHERE uploaded)"
 
 
-@pytest.fixture
-def at(scene):
-    return f"/{scene.group.id}/"
-
-
 async def preview_of(client, at, content=FILE, name="a.csv", **fields):
     return await client.submit(at + "upload", {"file": (name, content)}, **fields)
 

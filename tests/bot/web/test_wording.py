@@ -78,3 +78,15 @@ async def test_no_english_gets_past_the_catalogue(scene, admin, monkeypatch):
         set(re.findall("[a-z]{2,}", text.lower())) - set(re.findall("[a-z]+", theirs.lower()))
         == set()
     )
+
+
+async def test_pages_follow_telegram_and_failing_that_the_browser(scene, admin, at, browser):
+    page = await browser().get("/", headers={"Accept-Language": "ja, ru-RU;q=0.8"})
+    assert '<html lang="ru" dir="ltr">' in page.text and "/dashboard" in page.text
+    await scene.say(scene.member, ADVERT)
+    for code in languages.NAMES:
+        await scene.say(scene.admin | {"language_code": code}, "/start", chat=scene.private)
+        for name in PAGES:
+            page = await admin.get(at + name)
+            assert f'lang="{code}" dir="{"rtl" if code == "fa" else "ltr"}"' in page.text
+            assert ("Sign out" in page.text, page.status_code < 500) == (code == "en", True)

@@ -100,7 +100,7 @@ def likeness(engine, text, group=1):
         ("Good morning all", "Buy cheap followers now"),
         ("Доброе утро всем 🔥💰", "Продам аккаунты недорого"),
         ("Happy birthday Olga", "Best casino bonus"),
-        ("DM me", "Cheap followers"),
+        ("DM me", "Free crypto signals"),
         ("Günaydın arkadaşlar", "出售账号便宜"),
     ],
 )

@@ -55,14 +55,8 @@ def test_a_failed_import_leaves_nothing(db):
         raise InputError("bad line")
 
     with pytest.raises(InputError):
-        bulk.replace_all(db, SHARED, failing(), "file")
+        imports.learn_all(db, SHARED, failing(), "file")
     assert query(db.path, "SELECT * FROM labels") == stored_counts(db.path) == []
-
-
-def test_replacing_drops_the_earlier_batch(db, tmp_path):
-    bulk.replace_all(db, SHARED, EXAMPLES, "first")
-    bulk.replace_all(db, SHARED, EXAMPLES[5:], "second")
-    assert stored_counts(db.path) == counts_of(LABELLED[5:], tmp_path / "other.db")
 
 
 def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):

@@ -5,6 +5,16 @@ from sqlite_utils import Database
 _STATEMENTS = (
     "ALTER TABLE groups ADD language TEXT NOT NULL DEFAULT 'en'",
     "ALTER TABLE groups ADD adverts INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE groups ADD leeway REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE groups ADD sampled INTEGER NOT NULL DEFAULT 0",  # When the leeway was last set
+    """CREATE TABLE samples (
+        chat INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        sender INTEGER NOT NULL,
+        time INTEGER NOT NULL,
+        excess REAL NOT NULL,  -- its score, less the flag cut-off that the labels gave then
+        PRIMARY KEY (chat, number)
+    ) WITHOUT ROWID""",
     """CREATE TABLE speakers (  -- those who have dealt with the bot itself
         id INTEGER PRIMARY KEY,
         language TEXT NOT NULL,

@@ -1,0 +1,27 @@
+"""Setting a group's flag and hold cut-offs from the scores of its live messages."""
+
+from chatsieve.botapi.post import Post
+from chatsieve.core import Core
+from chatsieve.store import groups, samples
+from chatsieve.store.groups import Group
+from chatsieve_model import Budget, Result
+from chatsieve_model.engine import traffic
+
+RENEWED_EVERY = 100
+LATER_ONE_IN = 10  # Once the window is full, so that a busy group does not pay for every message
+
+_DEFAULT = Budget()
+
+
+def note(core: Core, group: Group, post: Post, result: Result) -> None:
+    if group.sampled >= traffic.WINDOW and post.id % LATER_ONE_IN:
+        return
+    db, chat, cutoff = core.db, group.chat, core.engine.cutoffs(group.chat, _DEFAULT).flag
+    if result.copy_of or result.repeat or cutoff == float("inf"):
+        return
+    number = samples.add(db, chat, post.sender.id, core.now(), result.score - cutoff)
+    if number % RENEWED_EVERY == 0:
+        samples.drop_up_to(db, chat, number - traffic.WINDOW)
+        leeway = traffic.leeway(samples.of_the_blameless(db, chat))
+        leeway = group.leeway if leeway is None else round(leeway, 2)
+        groups.update(db, chat, leeway=leeway, sampled=number)

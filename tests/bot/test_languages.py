@@ -1,0 +1,82 @@
+import re
+from string import Formatter
+
+import pytest
+
+from chatsieve.botapi.text import ANSWER_LIMIT, MESSAGE_LIMIT, fill, quoted
+from chatsieve.wording import card_words, command_words, languages, member_words
+from chatsieve.wording.refusals import Why
+from tests import catalogues
+from tests.examples import ADVERT, DOUBTFUL
+from tests.scene import labels_on, words
+
+COMMAND_LIMIT = 256
+
+
+def forms(text):
+    return list(text) if isinstance(text, tuple | list) else [text]
+
+
+def fields(text):
+    names = {name for _, name, _, _ in Formatter().parse(text) if name}
+    return names | set(re.findall(r"(?<![A-Za-z0-9/])/[a-z]+", text))
+
+
+@pytest.mark.parametrize("code", catalogues.TRANSLATED)
+def test_a_catalogue_is_whole_current_compiled_and_within_limits(code):
+    translated = {each.id: each.string for each in catalogues.read(code) if each.id}
+    assert translated.keys() == catalogues.extracted().keys(), catalogues.__doc__
+    compiled = languages.catalogue(code)
+    for source, text in translated.items():
+        for form in forms(text):
+            assert form and fields(form) == fields(forms(source)[-1]), source
+            assert len(form) < MESSAGE_LIMIT * 0.9, source
+        said = compiled.ngettext(*source, 1) if forms(source)[1:] else compiled.gettext(source)
+        assert said in forms(text), "install the package again to compile it"
+    with languages.speaking(code):
+        for line in (*(each.value for each in Why), *card_words.ANSWERS.values()):
+            assert len(line.template(5)) <= max(ANSWER_LIMIT, len(line.singular)), line
+        assert max(len(line()) for line in command_words.COMMANDS.values()) <= COMMAND_LIMIT
+
+
+def in_language(code, line, **values):
+    with languages.speaking(code):
+        return line(**values)
+
+
+async def test_each_chat_has_its_own_language(guarded):
+    scene = guarded
+    await scene.say(scene.admin | {"language_code": "pt-BR"}, "/start", chat=scene.private)
+    await scene.choose("🌐", "Deutsch")
+    scene.group.join(newcomer := scene.user() | {"language_code": "uk"})
+    await scene.say(newcomer, DOUBTFUL)
+    await scene.wait(10)
+    callout = scene.group.from_bot[-1]
+    assert labels_on(callout) == [in_language("de", member_words.GET_IT_BACK)]
+    assert in_language("pt", card_words.BUTTONS["ham"]) in labels_on(scene.private.from_bot[-1])
+    private = scene.telegram.private(newcomer)
+    start = re.search(r"start=([\w-]+)", str(callout))[1]
+    await scene.say(newcomer, f"/start {start}", chat=private)
+    assert in_language("uk", member_words.HELD, count=1, group="Group") in words(
+        private.from_bot[-1]
+    )
+
+
+async def test_a_new_group_follows_whoever_added_the_bot(guarded):
+    spoken = "SELECT language FROM groups WHERE title = 'New' ORDER BY chat DESC"
+    for code in ("es-419", "ja"):
+        guarded.telegram.group("New", guarded.user() | {"language_code": code})
+    await guarded.settle()
+    assert guarded.rows(spoken) == [("es",), ("en",)]
+
+
+async def test_a_persian_card_keeps_its_order_and_its_entities(scene):
+    await scene.say(scene.admin | {"language_code": "fa"}, "/start", chat=scene.private)
+    await scene.say(scene.user("Bob \u202e12"), ADVERT)
+    text = words(scene.private.from_bot[-1])
+    assert "\u2068Bob 12\u2069" in text and "\u202e" not in text
+    assert text.startswith("\N{RIGHT-TO-LEFT MARK}")
+
+
+def test_a_persian_name_does_not_reorder_english():
+    assert fill(card_words.FROM, name=quoted("علی"), id=5).text == "From \u2068علی\u2069 (id 5)"
