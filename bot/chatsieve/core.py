@@ -38,12 +38,11 @@ class Core:
         starter: bool = True,
         budget: Budget | None = None,
         clock: Callable[[], float] = time.time,
-        thorough: bool = False,
         create: bool = True,
     ) -> None:
         self.db = Store(path, create=create, accept_empty=False)
         try:
-            self.engine = Engine(self.db, MIGRATIONS, use_starter=starter, thorough=thorough)
+            self.engine = Engine(self.db, MIGRATIONS, use_starter=starter)
         except BaseException:
             self.db.close()
             raise

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Awaitable, Callable, Hashable
 
 from chatsieve.store.connection import is_locked
-from chatsieve_model.engine import is_damage
+from chatsieve_model.engine import cause_of, is_damage
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,9 @@ class Jobs:
         try:
             await _outlasting_locks(work)
         except sqlite3.OperationalError as error:
-            log.error("The database failed, trying again in %d s: %s", RETRY_SECONDS, error)
+            log.error(
+                "The database failed, trying again in %d s: %s", RETRY_SECONDS, cause_of(error)
+            )
             self._rest(key, RETRY_SECONDS, work)
         except Exception as error:
             if is_damage(error):

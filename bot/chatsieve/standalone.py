@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import (
     AbstractAsyncContextManager,
@@ -25,12 +26,15 @@ from chatsieve.intake.webhook import Webhook
 from chatsieve.lookups.sources import Sources
 from chatsieve.runtime import Runtime
 from chatsieve.settings import Settings
+from chatsieve.store.connection import Store
 from chatsieve_model import DatabaseError, Error
 from chatsieve_model.engine import OWNER_ONLY, is_damage
 
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 2  # For calls that are on their way. A message cut off might be sent twice.
+# While a thread works on an upload, the loop waits this long after every statement and packet.
+SWITCH_SECONDS = 0.0005
 LOCK_WAIT_SECONDS = 1  # Waiting for another writer stops everything, signals included.
 
 
@@ -40,8 +44,9 @@ Serving = Callable[[Settings, Runtime, Poller | Webhook], AbstractAsyncContextMa
 
 def run(config: Settings, serving: Serving | None) -> None:
     """Work until SIGINT or SIGTERM. Raises Error, with no token in it, if that is impossible."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Opening may mean a long rebuild.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Opening may mean a long backup.
     with suppress(KeyboardInterrupt, asyncio.CancelledError), _opened(config) as core:
+        sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()  # Or each full collection would walk every imported module.
         try:
             asyncio.run(_work(config, core, serving))
@@ -59,7 +64,7 @@ def run(config: Settings, serving: Serving | None) -> None:
 
 @contextmanager
 def _opened(config: Settings) -> Iterator[Core]:
-    core = Core(config.db, starter=config.starter, budget=config.budget, thorough=True)
+    core = Core(config.db, starter=config.starter, budget=config.budget)
     with closing(core.db):
         core.db.wait_for_writers(LOCK_WAIT_SECONDS)
         if not core.db.path:
@@ -85,7 +90,7 @@ def cancel_on_signals() -> None:
 
 async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
     cancel_on_signals()
-    async with connected(config) as application, AsyncExitStack() as stack:
+    async with connected(config, patient=True) as application, AsyncExitStack() as stack:
         runtime = Runtime(
             core, application.bot, HANDLERS, config.chats, exclusive=True, sources=Sources(config)
         )
@@ -100,10 +105,27 @@ async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
         log.info("Running as @%s with the database %s", application.bot.username, config.db)
         publish_menus(core)
         runtime.inbox.wake()
-        tasks = [asyncio.create_task(work) for work in (intake.run(), runtime.tick())]
+        tasks = [
+            asyncio.create_task(work) for work in (intake.run(), runtime.tick(), _check_file(core))
+        ]
         for task in tasks:
             stack.callback(task.cancel)
         await asyncio.gather(*tasks)
+
+
+async def _check_file(core: Core) -> None:
+    """Opening read only a little of a large file. Raises DatabaseError if the rest is damaged."""
+    if not (core.db.path and core.db.is_large):
+        return
+    with closing(Store(core.db.path, create=False)) as own:
+        checking = asyncio.create_task(asyncio.to_thread(own.check_damage))
+        try:
+            await asyncio.shield(checking)
+        finally:
+            while not checking.done():
+                own.conn.interrupt()
+                await asyncio.wait([checking], timeout=0.05)
+            checking.exception()
 
 
 async def _wind_down(runtime: Runtime) -> None:

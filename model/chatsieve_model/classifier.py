@@ -44,7 +44,7 @@ class Classifier:
         self._db = Database(path)
         try:
             self._engine = Engine(self._db, use_starter=starter)
-            self._engine.calibrate(None)
+            self._engine.calibrate(None, *self._engine.outdated())
         except BaseException:
             self._db.close()
             raise

@@ -18,9 +18,17 @@ from chatsieve_model.records import (
 )
 from chatsieve_model.scoring import calibration
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import browsing, bulk, groups, imports, labels, schema
+from chatsieve_model.store import browsing, bulk, groups, imports, labels, schema, steps
 from chatsieve_model.store.browsing import searchable
-from chatsieve_model.store.database import IN_MEMORY, OWNER_ONLY, Database, dated, is_damage
+from chatsieve_model.store.counts import size_of
+from chatsieve_model.store.database import (
+    IN_MEMORY,
+    OWNER_ONLY,
+    Database,
+    cause_of,
+    dated,
+    is_damage,
+)
 from chatsieve_model.store.scopes import (
     Scope,
     all_scopes,
@@ -28,11 +36,12 @@ from chatsieve_model.store.scopes import (
     find_scope,
     group_of,
     scope_name,
+    visible,
 )
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
-from chatsieve_model.text.tokens import clue_words
+from chatsieve_model.text.tokens import RECIPE, clue_words
 from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
@@ -43,6 +52,7 @@ __all__ = [
     "Engine",
     "Fingerprint",
     "GroupBudget",
+    "cause_of",
     "clean",
     "clue_words",
     "dated",
@@ -50,6 +60,7 @@ __all__ = [
     "is_damage",
     "rejoin",
     "searchable",
+    "size_of",
     "starter",
     "traffic",
     "word_skeleton",
@@ -66,16 +77,13 @@ class Engine:
 
     MIGRATIONS = schema.migrations
 
-    def __init__(
-        self, db: Database, *others: Migrations, use_starter: bool, thorough: bool = False
-    ) -> None:
+    def __init__(self, db: Database, *others: Migrations, use_starter: bool) -> None:
         """`others` are the migrations of the caller's own tables in the same file."""
         self._db = db
         self._scorers = Scorers(db, use_starter=use_starter)
         self.uses_starter = use_starter
-        db.migrate(self.MIGRATIONS, *others, thorough=thorough)
+        db.migrate(self.MIGRATIONS, *others)
         db.watch("scopes", "partners")
-        bulk.rebuild(db, only_outdated=True)
 
     @classmethod
     def held_out(
@@ -118,6 +126,9 @@ class Engine:
         self._scorers.clear()
 
     def calibrate(self, *only: int | None, share: float = STALE_SHARE) -> None:
+        """The groups that are named also get their counts rebuilt, if those are outdated."""
+        for scope in (each for group in only for each in visible(self._db, scope_name(group))):
+            steps.run(self.rebuilding(group_of(scope.name)))
         for _ in self.calibrating(*only, share=share):
             pass
 
@@ -196,8 +207,22 @@ class Engine:
         return imports.take_back(self._db, number, also)
 
     def rebuild(self) -> None:
-        bulk.rebuild(self._db)
+        for scope in all_scopes(self._db):
+            steps.run(bulk.rebuilding(self._db, scope.name, only_outdated=False))
         self.calibrate(share=0)
+
+    def outdated(self) -> list[int | None]:
+        """The groups whose counts were made by another tokenizer. Those serve until rebuilt."""
+        return [group_of(each.name) for each in all_scopes(self._db) if each.recipe != RECIPE]
+
+    def rebuilding(self, group: int | None) -> Iterator[float]:
+        """If it is outdated. Yields the seconds to pause, every few milliseconds."""
+        return bulk.rebuilding(self._db, scope_name(group), only_outdated=True)
+
+    def size(self, group: int) -> int:
+        """The most bytes that the group's labels and counts can take."""
+        scope = find_scope(self._db, scope_name(group))
+        return scope.size if scope else 0
 
     # Looking through the labels
 
@@ -250,8 +275,11 @@ class Engine:
     def forget_group(self, group: int) -> int:
         return groups.drop(self._db, group)
 
-    def forget_person(self, person: int) -> int:
-        return labels.forget_person(self._db, person)
+    def given_by(self, person: int) -> list[int]:
+        return labels.given_by(self._db, person)
+
+    def forget_person(self, person: int, given: list[int]) -> int:
+        return labels.forget_person(self._db, person, given)
 
     def drop_leftovers(self) -> None:
         """Unlearnt text can stay in the search index, and in what an interrupted import staged."""

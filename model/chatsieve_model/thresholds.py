@@ -5,7 +5,7 @@ wrong labels. So a curve is fitted to the top of the ham's scores and followed o
 """
 
 from dataclasses import dataclass
-from math import inf, log, log1p
+from math import inf, log
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ HAM_TO_RAISE = 100
 HAM_TO_LOWER = 500
 HAM_TO_OUTWEIGH_TRAFFIC = 500
 HARMLESS_SPAM, SPAM_TO_MISLEAD = 10, 40
-CAUTION = 1.4
+MOST_CAUTION = 1.8
 STARTER_MARGIN = 0.15  # Two scores that can each raise a false alarm must share the budget.
 FENCE = 2.0  # In spreads beyond where the highest honest score is expected
 LEAST = Cutoffs(0.75, 2.0)  # A group whose ham is all alike must still survive a new topic.
@@ -102,7 +102,8 @@ STARTER = Calibration(0, 1.43, 0.5, [])
 
 def caution(spam: int, ham: int) -> float:
     """Real spam teaches everyday words too, which raises all scores until real ham clears them."""
-    return CAUTION * log1p(max(0, spam - HARMLESS_SPAM) / (SPAM_TO_MISLEAD + 1.5 * ham))
+    excess = max(0, spam - HARMLESS_SPAM)
+    return MOST_CAUTION * excess / (excess + SPAM_TO_MISLEAD + 1.5 * ham)
 
 
 def cutoffs(calibrations: list[Calibration], budget: Budget, caution: float = 0) -> Cutoffs:

@@ -24,8 +24,8 @@ HIDDEN_PER_LIKELY = 1.2  # Spam that scores under LIKELY_SPAM, for each that is 
 UPPER, LOWER = 0.05, 0.25  # The shares of messages through which the tail is drawn
 
 
-def leeway(samples: Iterable[tuple[int, float]]) -> float | None:
-    """From senders and their scores less the cut-off, newest first. None if there are too few."""
+def leeway(samples: Iterable[tuple[int, float]]) -> float:
+    """From senders and their scores less the cut-off, newest first. 0 if there are too few."""
     ranked = sorted(_credible(samples), reverse=True)
     ranked = [  # Copies score alike.
         each
@@ -33,7 +33,7 @@ def leeway(samples: Iterable[tuple[int, float]]) -> float | None:
         if each <= PLAINLY_SPAM and (each < ORDINARY or each != above)
     ]
     if len(ranked) < LEAST_MESSAGES:
-        return None
+        return 0
     # Spam can only raise this estimate, so it is safe to tighten by. The other may overshoot.
     if (estimate := _line(ranked, 0)) <= 0:
         seen = ranked[len(ranked) // (2 * Budget().flag)]

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from chatsieve_model import Classifier
+from tests.benchmarks import full_groups
 from tests.benchmarks.publishing import machine, publish, table
 from tests.benchmarks.running import megabytes
 from tests.benchmarks.stock import MARK
@@ -32,28 +33,34 @@ class Bench:
     """A trained database, real ham, and real spam that the model deletes."""
 
     def __init__(self, folder):
-        self.folder, self.trained = folder, folder / "trained.db"
-        train = ["chatsieve", "train", BUSY / "train.jsonl", "--db", self.trained]
-        subprocess.run([sys.executable, "-m", *train], check=True)
+        self.folder, self.spam = folder, []
         test = [row for row in rows(BUSY / "test.jsonl") if len(row["text"]) < 4000]
         self.ham = [row["text"] for row in test if row["label"] == "ham"]
-        learnt = rows(BUSY / "train.jsonl")
-        self.warm_up = [row["text"] for row in learnt if row["label"] == "ham"][:2_000]
         marked = [f"{row['text']} {MARK}" for row in test if row["label"] == "spam"]
-        with Classifier(self.trained) as model:
-            self.spam = [text for text in marked if model.classify(text).verdict == "spam"]
+        chat = World(self, 1, None).groups[0].id
+        with Classifier(self.full(1)) as model:
+            self.spam = [text for text in marked if model.classify(text, chat).verdict == "spam"]
+
+    def full(self, count):
+        """A database with that many full groups, which have the ids that a World gives them."""
+        if not (path := self.folder / f"{count}.db").exists():
+            full_groups.fill(path, [group.id for group in World(self, count, None).groups])
+        return path
 
     @contextmanager
-    def running(self, name, groups, *, trained=True, **settings):
+    def running(self, name, groups, *, full=None, prepare=None, **settings):
         with tempfile.TemporaryDirectory(dir=self.folder) as folder:
             db = Path(folder) / "chatsieve.db"
-            if trained:
-                shutil.copy(self.trained, db)
+            if name != "stock" and full != 0:
+                shutil.copy(self.full(full or groups), db)
+                os.sync()
+            if prepare:
+                prepare(db)
             world = World(self, groups, db)
             with serve(world.telegram) as url:
                 environment = {"CHATSIEVE_API_URL": url, "CHATSIEVE_DB": str(db)}
                 environment["CHATSIEVE_TOKEN"] = world.telegram.token
-                started = time.monotonic()
+                started = world.started = time.monotonic()
                 world.process = subprocess.Popen(
                     [sys.executable, *COMMANDS[name]],
                     env=os.environ | environment | settings,
@@ -103,8 +110,9 @@ class World:
 
 def throughput(bench, name):
     with bench.running(name, 10) as world:
-        world.flood(bench.warm_up)
-        return {"Updates a second, real ham in 10 groups": len(bench.ham) / world.flood(bench.ham)}
+        return {
+            "Updates a second from a cold start, 10 groups": len(bench.ham) / world.flood(bench.ham)
+        }
 
 
 def raid(bench, name):
@@ -152,7 +160,7 @@ def latency(bench, name):
 def start_up(bench, name):
     with bench.running(name, 1) as again:
         pass
-    with bench.running(name, 1, trained=False) as first:
+    with bench.running(name, 1, full=0) as first:
         pass
     return {
         "Start to first poll: s": again.start_up,
@@ -163,11 +171,11 @@ def start_up(bench, name):
 def memory(bench, name):
     figures, seconds = {}, 0
     with bench.running(name, 1_000) as world:
-        for done in range(CHUNK, 1_000_001, CHUNK):
+        for done in range(CHUNK, 300_001, CHUNK):
             seconds += world.flood(islice(world.ham, CHUNK))
             for group in world.groups:
                 group.standing.clear()
-            if done in (200_000, 600_000, 1_000_000):
+            if done in (100_000, 300_000):
                 figures[f"1,000 groups, after {done:,} updates: MB"] = megabytes(
                     "VmRSS", world.process.pid
                 )

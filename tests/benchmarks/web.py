@@ -5,6 +5,7 @@ import socket
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
@@ -16,25 +17,21 @@ from chatsieve.botapi.post import Post, Sender
 from chatsieve.core import Core
 from chatsieve.store import incidents
 from chatsieve.store.incidents import Incident, Outcome, Part
-from chatsieve_model import files
 from chatsieve_model.records import Message
-from tests.benchmarks.load import BUSY, Bench, deletion_waits
+from tests.benchmarks.load import Bench, deletion_waits
 from tests.benchmarks.publishing import machine, publish, table
 from tests.scene import DAY, words
 
 INCIDENTS = 100_000
 PAGES = [
     *("overview", "review", "review?view=deleted", "review?view=all", "labels"),
-    *("labels?q=работа", "labels?view=wrong", "try", "members", "settings"),
+    *("labels?q=работа", "labels?view=wrong", "try", "members", "history", "settings"),
 ]
 
 
 def crowd(world, spam):
-    """Give the first group a month of incidents, and labels of its own."""
+    """Give the first group a month of incidents."""
     core, chat, now = Core(world.db), world.groups[0].id, time.time()
-    examples = files.read_examples(BUSY / "train.jsonl", files.Hints()).examples
-    core.engine.learn_all(chat, examples, "")
-    core.engine.calibrate()
     results = [(text, core.engine.classify(Message(text), chat, core.budget)) for text in spam]
     for number, (text, result) in enumerate(islice(cycle(results), INCIDENTS)):
         when = now - 29 * DAY * (1 - number / INCIDENTS)
@@ -69,12 +66,26 @@ def checks_a_second(port, texts, until):
     return 0
 
 
+def dashboard_settings():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    return {"CHATSIEVE_PORT": str(port), "CHATSIEVE_DASHBOARD_URL": f"http://127.0.0.1:{port}"}
+
+
+@contextmanager
+def signed_in(world, number):
+    """A client of that group's admin, and the address of its first page."""
+    private = world.privates[number]
+    private.post(world.admins[number], "/dashboard")
+    world.telegram.wait_until(
+        lambda: private.from_bot and "works once" in words(private.from_bot[-1]), 60
+    )
+    with httpx.Client(follow_redirects=True, trust_env=False, timeout=600) as client:
+        yield client, client.post(words(private.from_bot[-1]).split()[-1]).url
+
+
 def page_times(world):
-    private = world.privates[0]
-    private.post(world.admins[0], "/dashboard")
-    world.telegram.wait_until(lambda: "works once" in words(private.from_bot[-1]))
-    with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
-        overview = client.post(words(private.from_bot[-1]).split()[-1]).url
+    with signed_in(world, 0) as (client, overview):
         for page in PAGES:
             answers = [client.get(overview.join(page)).raise_for_status() for _ in range(11)]
             times = [1000 * answer.elapsed.total_seconds() for answer in answers]
@@ -82,12 +93,10 @@ def page_times(world):
 
 
 def main(bench):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    settings = {"CHATSIEVE_PORT": str(port), "CHATSIEVE_API_KEY": "key"}
-    settings["CHATSIEVE_DASHBOARD_URL"] = f"http://127.0.0.1:{port}"
+    settings = dashboard_settings() | {"CHATSIEVE_API_KEY": "key"}
+    port = int(settings["CHATSIEVE_PORT"])
     with bench.running("chatsieve", 10, **settings) as world:
-        world.flood(bench.warm_up)
+        world.flood(bench.ham[:2_000])
         lines = [
             ["API alone", f"{checks_a_second(port, bench.ham, lambda done: done == 5_000):.0f}", ""]
         ]

@@ -4,6 +4,7 @@ from string import Formatter
 import pytest
 
 from chatsieve.botapi.text import ANSWER_LIMIT, MESSAGE_LIMIT, fill, quoted
+from chatsieve.store import groups
 from chatsieve.wording import card_words, command_words, languages, member_words
 from chatsieve.wording.refusals import Why
 from tests import catalogues
@@ -80,3 +81,41 @@ async def test_a_persian_card_keeps_its_order_and_its_entities(scene):
 
 def test_a_persian_name_does_not_reorder_english():
     assert fill(card_words.FROM, name=quoted("علی"), id=5).text == "From \u2068علی\u2069 (id 5)"
+
+
+async def test_a_log_chat_follows_its_group(scene):
+    log = scene.telegram.group("Log", scene.admin)
+    await scene.command("/settings")
+    await scene.press(scene.group.from_bot[-1], "Log chat")
+    url = re.search(r"startgroup=([\w-]+)", str(scene.group.from_bot[-1]))[1]
+    await scene.say(scene.admin, f"/start {url}", chat=log)
+    await scene.say(scene.admin, "/settings", chat=log)
+    await scene.press(log.from_bot[-1], "🌐")
+    await scene.press(log.from_bot[-1], "Deutsch")
+    await scene.say(scene.user(), ADVERT)
+    await scene.wait(10)
+    assert in_language("de", card_words.BUTTONS["ham"]) in labels_on(log.from_bot[-1])
+
+
+async def test_a_group_created_with_the_bot_in_it(scene):
+    owner = scene.user() | {"language_code": "ru"}
+    new = scene.telegram.group("New", owner, kind="group", bot_rights=None)
+    new.post(owner, group_chat_created=True)
+    queue = scene.telegram.updates.queue
+    first, second = queue[-2], queue[-1]
+    change, notice = first.pop("my_chat_member"), second.pop("message")
+    first["message"], second["my_chat_member"] = notice, change
+    await scene.settle()
+    assert groups.current(scene.core.db, new.id).language == "ru"
+
+
+async def test_undoing_the_language_answers_in_the_restored_one(scene):
+    await scene.choose("🌐", "中文")
+    await scene.command("/undo")
+    assert groups.current(scene.core.db, scene.group.id).language == "en"
+    assert "language" in scene.said
+
+
+async def test_a_persian_refusal_keeps_the_command_whole(scene):
+    await scene.say(scene.admin | {"language_code": "fa"}, "/unban", chat=scene.private)
+    assert "/unban" in words(scene.private.from_bot[-1])

@@ -144,7 +144,7 @@ def test_on_a_full_disk_nothing_is_acknowledged_and_it_recovers(telegram, start,
     resource.prlimit(bot.popen.pid, resource.RLIMIT_FSIZE, (full, most))
     spam = post(group, ADVERT)
     telegram.wait_until(lambda: "Updates are not coming in" in bot.output, 30)
-    assert telegram.pending
+    assert telegram.pending and "the disk is full" in bot.output
     resource.prlimit(bot.popen.pid, resource.RLIMIT_FSIZE, (most, most))
     until_gone(group, spam)
     telegram.wait_until(lambda: not query(db_path, "SELECT * FROM tasks"), 30)
@@ -181,3 +181,22 @@ def test_sigterm_does_not_wait_for_telegram_or_a_lock(telegram, start, group, db
         post(group, QUESTION)
         assert bot.stop() == 0
     assert bot.output.splitlines()[-1].endswith("Stopped")
+
+
+def test_it_waits_for_telegram_at_the_start(telegram, start, group):
+    telegram.fail("getMe", 502, "Bad Gateway", times=2)
+    spam, bot = group.post(telegram.user("Spammer"), ADVERT), start()
+    alone = start(CHATSIEVE_API_URL="http://127.0.0.1:1", CHATSIEVE_DB="other.db")
+    telegram.wait_until(lambda: not group.has(spam) and alone.output.count("cannot reach") > 1, 30)
+    assert (bot.stop(), alone.stop()) == (0, 0)
+
+
+@pytest.mark.parametrize("place", [0.5, 0.9999], ids=["in the middle", "at the end"])
+def test_a_large_file_that_is_damaged_is_still_refused(start, group, db_path, place):
+    many = "WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 20000) SELECT"
+    query(db_path, f"INSERT INTO counts {many} 2e15, printf('%09d%800s', i, ''), 1, 1, 1, 1 FROM n")
+    with db_path.open("r+b") as file:
+        file.seek(int(db_path.stat().st_size * place) // 4096 * 4096)
+        file.write(b"\xff" * 4096)
+    assert (bot := start()).wait() == 1
+    assert "is damaged" in bot.output and "Traceback" not in bot.output

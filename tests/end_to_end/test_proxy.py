@@ -43,7 +43,7 @@ def health_check(**environment):
 @pytest.mark.parametrize(
     ("command", "scheme", "cause"),
     [
-        ("run", "socks5", "the proxy socks5://127.0.0.1:1 (ALL_PROXY) gave no connection"),
+        ("web", "socks5", "the proxy socks5://127.0.0.1:1 (ALL_PROXY) gave no connection"),
         ("web", "http", "the proxy http://127.0.0.1:1 (ALL_PROXY) gave no connection"),
         ("run", "socks4", "ALL_PROXY is not a proxy's address"),
     ],

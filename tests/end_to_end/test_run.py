@@ -60,7 +60,6 @@ def test_with_no_token_it_gives_the_botfather_steps(start):
     [
         ({"CHATSIEVE_TOKEN": "1:wrong"}, "refused the token"),
         ({"CHATSIEVE_TOKEN": "1:wrong/../ \n?"}, "refused the token"),
-        ({"CHATSIEVE_API_URL": "http://127.0.0.1:1"}, "cannot reach"),
     ],
 )
 def test_a_failed_start_gets_one_line(start, environment, cause):

@@ -72,3 +72,15 @@ def test_it_is_safe_and_useful_on_real_messages_with_no_ham(engine, suite, taugh
     assert spam["ham"] < 0.4 * spam.total()
     assert ham["spam"] <= 0.0005 * ham.total()
     assert ham["unsure"] <= 0.01 * ham.total()
+
+
+@pytest.mark.parametrize("adverts", [False, True])
+def test_a_list_of_spam_blinds_it_to_no_other_and_its_own_texts_are_stopped(engine, adverts):
+    market = rows(OWN_DATA / "market.jsonl")
+    before, _ = verdicts(engine, market, adverts=adverts)
+    listed = [each for each in starter.examples("en", "b") if each.label == "spam"][:150]
+    engine.learn_all(None, listed, "")
+    engine.calibrate()
+    assert next(iter(verdicts(engine, market, adverts=adverts)))["ham"] <= before["ham"] + 10
+    own, _ = verdicts(engine, [{"label": "spam", "text": each.message.text} for each in listed])
+    assert own["ham"] < 0.1 * len(listed)

@@ -22,8 +22,8 @@ def test_it_finds_how_far_the_cut_off_is_out(offset, senders):
 
 
 def test_it_waits_for_enough_people():
-    assert traffic.leeway(chat(0.5, count=150)) is None
-    assert traffic.leeway(chat(0.5, senders=2)) is None
+    assert traffic.leeway(chat(0.5, count=150)) == 0
+    assert traffic.leeway(chat(0.5, senders=2)) == 0
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,14 @@ from typing import Any
 from chatsieve.admin import cards, menu
 from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core
-from chatsieve.moderation import undoing
+from chatsieve.moderation import quota, undoing
 from chatsieve.moderation.blocking import Added
 from chatsieve.store import groups, history, incidents, members
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.history import Step
 from chatsieve.store.incidents import Incident
 from chatsieve.wording import card_words, command_words, menu_words, undo_words
+from chatsieve_model.records import LABELS
 
 MOST_NAMED = 5
 MOST_RULES_LISTED = 20
@@ -20,6 +21,14 @@ MOST_RULES_LISTED = 20
 
 def freed(count: int) -> str:
     return card_words.FREED(count=count) if count else ""
+
+
+def ruled(core: Core, chat: int, ruling: str) -> str:
+    return not_learnt(core, chat, ruling) or card_words.ANSWERS[ruling]()
+
+
+def not_learnt(core: Core, chat: int, ruling: str) -> str:
+    return str(quota.refusal()) if ruling in LABELS and quota.is_full(core, chat) else ""
 
 
 def rules_added(added: Added, *, discreet: bool = False) -> Text:
@@ -74,6 +83,9 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> Text:
         history.mark_undone(core.db, entry, history.PASSED_OVER)
         return fill(undo_words.FINAL[entry.kind])
     named, undone = action(core, entry), undoing.undo(core, entry, admin)
+    if entry.kind == "setting" and "language" in entry.change:
+        with core.speaking_to(entry.chat):  # They may have chosen one that they cannot read.
+            return fill(undo_words.UNDONE, action=action(core, entry))
     if entry.kind == "unban" and not entry.change["steps"]:
         return fill(undo_words.NOT_OUR_BAN, id=entry.change["person"]["id"])
     if undone.skipped and not undone.restored:

@@ -22,7 +22,7 @@ from chatsieve.moderation import blocking, choices, links, rulings
 from chatsieve.store import groups, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incidents import Incident
-from chatsieve.wording import card_words, link_words
+from chatsieve.wording import link_words
 from chatsieve.wording.refusals import Why
 
 
@@ -51,11 +51,12 @@ def _on_incident(request: Request, number: int, choice: str = "") -> str:
     if not choice:
         review.show_card(request, group, incident)
         return ""
+    said = answers.ruled(request.core, group.chat, rulings.named(choice))
     freed = rulings.rule(request.core, incident, rulings.named(choice), admin)
     # The question that /spam asks about a trusted member has done its job.
     if not sent_cards.incident_on(request.core.db, request.chat, request.message["message_id"]):
         request.tidy()
-    return f"{card_words.ANSWERS[choice]()} {answers.freed(freed)}".strip()
+    return f"{said} {answers.freed(freed)}".strip()
 
 
 def _review(request: Request, group: Group, *_: object) -> None:

@@ -8,7 +8,7 @@ from chatsieve.admin.request import NotAnAdmin, Request
 from chatsieve.admin.targets import Command
 from chatsieve.botapi.extract import replied_to
 from chatsieve.botapi.keyboards import button
-from chatsieve.botapi.text import fill, quoted
+from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Refusal
 from chatsieve.judging import policy
 from chatsieve.moderation import blocking, choices, inquiries, outcomes, reports, rulings, unbanning
@@ -60,8 +60,10 @@ def _rule(request: Request, command: Command) -> None:
     else:
         incident, group, admin = targets.incident(request, command, "command")
     incident.commanded = request.chat == group.chat
-    if freed := rulings.rule(request.core, incident, rulings.named(command.name), admin):
-        request.say(answers.freed(freed))
+    not_learnt = answers.not_learnt(request.core, group.chat, command.name)
+    freed = rulings.rule(request.core, incident, rulings.named(command.name), admin)
+    if freed or not_learnt:
+        request.say(Text.join(" ", [not_learnt, answers.freed(freed)]))
     request.tidy()
     is_unanswered = request.chat not in (group.chat, *groups.destinations(request.core.db, group))
     if is_unanswered and not replied_to(request.message):

@@ -53,7 +53,7 @@ def explain(request: Request) -> None:
             request.say(command_words.HELP_IN_GROUP(), [[link]])
         return
     lines = (
-        f"/{name} – {text()}"
+        command_words.COMMAND_LINE(command=name, purpose=text())
         for name, text in command_words.COMMANDS.items()
         if name in request.commands
     )

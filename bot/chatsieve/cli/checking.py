@@ -52,8 +52,8 @@ def check(
     messages = read_messages(file) if file else [Message.of(text or "")]
     check_alpha(alpha)
     with opened(config) as core:
-        core.engine.calibrate(None)
         group = groups.current(core.db, chat)
+        core.engine.calibrate(None, *({group.chat} & set(core.engine.outdated())))
         # On a terminal the results themselves show the progress.
         for message in terminal.progress(messages, total, hidden=not file or sys.stdout.isatty()):
             if method == "tuned":

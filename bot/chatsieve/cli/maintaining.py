@@ -47,14 +47,21 @@ def restore(config: Settings, file: Path) -> None:
     help="This person or channel, in every group. Cards show the id.",
 )
 @chat_option("This group.")
+@click.option(
+    "--vacuum",
+    is_flag=True,
+    help="Also rewrite a large file, which leaves no trace, but makes a running bot wait.",
+)
 @with_settings("db", "starter")
-def forget(config: Settings, user: int | None, chat: int | None) -> None:
+def forget(config: Settings, user: int | None, chat: int | None, vacuum: bool) -> None:
     """Erase and unlearn what is stored about a person or a group."""
     if (user is None) == (chat is None):
         raise click.UsageError("give either --user or --chat")
     with opened(config, create=False) as core:
         erased = (
-            forgetting.forget_chat(core, chat) if chat else forgetting.forget_user(core, user or 0)
+            forgetting.forget_chat(core, chat, vacuum=vacuum)
+            if chat
+            else forgetting.forget_user(core, user or 0, vacuum=vacuum)
         )
     click.echo(
         f"Erased {counted(erased.labels, 'label')}, {counted(erased.messages, 'recent message')} "

@@ -1,6 +1,5 @@
 """Working through the stored tasks. Each chat's lanes run on their own."""
 
-import asyncio
 import logging
 from functools import partial
 from math import inf
@@ -18,12 +17,14 @@ from chatsieve.moderation import steps
 from chatsieve.moderation.supergroups import carry_over
 from chatsieve.store import incidents, tasks
 from chatsieve.store.tasks import Lane, Task
+from chatsieve.turns import Slots
 
 log = logging.getLogger(__name__)
 
 # Of each kind of lane. With many more connections, httpx spends its time choosing among them.
 CALLS_AT_ONCE = 12
-# Groups take turns at these. One picture is fetched while another is read.
+PATIENCE_SECONDS = 0.12
+# One picture is fetched while another is read.
 LOOKUPS_AT_ONCE: dict[Lane, int] = {"profile": 4, "pictures": 2, "cas": 4, "lols": 4, "llm": 2}
 DELETIONS_A_CALL = 100
 
@@ -37,9 +38,8 @@ class Outbox:
         self._jobs = jobs
         self._asking = asking
         self._sending = Sending(core, api, exclusive=exclusive)
-        self._slots = {
-            lane: asyncio.Semaphore(LOOKUPS_AT_ONCE.get(lane, CALLS_AT_ONCE))
-            for lane in get_args(Lane)
+        self._slots = {lane: Slots(CALLS_AT_ONCE, PATIENCE_SECONDS) for lane in get_args(Lane)} | {
+            lane: Slots(count) for lane, count in LOOKUPS_AT_ONCE.items()
         }
         self._paused: dict[tuple[Lane, int], float] = {}
         self._newest_seen = 0
@@ -79,7 +79,9 @@ class Outbox:
     async def _work(self, lane: Lane, chat: int) -> None:
         core, most = self._core, DELETIONS_A_CALL if lane == "delete" else 1
         while self._paused.get((lane, chat), 0) <= core.now():
-            async with self._slots[lane]:
+            if tasks.next_due(core.db, lane, chat) > core.now():  # An empty turn would look quick.
+                break
+            async with self._slots[lane].turn(chat):
                 if not (batch := tasks.due(core.db, lane, chat, core.now(), most)):
                     break
                 await self._attempt(batch)

@@ -9,7 +9,7 @@ from chatsieve.core import Core
 from chatsieve.importing import phrase_lists
 from chatsieve.importing.phrase_lists import Phrase
 from chatsieve.importing.replaying import Judged, Replay
-from chatsieve.moderation import blocking
+from chatsieve.moderation import blocking, quota
 from chatsieve.moderation.trust import KEPT_HAM
 from chatsieve.store import additions, groups, members, rules
 from chatsieve.store.members import Member
@@ -104,6 +104,8 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
     if chat is not None:
         chat = groups.current(db, chat).chat
         examples = _without_scopes(examples)
+        if pending.uploaded:
+            quota.require_room(core, chat, examples := list(examples))
     pending.trusted = [m for m in pending.trusted if chat and not members.get(db, chat, m.id).trust]
     keys, dropped = phrase_lists.new_rules(core, chat, pending.phrases) if chat else ({}, [])
     pending.phrases = list(keys.items())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from chatsieve.core import Core
 from chatsieve.importing import imports
+from chatsieve.moderation import quota
 from chatsieve.wording import file_words
 from chatsieve_model.files import Contents, plain
 from chatsieve_model.records import LABELS, Example, ImportSummary, Label
@@ -24,6 +25,8 @@ class Preview(NamedTuple):
 
 def of_file(core: Core, file: Contents, chat: int | None) -> Preview:
     pending, samples = imports.from_upload(file), []
+    if chat:
+        quota.require_room(core, chat, pending.examples)
     for label in LABELS:
         samples += [each for each in file.examples if each.label == label][:SAMPLES_OF_A_LABEL]
     return Preview(

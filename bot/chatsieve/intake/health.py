@@ -9,6 +9,7 @@ from telegram.error import Conflict, EndPointNotFound, InvalidToken
 from chatsieve.botapi.api import ApiBusy, ApiRejected
 from chatsieve.intake.inbox import Inbox
 from chatsieve.jobs import RETRY_SECONDS
+from chatsieve_model.engine import cause_of
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Health:
             raise InvalidToken from None
         pause = error.pause(self._failures) if isinstance(error, ApiBusy) else RETRY_SECONDS
         pause = max(pause, least)
-        cause = CONFLICT if isinstance(error.__cause__, Conflict) else str(error)
+        cause = CONFLICT if isinstance(error.__cause__, Conflict) else cause_of(error)
         self._failures += 1
         log.warning("Updates are not coming in, trying again in %g s: %s", pause, cause)
         return pause

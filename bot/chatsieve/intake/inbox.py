@@ -1,7 +1,8 @@
 """Updates are stored before they are acknowledged, and handled from there exactly once.
 
 An update's effects commit together with the mark that it is done. A chat whose next update waits
-for Telegram is passed over, so order holds within a chat and no chat holds up another.
+for Telegram is passed over, and chats take turns by the time that they use. So order holds within
+a chat, and no chat holds up another.
 """
 
 import asyncio
@@ -13,6 +14,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from heapq import heappop, heappush
 
 from chatsieve.botapi.api import ApiBusy
 from chatsieve.botapi.post import Json, to_json
@@ -23,12 +25,16 @@ from chatsieve.moderation.admins import AdminListNeeded
 from chatsieve.store import updates
 from chatsieve.store.connection import is_locked
 from chatsieve.store.updates import Waiting
+from chatsieve.turns import Usage
 from chatsieve_model.engine import is_damage
 
 log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their turn.
-ROWS_PER_READ = 100
+ROWS_PER_READ = 12
+EVEN_SECONDS = 0.04  # Chats whose use differs by less go by arrival.
+COSTLY_SECONDS = 0.005  # For one update
+LONGEST_REST_SECONDS = 0.25
 REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
 MOST_UNSTORED = 10_000
 
@@ -43,6 +49,7 @@ class Inbox:
         self._jobs = jobs
         self._on_progress = on_progress
         self._waiting_chats: set[int] = set()
+        self._usage = Usage(half_life=1)
         self._unstored: deque[Json] = deque(maxlen=MOST_UNSTORED)
         self._parsed: dict[str, Json] = {}  # The last batch, to save reading it back
 
@@ -90,35 +97,59 @@ class Inbox:
         """Wait for what can be handled now, and for any admin list that this chat needs."""
         await self._jobs.finish("storing", "inbox", ("admins", chat))
 
-    async def _work(self) -> None:
-        while self._handle_some():
-            self._on_progress()
-            # Longer while many chats wait for their admin lists, or those calls would starve.
-            await asyncio.sleep(0.001 * min(1 + len(self._waiting_chats), 20))
-        self._on_progress()
+    async def catch_up(self) -> None:
+        """Wait a little, or a backlog would be copied into the database all at once."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SLICE_SECONDS):
+                await self.handled()
 
-    def _handle_some(self) -> bool:
-        """Returns whether there may be more."""
-        if not updates.waiting(self._db, self._waiting_chats, 1):
-            return False
-        deadline, done = time.monotonic() + SLICE_SECONDS, []
+    async def _work(self) -> None:
+        while True:
+            started = time.monotonic()
+            tried = self._handle_some()
+            self._on_progress()
+            if not tried:
+                self._usage.clear()
+                return
+            # Longer while many chats wait for their admin lists, or those calls would starve.
+            pause = 0.001 * min(1 + len(self._waiting_chats), 20)
+            if (seconds := time.monotonic() - started) > COSTLY_SECONDS * tried:
+                pause += min(seconds, LONGEST_REST_SECONDS)  # For others' updates to come in
+            await asyncio.sleep(pause)
+
+    def _handle_some(self) -> int:
+        """For one slice of time. Returns how many updates it tried."""
+        if not (firsts := updates.chats_waiting(self._db)).keys() - self._waiting_chats:
+            return 0
         try:
-            with self._db.writing():  # Read under the lock, so that no other process handles them.
-                rows = deque(updates.waiting(self._db, self._waiting_chats, ROWS_PER_READ))
-                is_full = len(rows) == ROWS_PER_READ
-                while rows:
-                    if (row := rows.popleft()).chat not in self._waiting_chats and self._handle(
-                        row
-                    ):
-                        done.append(row.id)
-                    if time.monotonic() > deadline:
-                        break
-                updates.mark_done(self._db, done)
+            with self._db.writing():  # Rows are read under the lock, so no other process has them.
+                return self._take_turns(firsts)
         except sqlite3.Error as error:
             if not is_locked(error):
                 self._core.engine.clear_caches()
             raise
-        return is_full or bool(rows)
+
+    def _take_turns(self, firsts: dict[int, int]) -> int:
+        """By arrival, among the chats that have used about the least time."""
+        queue = sorted(
+            (self._usage.of(chat) // EVEN_SECONDS, first, chat)
+            for chat, first in firsts.items()
+            if chat not in self._waiting_chats
+        )
+        read: dict[int, deque[Waiting]] = {}
+        deadline, tried, done = time.monotonic() + SLICE_SECONDS, 0, []
+        while queue and (started := time.monotonic()) < deadline:
+            _, first, chat = heappop(queue)
+            if len(rows := read.get(chat, ())) < 2:  # One more, to know the chat's next place
+                rows = read[chat] = deque(updates.waiting(self._db, chat, first, ROWS_PER_READ))
+            tried += 1
+            if rows and self._handle(row := read[chat].popleft()):
+                done.append(row.id)
+            used = self._usage.charge(chat, time.monotonic() - started)
+            if rows and chat not in self._waiting_chats:
+                heappush(queue, (used // EVEN_SECONDS, rows[0].id, chat))
+        updates.mark_done(self._db, done)
+        return tried
 
     def _handle(self, row: Waiting) -> bool:
         """Returns whether it is done."""

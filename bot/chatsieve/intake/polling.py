@@ -44,7 +44,7 @@ class Poller:
             timeout=seconds,
             allowed_updates=list(ROUTES),
         )
-        await self._inbox.handled()  # Or a backlog would be copied into the database all at once.
+        await self._inbox.catch_up()
         self._inbox.accept(updates)
         # An idle poll forgets the offset, since after an idle week the ids may start lower.
         self._offset = updates[-1]["update_id"] + 1 if updates else 0

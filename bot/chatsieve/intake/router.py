@@ -221,7 +221,8 @@ def _language_of_adder(core: Core, event: Json, bot: int) -> dict[str, object]:
     """The bot's new status and the notice of its joining come in either order."""
     joined = [each["id"] for each in event.get("new_chat_members", ())]
     is_added = "old_chat_member" in event and event["old_chat_member"]["user"]["id"] == bot
-    if not (bot in joined or (is_added and not is_present(event["old_chat_member"]))):
+    is_created = "group_chat_created" in event or "supergroup_chat_created" in event
+    if not (bot in joined or is_created or (is_added and not is_present(event["old_chat_member"]))):
         return {}
     adder = event["from"]
     tag = adder.get("language_code") or speakers.language_of(core.db, adder["id"]) or ""

@@ -1,6 +1,7 @@
 """The recent messages that are copies of confirmed spam, and should go with it."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.post import Post
@@ -12,6 +13,10 @@ from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Likeness, Message
 
 MOST_PICTURES = 200
+MOST_CHARACTERS = 150_000  # Read for one label, in all the linked groups
+LONGEST_REMEMBERED = 300
+
+_remembered = lru_cache(maxsize=1_500)(Fingerprint.of)  # One /spam is often followed by another.
 
 
 def of(core: Core, incident: Incident, group: Group) -> Iterator[Post]:
@@ -27,9 +32,15 @@ def of(core: Core, incident: Incident, group: Group) -> Iterator[Post]:
 
 def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
     parts, budget = list(map(Fingerprint.of, spam.parts)), group.budget(core.budget)
+    characters = MOST_CHARACTERS // (1 + len(groups.linked(core.db, group)))
 
+    @cache
     def likeness(message: Message) -> Likeness | None:
-        mine = Fingerprint.of(message)
+        nonlocal characters
+        if characters < 0:
+            return None
+        characters -= len(message.text)
+        mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
         if not any(mine.repeats(part, "spam") for part in parts):
             return None
         repeat = core.engine.repeat(message, spam, group.chat, budget)
@@ -39,10 +50,12 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
     showing_it = [name for name, text in read.items() if likeness(Message(text))]
     files, found = [*parts[0].files, *showing_it], {}
     for size in {len(part.text) for part in spam.parts}:
-        for post in messages.resembling(core.db, group.chat, size, files):
+        near = messages.resembling(core.db, group.chat, size, files)
+        for post in sorted(near, key=lambda post: (abs(len(post.text) - size), -post.id)):
             shows_it = any(
                 not each.is_stock and each.name in showing_it for each in pictures_in([post])
             )
+            shows_it = shows_it or not parts[0].files.isdisjoint(post.extra)
             if alike := likeness(post.message) or ("file" if shows_it else None):
                 found[post.id] = (post, alike)
     return dict(sorted(found.items()))

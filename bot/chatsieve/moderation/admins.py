@@ -19,12 +19,14 @@ from chatsieve.moderation import choices, membership, steps
 from chatsieve.moderation.supergroups import carry_over
 from chatsieve.store import groups, updates
 from chatsieve.store.groups import Admin, Group
+from chatsieve.turns import Slots
 
 log = logging.getLogger(__name__)
 
 # Lists expire on their own, since a host application may not ask for chat_member updates.
 MAX_AGE_SECONDS = 60
 DETAILS_SECONDS = 2
+PATIENCE_SECONDS = 0.1
 FETCHES_AT_ONCE = 8  # With hundreds of requests open, httpx spends its time choosing among them.
 
 
@@ -49,7 +51,7 @@ class Admins:
         self._provoked: dict[int, _Fetch] = {}
         self._details_due: dict[int, float] = {}
         self._detailed: set[int] = set()
-        self._slots = asyncio.Semaphore(FETCHES_AT_ONCE)
+        self._slots = Slots(FETCHES_AT_ONCE, PATIENCE_SECONDS)
 
     def require(self, chat: int, max_age: float = MAX_AGE_SECONDS, since: float = 0) -> bool:
         """Whether Telegram gave a list. Raises AdminListNeeded unless it is that young."""
@@ -86,7 +88,7 @@ class Admins:
         core, asked = self._core, max(time.time(), since)
         listed: list[Json] = []
         try:
-            async with self._slots:
+            async with self._slots.turn(chat):
                 listed, details = await asyncio.gather(
                     self._api.call("getChatAdministrators", chat_id=chat, return_bots=True),
                     self._details(chat),

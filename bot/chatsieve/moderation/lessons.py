@@ -2,7 +2,7 @@
 
 from chatsieve.botapi.post import Json
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import copies
+from chatsieve.moderation import copies, quota
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import history
 from chatsieve.store.groups import Admin
@@ -32,6 +32,8 @@ def relabel(core: Core, chat: int | None, number: int, label: Label | None, admi
     require_right(admin)
     if not (lesson := core.engine.lesson(chat, number)):
         raise Refusal(Why.RULED_SINCE)
+    if label and chat and quota.is_full(core, chat):
+        raise quota.refusal()
     old = lesson.example
     before = {"message": old.message._asdict(), "label": old.label, "origin": old.origin._asdict()}
     history.add(core.db, chat or 0, admin, core.now(), "label", before | {"after": label})

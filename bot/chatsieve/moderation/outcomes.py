@@ -6,7 +6,7 @@ from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.post import Post, Sender
 from chatsieve.core import Core
 from chatsieve.judging import lookalikes, policy, standing
-from chatsieve.moderation import steps, trust
+from chatsieve.moderation import quota, steps, trust
 from chatsieve.store import evidence, groups, incidents, messages
 from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Group
@@ -129,7 +129,7 @@ def _relabel(core: Core, incident: Incident) -> None:
     if incident.label_id:
         core.engine.unlearn(chat, [incident.label_id])
         incident.label_id = None
-    if outcome.label and (message.text or message.extra):
+    if outcome.label and (message.text or message.extra) and not quota.is_full(core, chat):
         origin = Origin("admin", outcome.ruled_by, incident.sender.id, core.now())
         incident.label_id = core.engine.learn(chat, Example(message, outcome.label, origin))
 

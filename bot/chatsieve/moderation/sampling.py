@@ -22,6 +22,9 @@ def note(core: Core, group: Group, post: Post, result: Result) -> None:
     number = samples.add(db, chat, post.sender.id, core.now(), result.score - cutoff)
     if number % RENEWED_EVERY == 0:
         samples.drop_up_to(db, chat, number - traffic.WINDOW)
-        leeway = traffic.leeway(samples.of_the_blameless(db, chat))
-        leeway = group.leeway if leeway is None else round(leeway, 2)
-        groups.update(db, chat, leeway=leeway, sampled=number)
+        renew(core, chat)
+
+
+def renew(core: Core, chat: int) -> None:
+    leeway = traffic.leeway(samples.of_the_blameless(core.db, chat))
+    groups.update(core.db, chat, leeway=round(leeway, 2), sampled=samples.count(core.db, chat))

@@ -6,10 +6,12 @@ admins delete by hand, so anything flagged, reported or edited counts as challen
 
 import zlib
 from collections.abc import Iterable
+from itertools import accumulate
 
 from chatsieve.botapi.extract import GUEST
 from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core
+from chatsieve.moderation import quota
 from chatsieve.store import arrivals, groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
@@ -22,19 +24,23 @@ DAYS_FOR_TRUST = 3
 SUBSTANTIAL_WORDS = 5
 KEPT_HAM = 10_000
 STEP = 20  # Messages in one transaction
+STEP_CHARACTERS = 10_000
 MOST_CAUGHT_UP = 500
+CAUGHT_UP_CHARACTERS = 40_000
 
 
 def catch_up(core: Core, group: Group, sender: int) -> bool:
     """After downtime, a sender's standing may be overdue. Returns whether it was."""
     is_overdue = messages.has_waiting(core.db, group.chat, sender, core.now() - DAY)
-    return is_overdue and mature(core, group, MOST_CAUGHT_UP) > 0
+    return is_overdue and mature(core, group, MOST_CAUGHT_UP, CAUGHT_UP_CHARACTERS) > 0
 
 
-def mature(core: Core, group: Group, limit: int = STEP) -> int:
+def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_CHARACTERS) -> int:
     """Credit and learn the oldest messages that have stood for a day. Returns their number."""
     db = core.db
     due = messages.waiting(db, group.chat, core.now() - DAY, limit)
+    before = accumulate((len(each.post.text) for each in due), initial=0)
+    due = [each for each, read in zip(due, before, strict=False) if read < characters]
     learnable = []
     for post, was_trusted, _ in due:
         member = members.get(db, group.chat, post.sender.id)
@@ -51,7 +57,7 @@ def mature(core: Core, group: Group, limit: int = STEP) -> int:
         if not post.is_bare_command:
             arrivals.count_message(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
-    if learnable:
+    if learnable and core.engine.size(group.chat) < quota.MOST_WITH_AUTOMATIC:
         ham = [(post.message, post.sender.id) for post in learnable]
         ids = core.engine.learn_automatic(group.chat, ham, core.now())
         for post, label in zip(learnable, ids, strict=True):

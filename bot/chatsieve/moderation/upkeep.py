@@ -7,7 +7,7 @@ from chatsieve.botapi.keyboards import button, markup
 from chatsieve.botapi.post import Json
 from chatsieve.botapi.text import fill, quoted
 from chatsieve.core import Core
-from chatsieve.moderation import daily, trust
+from chatsieve.moderation import daily, sampling, trust
 from chatsieve.store import groups, messages, tables
 from chatsieve.store.messages import DAY
 from chatsieve.wording import menu_words
@@ -20,7 +20,7 @@ class Upkeep:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._started = -float("inf")
-        self._day = 0
+        self._day = self._trimmed = 0
 
     @property
     def due(self) -> bool:
@@ -32,7 +32,14 @@ class Upkeep:
         yield from self._mature()
         today = int(self._started // DAY)
         yield from tables.expiring(self._core.db, self._started, thorough=self._day != today)
+        for group in groups.everywhere(self._core.db) if self._day != today else ():
+            if group.leeway or group.sampled:  # Samples expire, and senders prove to be spammers.
+                sampling.renew(self._core, group.chat)
+                yield
         self._day = today
+        if self._trimmed != (hour := int(self._started // 3600)):
+            self._trimmed = hour
+            yield from tables.trimming(self._core.db)
         self._clear_notices()
         with self._core.db.writing():
             daily.send_due(self._core)
@@ -45,7 +52,7 @@ class Upkeep:
         for chat in messages.chats_waiting(core.db, core.now() - DAY):
             for step in (trust.mature, trust.trim):
                 done = trust.STEP
-                while done == trust.STEP:
+                while done:
                     with core.db.writing():
                         done = step(core, groups.ensure(core.db, chat))
                     yield

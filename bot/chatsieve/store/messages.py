@@ -41,6 +41,11 @@ def count(db: Store, chat: int, now: float) -> None:
     )
 
 
+def counted_since(db: Store, time: float) -> dict[int, int]:
+    query = "SELECT chat, sum(messages) FROM traffic WHERE day >= ? GROUP BY chat"
+    return dict(db.conn.execute(query, (time // DAY,)).fetchall())
+
+
 def find(db: Store, chat: int, message: int) -> Seen | None:
     return next(iter(_select(db, chat, "id = ?", message)), None)
 

@@ -25,3 +25,9 @@ def of_the_blameless(db: Store, chat: int) -> list[tuple[int, float]]:
             AND samples.time BETWEEN start AND until)
         ORDER BY number DESC"""
     return db.conn.execute(query, (chat,)).fetchall()
+
+
+def count(db: Store, chat: int) -> int:
+    return int(
+        db.conn.execute("SELECT count(*) FROM samples WHERE chat = ?", (chat,)).fetchone()[0]
+    )

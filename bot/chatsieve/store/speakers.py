@@ -12,7 +12,6 @@ def language_of(db: Store, chat: int) -> str | None:
     """A log chat has no settings of its own, so it follows a group that it serves."""
     if chat < 0:
         group = groups.current(db, chat)
-        is_a_log = groups.is_only_a_log(db, group)
-        return (groups.logging_to(db, group.chat)[0] if is_a_log else group).language
+        return next(iter(groups.logging_to(db, group.chat)), group).language
     row = db.conn.execute("SELECT language FROM speakers WHERE id = ?", (chat,)).fetchone()
     return row[0] if row else None

@@ -1,6 +1,7 @@
 """The one list of the bot's tables, and what is done to all of them alike."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Literal, NamedTuple
 
 from chatsieve.store.connection import Store
@@ -12,6 +13,8 @@ IDLE_MEMBER_DAYS = 180
 IDLE_ARRIVAL_DAYS = 365
 CHECK_DAYS = 2
 ROWS_PER_STEP = 500
+MOST_BYTES = 100 * 2**20
+LONGEST_USUAL_ROW = 50_000  # A group with too few rows to reach the limit so is not measured.
 
 
 class Table(NamedTuple):
@@ -22,6 +25,7 @@ class Table(NamedTuple):
     expired: str = "0"  # The condition for rows that are older than :time, or :day
     days: int = 0
     in_time_order: bool = False  # Then only its first rows need looking at, so it is done often.
+    bulk: str = ""  # The column that holds users' text, of which a group may have MOST_BYTES
 
 
 def _names_them(column: str) -> str:
@@ -48,7 +52,15 @@ TABLES = (
         "last_day < :day AND trust IS NULL AND sanction_time < :time",
         IDLE_MEMBER_DAYS,
     ),
-    Table("messages", "move", "sender = :id", "seen < :time", MESSAGE_DAYS, in_time_order=True),
+    Table(
+        "messages",
+        "move",
+        "sender = :id",
+        "seen < :time",
+        MESSAGE_DAYS,
+        in_time_order=True,
+        bulk="post",
+    ),
     Table("sayings", "move", expired="day < :day", days=INCIDENT_DAYS),
     Table("samples", "move", "sender = :id", "time < :time", INCIDENT_DAYS),
     Table("traffic", "move", expired="day < :day", days=INCIDENT_DAYS),
@@ -65,7 +77,15 @@ TABLES = (
     ),
     Table("rules", "move"),
     Table("additions", "move", "member = :id"),
-    Table("incidents", "move", "sender = :id", "time < :time", INCIDENT_DAYS, in_time_order=True),
+    Table(
+        "incidents",
+        "move",
+        "sender = :id",
+        "time < :time",
+        INCIDENT_DAYS,
+        in_time_order=True,
+        bulk="details",
+    ),
     Table("cards", "drop", "chat = :id"),
     Table("digested", "drop", "chat = :id"),
     Table("listeners", "move", "chat = :id"),
@@ -76,6 +96,7 @@ TABLES = (
         "time < :time",
         INCIDENT_DAYS,
         in_time_order=True,
+        bulk="change",
     ),
     Table(
         "tasks",
@@ -99,9 +120,29 @@ def _delete(db: Store, table: Table, condition: str, **values: float) -> int:
     return db.conn.execute(f"DELETE FROM {table.name} WHERE {condition}", values).rowcount
 
 
-def erase_person(db: Store, person: int) -> dict[str, int]:
+def chats_with_person(db: Store, person: int) -> dict[str, list[int]]:
+    """By table. This reads whole tables, so call it outside a transaction."""
+    with_chat = (table for table in TABLES if table.on_upgrade != "no chat")
+    queries = {
+        at.name: f"SELECT DISTINCT chat FROM {at.name} WHERE {at.of_person}" for at in with_chat
+    }
+    return {
+        name: [chat for (chat,) in db.conn.execute(query, {"id": person})]
+        for name, query in queries.items()
+    }
+
+
+def erase_person(db: Store, person: int, chats: dict[str, list[int]]) -> dict[str, int]:
     """Returns how many rows went, by table."""
-    return {table.name: _delete(db, table, table.of_person, id=person) for table in TABLES}
+    return {
+        table.name: sum(
+            _delete(db, table, f"chat = :chat AND ({table.of_person})", id=person, chat=chat)
+            for chat in chats[table.name]
+        )
+        if table.name in chats
+        else _delete(db, table, table.of_person, id=person)
+        for table in TABLES
+    }
 
 
 def erase_group(db: Store, chat: int) -> dict[str, int]:
@@ -131,3 +172,27 @@ def expiring(db: Store, now: float, *, thorough: bool) -> Iterator[None]:
             continue
         while _delete(db, table, condition, time=time, day=time // DAY):
             yield
+
+
+def trimming(db: Store) -> Iterator[None]:
+    """Delete each group's oldest rows beyond MOST_BYTES a table, in short steps."""
+    chats = [chat for (chat,) in db.conn.execute("SELECT chat FROM groups")]
+    for table, chat in product((each for each in TABLES if each.bulk), chats):
+        query = f"SELECT rowid FROM {table.name} WHERE chat = ?"
+        (count,) = db.conn.execute(f"SELECT count(*) FROM ({query})", (chat,)).fetchone()
+        if count * LONGEST_USUAL_ROW > MOST_BYTES:
+            newest = sorted((number for (number,) in db.conn.execute(query, (chat,))), reverse=True)
+            yield from _trimming(db, table, chat, newest)
+        yield
+
+
+def _trimming(db: Store, table: Table, chat: int, newest: list[int]) -> Iterator[None]:
+    size = 0
+    for start in range(0, len(newest), ROWS_PER_STEP):
+        these = f"rowid IN ({','.join(map(str, newest[start : start + ROWS_PER_STEP]))})"
+        if size > MOST_BYTES:
+            _delete(db, table, f"{these} AND +chat = :chat", chat=chat)
+        else:
+            query = f"SELECT total(length(CAST({table.bulk} AS BLOB))) FROM {table.name}"
+            size += db.conn.execute(f"{query} WHERE {these}").fetchone()[0]
+        yield

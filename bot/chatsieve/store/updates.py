@@ -3,7 +3,6 @@
 import json
 import time
 import zlib
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from chatsieve.botapi.post import Json, to_json
@@ -28,11 +27,17 @@ def add(db: Store, now: float, arrivals: list[tuple[int, int, str]]) -> None:
     )
 
 
-def waiting(db: Store, skipped_chats: Iterable[int], limit: int) -> list[Waiting]:
+def chats_waiting(db: Store) -> dict[int, int]:
+    """Each with the id of its first update."""
+    query = f"""SELECT chat, min(id) FROM inbox INDEXED BY inbox_waiting
+        WHERE state = 'waiting' AND {db.ours} GROUP BY chat"""
+    return dict(db.conn.execute(query).fetchall())
+
+
+def waiting(db: Store, chat: int, first_id: int, limit: int) -> list[Waiting]:
     query = f"""SELECT id, update_id, chat, time, body FROM inbox INDEXED BY inbox_waiting
-        WHERE state = 'waiting' AND chat NOT IN (SELECT value FROM json_each(?)) AND {db.ours}
-        ORDER BY id LIMIT ?"""
-    return list(map(Waiting._make, db.conn.execute(query, (json.dumps([*skipped_chats]), limit))))
+        WHERE state = 'waiting' AND chat = ? AND id >= ? AND {db.ours} ORDER BY id LIMIT ?"""
+    return list(map(Waiting._make, db.conn.execute(query, (chat, first_id, limit))))
 
 
 def is_waiting(db: Store, chat: int, kind: str) -> bool:

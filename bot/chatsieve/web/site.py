@@ -12,6 +12,7 @@ from chatsieve.jobs import Jobs
 from chatsieve.lookups.sources import Sources
 from chatsieve.moderation.admins import Admins
 from chatsieve.store.connection import Store
+from chatsieve.turns import Slots
 from chatsieve.web.waiting import WaitingUploads
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ class Site:
     sources: Sources = field(default_factory=Sources)
     api: Api | None = None  # For pictures and names
     uploads: WaitingUploads = field(default_factory=WaitingUploads)
+    _pages: Slots = field(default_factory=lambda: Slots(2))
 
     def __post_init__(self) -> None:
         self.core.sources = self.sources.hosts
@@ -48,6 +50,11 @@ class Site:
                 return work(own)
 
         return await asyncio.to_thread(opening)
+
+    async def in_turn(self, chat: int, work: Callable[[Core], T]) -> T:
+        """As `apart`, for what a page waits on. Every thread slows the bot a little."""
+        async with self._pages.turn(chat):
+            return await self.apart(work)
 
     async def reading(self, read: Callable[[Store], T]) -> T:
         """As `apart`, for a search, which needs no model."""

@@ -123,3 +123,6 @@ def rights(names: Iterable[str]) -> str:
     return reduce(
         lambda first, second: AND(first=first, second=second), [RIGHTS[name]() for name in names]
     )
+
+
+COMMAND_LINE = _("/{command} – {purpose}")

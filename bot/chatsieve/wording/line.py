@@ -6,7 +6,7 @@ from typing import NamedTuple
 from chatsieve.wording import languages
 
 # A count needs no isolating, and an id may be copied into a command.
-_VALUE = re.compile(r"\{(?!(?:count|id)\b)[^}]+\}")
+_VALUE = re.compile(r"/?\{(?!(?:count|id)\b)[^}]+\}")
 _COMMAND = re.compile(r"(?<![\w/])[/@][a-z]\w*")
 
 

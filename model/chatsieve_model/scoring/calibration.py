@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from chatsieve_model.records import Label, Lesson
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import browsing, calibrations, labels, shipped
+from chatsieve_model.store import browsing, calibrations, labels, shipped, steps
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope, visible
+from chatsieve_model.text.tokens import RECIPE
 from chatsieve_model.thresholds import Budget, Calibration
 
 CALIBRATED = {"ham": 10_000, "spam": 500}  # The newest. Spam is scored only to find wrong labels.
@@ -19,7 +20,8 @@ def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Iterato
     """Renew a scope's cut-offs, if more than that share of its labels has changed."""
     scopes = [*shipped.scopes(scorers.uses_starter), *visible(db, name)]
     exists = bool(scopes) and scopes[-1].name == name
-    if not (exists and calibrations.is_stale(db, scopes, share)):
+    is_outdated = any(scope.recipe != RECIPE for scope in scopes)
+    if is_outdated or not (exists and calibrations.is_stale(db, scopes, share)):
         return
     scores: dict[Label, dict[int, float]] = {"spam": {}, "ham": {}}
     for label, found in scores.items():
@@ -27,12 +29,17 @@ def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Iterato
         for _ in range(CALIBRATED[label] // PAGE):
             if not (page := labels.page(db, scopes[-1], label, before_id, PAGE)):
                 break
-            found |= db.consistently(_left_out_scores, scorers, name, page)
             before_id = page[-1].id
-            yield
+            for part in steps.chunks(page, steps.CHARACTERS_PER_STEP, _length):
+                found |= db.consistently(_left_out_scores, scorers, name, part)
+                yield
     spam, ham = (sorted(found, key=found.__getitem__) for found in scores.values())
     fit = Calibration.of(list(scores["ham"].values()))
     calibrations.store(db, scopes, fit, spam[:ODDEST] + ham[-ODDEST:])
+
+
+def _length(lesson: Lesson) -> int:
+    return len(lesson.example.message.text)
 
 
 def suspects(db: Database, scorers: Scorers, scope: Scope, budget: Budget) -> list[Lesson]:

@@ -1,11 +1,10 @@
 """Giving verdicts from the scopes that a group sees, cached until one of its scopes changes."""
 
 from functools import cached_property
-from operator import attrgetter
 
-from chatsieve_model import bayes, thresholds
+from chatsieve_model import thresholds
 from chatsieve_model.records import MIN_EXAMPLES, Example, Message, Repeat, Result
-from chatsieve_model.scoring import copies
+from chatsieve_model.scoring import copies, outdated
 from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned, Weighing
 from chatsieve_model.store import calibrations, fingerprints, labels, shipped
@@ -13,14 +12,13 @@ from chatsieve_model.store.database import Database
 from chatsieve_model.store.lookup import MAX_COPIED, Lookup, Meter
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
 from chatsieve_model.store.shipped import Shipped
-from chatsieve_model.text.fingerprint import Fingerprint
+from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
+from chatsieve_model.text.tokens import RECIPE
 from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
 MAX_CACHE_ENTRIES = 3 * MAX_COPIED
 ENTRIES_PER_SCORER = 50
-
-_SCORE = attrgetter("score")
 
 
 class Scorer:
@@ -53,7 +51,9 @@ class Scorer:
     def classify(self, message: Message, budget: Budget) -> Result:
         weighing = self._weigh(message, budget)
         verdict = self.cutoffs(budget).verdict(weighing.score)
-        if verdict == "spam" and len(weighing.reading.stems) < MIN_WORDS_TO_DELETE:
+        if verdict == "spam" and not self._may_delete(weighing):
+            verdict = "unsure"
+        if verdict == "ham" and self._was_listed(message, weighing):
             verdict = "unsure"
         result = Result(verdict, weighing.score, weighing.clues)
         if self._with_precedents:
@@ -66,23 +66,33 @@ class Scorer:
         return result
 
     def _weigh(self, message: Message, budget: Budget) -> Weighing:
+        adverts = isinstance(budget, GroupBudget) and budget.adverts
         weighing = self.tuned.weigh(message)
-        if isinstance(budget, GroupBudget) and budget.adverts:
-            return self._as_an_advert(weighing)
-        if self._starter and self._lift > 0:
-            alone = self._starter.weigh_reading(weighing.reading)
-            alone.score += self._lift
-            return max(weighing, alone, key=_SCORE)
-        return weighing
+        weighing = self.tuned.as_an_advert(weighing) if adverts else weighing
+        if not (self._starter and self._lift > 0):
+            return weighing
+        alone = self._starter.weigh_reading(weighing.reading)
+        alone = self._starter.as_an_advert(alone) if adverts else alone
+        alone.score += self._lift
+        return alone if alone.score > weighing.score else weighing
 
-    def _as_an_advert(self, weighing: Weighing) -> Weighing:
-        advert = self._with_adverts.weigh_reading(weighing.reading)
-        advert.score += bayes.ADVERT_DOUBT
-        return min(weighing, advert, key=_SCORE)
+    def _was_listed(self, message: Message, weighing: Weighing) -> bool:
+        """Under raised cut-offs, even the very spam that was imported may score too low."""
+        if self._lift <= 0 or len(weighing.reading.stems) < MIN_WORDS:
+            return False
+        found = (labels.current(self._db, scope, message.digest) for scope in self.scopes[::-1])
+        return next((each.example.label for each in found if each), None) == "spam"
+
+    def _may_delete(self, weighing: Weighing) -> bool:
+        return len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE and self._is_sound
 
     @cached_property
-    def _with_adverts(self) -> Tuned:
-        return Tuned(self._lookups, self._meter, shipped.counts("adverts"))
+    def _is_sound(self) -> bool:
+        return all(
+            outdated.still_knows_its_ham(self._db, each, self.tuned)
+            for each in self._lookups
+            if isinstance(each, Lookup) and each.scope.recipe != RECIPE
+        )
 
     def repeat(self, message: Message, original: Message, budget: Budget) -> Repeat | None:
         """Scores it without the group's labels, since the one on `original` has tilted them."""
@@ -105,10 +115,8 @@ class Scorer:
             return None
         weighing = weigh(message)
         if isinstance(budget, GroupBudget) and budget.adverts:
-            weighing = general._as_an_advert(weighing)
-        is_spam_anyway = (
-            weighing.score > delete and len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE
-        )
+            weighing = general.tuned.as_an_advert(weighing)
+        is_spam_anyway = weighing.score > delete and general._may_delete(weighing)
         is_doubtful = likeness == "commonplace" and not is_spam_anyway
         return Repeat(original, likeness, "unsure" if is_doubtful else "spam")
 

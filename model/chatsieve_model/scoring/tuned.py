@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import filterfalse, repeat
 
 import regex
 
 from chatsieve_model import bayes
 from chatsieve_model.records import MAX_CLUES, Clue, ClueKind, Example, Message
+from chatsieve_model.store import shipped
 from chatsieve_model.store.lookup import SPAM_UNIT, Lookup, Meter
 from chatsieve_model.store.scopes import STARTER
 from chatsieve_model.store.shipped import Shipped
@@ -66,6 +67,7 @@ class Tuned:
         self, lookups: Sequence[Lookup | Shipped], meter: Meter, adverts: Shipped | None = None
     ) -> None:
         """Unlike the starter set, `adverts` do not fade."""
+        self._lookups = lookups
         self._meter = meter
         own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
         labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
@@ -90,6 +92,16 @@ class Tuned:
         if missing := list(filterfalse(cache.__contains__, reading.tokens)):
             self._remember(missing)
         return Weighing(reading, list(map(cache.get, reading.tokens, _NOTHING)))
+
+    def as_an_advert(self, weighing: "Weighing") -> "Weighing":
+        """Or as it is, if that scores lower."""
+        advert = self._with_adverts.weigh_reading(weighing.reading)
+        advert.score += bayes.ADVERT_DOUBT
+        return advert if advert.score < weighing.score else weighing
+
+    @cached_property
+    def _with_adverts(self) -> "Tuned":
+        return Tuned(self._lookups, self._meter, shipped.counts("adverts"))
 
     def weigh_without(self, message: Message, learnt: Example) -> "Weighing":
         """Score a message as if one of the scopes' own examples had never been learnt."""

@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from chatsieve_model.records import Example, Label
+from chatsieve_model.records import Example, Label, Message
 from chatsieve_model.store.database import Database
 from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, Reading, plain_words
 
+LABEL_BYTES, TOKEN_BYTES = 130, 30
 _DIGIT = 1 << 40
 
 Row = tuple[str, int, int, int, int]  # token, spam, ham, spam_uses, ham_uses
@@ -18,6 +19,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.messages: Counter[Label] = Counter()
+        self.size = 0  # In bytes, as if no two messages shared a token
         # A token's four counts are the digits of one number, so that one addition does for all.
         self._packed: dict[str, int] = {}
 
@@ -32,7 +34,9 @@ class Tally:
         step = message + use * reading.weight
         for token in (*reading.tokens, EVERY_MESSAGE):
             packed[token] = get(token, 0) + step
-        for word, uses in plain_words(example.message.text).items():
+        words = plain_words(example.message.text)
+        self.size += sign * _size(example.message, len(reading.tokens) + len(words))
+        for word, uses in words.items():
             packed[word] = get(word, 0) + message + use * uses
         self.messages[example.label] += sign
 
@@ -41,6 +45,14 @@ class Tally:
         packed, self._packed = self._packed, {}
         digits = {number: _digits(number) for number in set(packed.values())}
         return [(token, *digits[packed[token]]) for token in sorted(packed)]
+
+
+def _size(message: Message, tokens: int) -> int:
+    return LABEL_BYTES + len(message.text.encode()) + TOKEN_BYTES * tokens
+
+
+def size_of(message: Message) -> int:
+    return _size(message, len(Reading(message).tokens) + len(plain_words(message.text)))
 
 
 def _digits(number: int) -> tuple[int, int, int, int]:

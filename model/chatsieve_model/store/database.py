@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import sqlite_utils
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlite_utils import Migrations
 
 from chatsieve_model.errors import DatabaseError
@@ -19,7 +19,7 @@ from chatsieve_model.errors import DatabaseError
 BUSY_TIMEOUT_SECONDS = 30
 TRIES_AT_THE_LOG = 50
 IN_MEMORY = ":memory:"
-ALWAYS_CHECKED_BYTES = 64 * 2**20  # Checking a larger file for damage takes over half a second.
+LARGE_BYTES = 16 * 2**20
 OWNER_ONLY = 0o600  # The file holds members' messages.
 
 T = TypeVar("T")
@@ -98,15 +98,27 @@ class Database(sqlite_utils.Database):
             "Put a backup in its place with: chatsieve restore FILE"
         )
 
-    def migrate(self, *sets: Migrations, thorough: bool = False) -> None:
-        """Bring these sets of tables up to date, or raise DatabaseError and change nothing.
+    @property
+    def is_large(self) -> bool:
+        """Too large to read or rewrite while anyone waits."""
+        return bool(self.path and self.path.stat().st_size > LARGE_BYTES)
 
-        A large file is checked for damage only if `thorough`.
-        """
+    def _check_ends(self) -> None:
+        """Each table's first and last page show a file that was cut short or overwritten."""
+        for table in (each for each in self.tables if not each.virtual_table_using):
+            for order in ("ASC", "DESC"):
+                first = f'SELECT * FROM "{table.name}" ORDER BY "{table.pks[0]}" {order} LIMIT 1'
+                self.conn.execute(first).fetchall()
+
+    def migrate(self, *sets: Migrations) -> None:
+        """Bring these sets of tables up to date, or raise DatabaseError and change nothing."""
         self.check_origin(*sets)
         with self._explaining():
-            if self.path and (thorough or self.path.stat().st_size <= ALWAYS_CHECKED_BYTES):
+            if self.is_large:
+                self._check_ends()
+            elif self.path:
                 self.check_damage()
+            self.conn.execute("PRAGMA secure_delete = ON")  # So that `scrub` need not rewrite all.
             # In WAL mode this survives a crash of the process without a sync per commit.
             self.conn.execute("PRAGMA synchronous = NORMAL")
             self.conn.execute(f"PRAGMA journal_size_limit = {2**24}")
@@ -203,9 +215,10 @@ class Database(sqlite_utils.Database):
         """How long a write may block before it fails as locked."""
         self.conn.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
-    def scrub(self) -> None:
-        """Deleted rows linger in free pages and in the log until both are rewritten."""
-        self.conn.execute("VACUUM")
+    def scrub(self, *, vacuum: bool) -> None:
+        """Deleted rows linger in the log. Only a vacuum reaches what older releases deleted."""
+        if vacuum:
+            self.conn.execute("VACUUM")
         self.wait_for_writers(0.05)  # A bot cannot write while this waits for a reader.
         for _ in range(TRIES_AT_THE_LOG):
             if not self.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -219,6 +232,13 @@ class Database(sqlite_utils.Database):
         """Keep other processes' imports, rebuilds and migrations out, but not their writes."""
         return self._job_lock or nullcontext()
 
+    def try_long_job(self) -> AbstractContextManager[object] | None:
+        """As `long_job`, or None if that would have to wait."""
+        try:
+            return self._job_lock.acquire(blocking=False) if self._job_lock else nullcontext()
+        except Timeout:
+            return None
+
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
@@ -226,12 +246,22 @@ class Database(sqlite_utils.Database):
         except (sqlite3.Error, OSError, RuntimeError) as error:
             if is_damage(error):
                 raise DatabaseError(self.damaged()) from error
-            cause = error.strerror if isinstance(error, OSError) else error
+            cause = error.strerror if isinstance(error, OSError) else cause_of(error)
             raise DatabaseError(f"cannot open the database {self.path}: {cause}") from error
 
 
 def is_damage(error: BaseException) -> bool:
     return type(error) is sqlite3.DatabaseError  # Every other cause has a subclass.
+
+
+def cause_of(error: BaseException) -> str:
+    """SQLite's words, but for a full disk, which it often takes for a broken one."""
+    code = getattr(error, "sqlite_errorcode", 0)
+    if code == sqlite3.SQLITE_FULL:
+        return "the disk is full"
+    if code & 0xFF == sqlite3.SQLITE_IOERR and code != sqlite3.SQLITE_IOERR_READ:
+        return f"the disk is full, over its quota, or failing ({error})"
+    return str(error)
 
 
 def dated(path: Path, reason: str) -> Path:

@@ -30,9 +30,10 @@ def add(db: Database, scope_id: int, label_id: int, message: Message) -> None:
     )
 
 
-def labels_of_admins(db: Database, scope_id: int) -> list[int]:
-    query = "SELECT id FROM labels WHERE scope = ? AND source = 'admin'"
-    return [label_id for (label_id,) in db.conn.execute(query, (scope_id,))]
+def labels_of_admins(db: Database, scope_id: int) -> list[tuple[int, int]]:
+    """Their ids and lengths."""
+    query = "SELECT id, length(text) FROM labels WHERE scope = ? AND source = 'admin'"
+    return db.conn.execute(query, (scope_id,)).fetchall()
 
 
 def renew(db: Database, scope_id: int, label_ids: Iterable[int]) -> None:

@@ -14,7 +14,7 @@ from chatsieve_model.records import Example, Label, Lesson, Message, Origin
 from chatsieve_model.store import fingerprints
 from chatsieve_model.store.counts import Tally, write_rows
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope, find_scope
+from chatsieve_model.store.scopes import Scope, ensure_scope, find_scope
 
 RANK = "(source != 'automatic') << 48 | id"
 LIVE = "(batch IS NULL OR batch IN (SELECT id FROM batches WHERE live))"
@@ -100,11 +100,18 @@ def remove_message(db: Database, scope_name: str, message: Message) -> int:
     return _remove_where(db, scope_name, "digest = ?", message.digest)
 
 
-def forget_person(db: Database, person: int) -> int:
+def given_by(db: Database, person: int) -> list[int]:
+    """This reads every label, so call it outside a transaction."""
+    return [row[0] for row in db.conn.execute("SELECT id FROM labels WHERE author = ?", (person,))]
+
+
+def forget_person(db: Database, person: int, given: list[int]) -> int:
     """Take back the labels on someone's messages, in every scope, and unsign those they gave."""
     with db.writing():
-        db.conn.execute("UPDATE labels SET author = NULL WHERE author = ?", (person,))
-        return sum(_remove_where(db, scope.name, "sender = ?", person) for scope in all_scopes(db))
+        db.conn.executemany("UPDATE labels SET author = NULL WHERE id = ?", zip(given))
+        query = "SELECT name FROM scopes WHERE id IN (SELECT scope FROM labels WHERE sender = ?)"
+        names = db.conn.execute(query, (person,)).fetchall()
+        return sum(_remove_where(db, name, "sender = ?", person) for (name,) in names)
 
 
 def _remove_where(db: Database, scope_name: str, condition: str, *values: object) -> int:
@@ -136,9 +143,9 @@ def recounting(db: Database, scope: Scope, digests: Collection[bytes]) -> Iterat
             tally.count(new.example, +1)
     write_rows(db, scope.edition, tally.drain())
     db.conn.execute(
-        """UPDATE scopes SET spam = spam + ?, ham = ham + ?, changes = changes + ?,
-        generation = generation + 1 WHERE id = ?""",
-        (tally.messages["spam"], tally.messages["ham"], len(digests), scope.id),
+        """UPDATE scopes SET spam = spam + ?, ham = ham + ?, size = size + ?,
+        changes = changes + ?, generation = generation + 1 WHERE id = ?""",
+        (tally.messages["spam"], tally.messages["ham"], tally.size, len(digests), scope.id),
     )
 
 
@@ -179,6 +186,15 @@ def newest(db: Database, scope: Scope, condition: str, *values: object, limit: i
         (scope.id, *values, limit),
     )
     return list(map(_lesson, rows))
+
+
+def oldest(db: Database, scope: Scope, label: Label, limit: int) -> list[Message]:
+    rows = db.conn.execute(
+        f"""SELECT label, text, extra FROM labels AS this
+        WHERE scope = ? AND label = ? AND {COUNTS} ORDER BY id LIMIT ?""",
+        (scope.id, label, limit),
+    )
+    return [example_from_row(*row).message for row in rows]
 
 
 def page(db: Database, scope: Scope, label: Label, before_id: int, limit: int) -> list[Lesson]:

@@ -19,7 +19,9 @@ QUERIES_BEFORE_COPY = 200
 COPIED_PER_QUERY = 1_000  # All at once would keep a bot waiting for a third of a second.
 MOST_LABELS_COPIED = 20_000  # More would not fit anyway.
 
-_SELECT = f"SELECT token, spam_uses * {SPAM_UNIT} + ham_uses FROM counts WHERE edition = ?"
+# Unlearning from counts that wait for a rebuild can take away what was never there.
+_SELECT = f"""SELECT token, max(spam_uses, 0) * {SPAM_UNIT} + max(ham_uses, 0)
+    FROM counts WHERE edition = ?"""
 
 
 @dataclass

@@ -131,3 +131,9 @@ def drop_the_starter_set(db: Database) -> None:
         f"DELETE FROM counts WHERE edition = (SELECT edition FROM scopes WHERE id = ({its}))"
     )
     db.execute("DELETE FROM scopes WHERE name = 'starter'")
+
+
+@migrations()
+def add_sizes(db: Database) -> None:
+    """In bytes, as `counts.Tally` reckons them. The rebuild that comes with this fills them in."""
+    db.execute("ALTER TABLE scopes ADD size INTEGER NOT NULL DEFAULT 0")

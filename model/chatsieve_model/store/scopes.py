@@ -29,6 +29,7 @@ class Scope(NamedTuple):
     spam: int
     ham: int
     circle: int | None
+    size: int = 0
 
 
 def scope_name(group: int | None) -> str:

@@ -43,9 +43,9 @@ def test_a_dry_run_makes_no_database(db_path):
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
-@pytest.mark.parametrize("room", [3, 1000])
+@pytest.mark.parametrize("room", [3, 50_000])
 def test_an_export_reads_back_to_identical_counts(trained, db_path, name, room, monkeypatch):
-    monkeypatch.setattr(bulk, "LABELS_PER_TRANSACTION", room)
+    monkeypatch.setattr(bulk, "CHARACTERS_UNDER_LOCK", room)
     with Classifier(db_path, starter=False) as classifier:
         for text in [*FORMULAS, 'two\nlines, "quoted"; 🙂', "nul\0byte"]:
             classifier.learn(text, "ham", -5)

@@ -1,20 +1,39 @@
 import json
 
+import pytest
+
 from chatsieve.store import groups
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, SPAM
+from tests.scene import DAY
 
 
-async def test_live_messages_move_the_cut_off_for_every_door(scene):
-    def verdict(*options):
-        return json.loads(cli("check", DOUBTFUL, "--json", *options).stdout)["verdict"]
-
+@pytest.fixture
+async def loosened(scene):
     people, words = [scene.user() for _ in range(40)], " ".join(SPAM).lower().split()
     for number in range(300):
         text = HAM[number % 10] if number % 7 else f"{words[number % 80]} {words[number % 61]}"
         scene.group.post(people[number % 40], f"{text} {number}")
     await scene.settle()
     assert groups.current(scene.core.db, scene.group.id).leeway > 0.3
+    return scene
+
+
+async def test_the_leeway_goes_with_its_samples(loosened):
+    await loosened.wait(62 * DAY)
+    assert loosened.rows("SELECT leeway, sampled FROM groups") == [(0, 0)]
+
+
+async def test_welcoming_adverts_starts_afresh(loosened):
+    await loosened.choose("Adverts are welcome here")
+    assert loosened.rows("SELECT leeway, (SELECT count(*) FROM samples) FROM groups") == [(0, 0)]
+
+
+async def test_live_messages_move_the_cut_off_for_every_door(loosened):
+    def verdict(*options):
+        return json.loads(cli("check", DOUBTFUL, "--json", *options).stdout)["verdict"]
+
+    scene = loosened
     assert (verdict(), verdict("--chat", scene.group.id)) == ("unsure", "ham")
     assert scene.group.has(await scene.say(scene.user(), DOUBTFUL))
 

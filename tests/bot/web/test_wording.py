@@ -90,3 +90,18 @@ async def test_pages_follow_telegram_and_failing_that_the_browser(scene, admin, 
             page = await admin.get(at + name)
             assert f'lang="{code}" dir="{"rtl" if code == "fa" else "ltr"}"' in page.text
             assert ("Sign out" in page.text, page.status_code < 500) == (code == "en", True)
+
+
+async def test_the_dashboard_keeps_a_persian_name_isolated(scene, sign_in, at):
+    for name in ("علی", "رضا"):
+        await scene.command(f"/block {name} 24 تبلیغ")
+    await scene.command("/ban", await scene.say(scene.user("علی 12"), "hello there"))
+    page = html.unescape((await (await sign_in(scene.admin)).get(at + "history")).text)
+    lines = re.findall(r'class="what">(.*?)</span>', page)
+    assert all("\u2068" in x or "<bdi>" in x for x in lines), lines
+
+
+async def test_a_missing_page_is_in_one_language(scene, sign_in, at):
+    client = await sign_in(scene.admin | {"language_code": "ru"})
+    page = (await client.get(at + "nope")).text
+    assert 'lang="ru"' in page and "There is no such page" not in page

@@ -4,7 +4,7 @@ from chatsieve_model import Classifier, InputError
 from chatsieve_model.engine import Engine
 from chatsieve_model.records import Example, ImportSummary, Message
 from chatsieve_model.scoring import textbook
-from chatsieve_model.store import bulk, imports
+from chatsieve_model.store import bulk, imports, recount, steps
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import SHARED
 from tests.examples import ADVERT, HAM, LABELLED, QUESTION, SPAM, query, stored_counts
@@ -15,12 +15,18 @@ EXAMPLES = [Example(Message(text), label) for label, text in LABELLED]
 @pytest.fixture(params=["in one transaction", "staged"])
 def db(request, db_path, monkeypatch):
     if request.param == "staged":
-        monkeypatch.setattr(bulk, "LABELS_PER_TRANSACTION", 3)
-        monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 50)
-        monkeypatch.setattr(bulk, "TOKENS_IN_MEMORY", 100)
+        monkeypatch.setattr(bulk, "CHARACTERS_UNDER_LOCK", 3)
+        monkeypatch.setattr(steps, "ITEMS_PER_STEP", 3)
+        monkeypatch.setattr(steps, "CHARACTERS_PER_STEP", 300)
+        monkeypatch.setattr(recount, "ROWS_PER_TRANSACTION", 50)
+        monkeypatch.setattr(recount, "TOKENS_IN_MEMORY", 100)
     with Database(db_path) as db:
         Engine(db, use_starter=False)
         yield db
+
+
+def rebuild(db):
+    steps.run(bulk.rebuilding(db, SHARED, only_outdated=False))
 
 
 def counts_of(labelled, path):
@@ -67,9 +73,9 @@ def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
             lambda: other.unlearn(SPAM[0]),
             lambda: other.learn(HAM[0], "spam"),
         ]
-        monkeypatch.setattr(bulk.time, "sleep", lambda _: meanwhile and meanwhile.pop()())
-        monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 50)
-        bulk.rebuild(db)
+        monkeypatch.setattr(steps.time, "sleep", lambda _: meanwhile and meanwhile.pop()())
+        monkeypatch.setattr(recount, "ROWS_PER_TRANSACTION", 50)
+        rebuild(db)
     assert not meanwhile
     expected = [*LABELLED[1:], ("ham", QUESTION), ("spam", HAM[0])]
     assert stored_counts(db.path) == counts_of(expected, tmp_path / "other.db")
@@ -80,5 +86,5 @@ def test_a_rebuild_cannot_take_the_counts_from_under_a_reader(db, monkeypatch):
     with Classifier(db.path, starter=False) as reader:
         before = reader.classify(ADVERT, method="document-frequency").score
         words = textbook.plain_words
-        monkeypatch.setattr(textbook, "plain_words", lambda text: bulk.rebuild(db) or words(text))
+        monkeypatch.setattr(textbook, "plain_words", lambda text: rebuild(db) or words(text))
         assert reader.classify(ADVERT, method="document-frequency").score == before

@@ -2,6 +2,7 @@
 
 from sqlite_utils import Migrations
 
+from chatsieve.store.migrations.eighth import index_the_inbox_by_chat
 from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.migrations.fourth import add_holds
@@ -19,5 +20,6 @@ for migration in (
     add_lookup_switches,
     add_links_and_listeners,
     add_languages_and_samples,
+    index_the_inbox_by_chat,
 ):
     MIGRATIONS()(migration)

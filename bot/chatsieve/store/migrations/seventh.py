@@ -6,7 +6,7 @@ _STATEMENTS = (
     "ALTER TABLE groups ADD language TEXT NOT NULL DEFAULT 'en'",
     "ALTER TABLE groups ADD adverts INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups ADD leeway REAL NOT NULL DEFAULT 0",
-    "ALTER TABLE groups ADD sampled INTEGER NOT NULL DEFAULT 0",  # When the leeway was last set
+    "ALTER TABLE groups ADD sampled INTEGER NOT NULL DEFAULT 0",  # How many it was drawn from
     """CREATE TABLE samples (
         chat INTEGER NOT NULL,
         number INTEGER NOT NULL,
@@ -15,6 +15,11 @@ _STATEMENTS = (
         excess REAL NOT NULL,  -- its score, less the flag cut-off that the labels gave then
         PRIMARY KEY (chat, number)
     ) WITHOUT ROWID""",
+    """CREATE TRIGGER drop_samples AFTER UPDATE OF adverts ON groups  -- It changes every score.
+    WHEN old.adverts != new.adverts BEGIN
+        DELETE FROM samples WHERE chat = new.chat;
+        UPDATE groups SET leeway = 0, sampled = 0 WHERE chat = new.chat;
+    END""",
     """CREATE TABLE speakers (  -- those who have dealt with the bot itself
         id INTEGER PRIMARY KEY,
         language TEXT NOT NULL,

@@ -63,7 +63,7 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
     if not numbers:
         raise Refusal(Why.NOTHING_TICKED)
     by_group, refusals = defaultdict(list), []
-    decided = freed = 0
+    decided, freed, not_learnt = 0, 0, ""
     with visit.db.writing():
         for number in numbers:
             try:
@@ -72,17 +72,18 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
             except Refusal as refusal:
                 refusals.append(refusal)
         for chat, chosen in by_group.items():
+            not_learnt = not_learnt or answers.not_learnt(visit.core, chat, ruling)
             ruled = rulings.rule_all(visit.core, chosen, ruling, visit.admin_of(chat))
             decided, freed = decided + ruled.decided, freed + ruled.freed
             refusals += ruled.refusals
     visit.site.recalibrate()
-    said = card_words.ANSWERS[ruling]() if decided else ""
+    said = card_words.ANSWERS[ruling]() if decided and not not_learnt else ""
     if len(numbers) > 1:
         title = card_words.BUTTONS[ruling]()
         said = page_words.DECIDED(ruling=title, done=decided, count=len(numbers))
     tone: Tone = "done" if not refusals else "warning" if decided else "error"
     reasons = dict.fromkeys(map(str, refusals))
-    return Note(Text.join(" ", [said, answers.freed(freed), *reasons]).text, tone)
+    return Note(Text.join(" ", [said, not_learnt, answers.freed(freed), *reasons]).text, tone)
 
 
 def _is_as_seen(visit: Visit, number: int) -> bool:

@@ -13,13 +13,14 @@ from chatsieve.wording import page_words
 
 
 async def page(request: Request, error: Exception) -> Response:
+    visit = None
+    with suppress(PageError, sqlite3.Error):
+        visit = Visit(request)  # First, since it settles the language
     status = error.status_code if isinstance(error, HTTPException) else 500
     stock = {404: page_words.NO_SUCH_PAGE, 500: page_words.OUR_FAULT}
     said = stock.get(status, page_words.BAD_REQUEST)(status=status)
     text = error.detail if isinstance(error, PageError) else said
-    with suppress(PageError, sqlite3.Error):
-        return render("failure", status, text=text, visit=Visit(request))
-    return render("failure", status, text=text)
+    return render("failure", status, text=text, visit=visit)
 
 
 async def abandoned(_: Request, __: Exception) -> Response:

@@ -22,7 +22,10 @@ async def labels_page(visit: Visit) -> Response:
     view, sought = visit.text("view") if visit.text("view") in VIEWS else "all", visit.text("q")
     older = None
     if view == "wrong":
-        found = engine.suspects(visit.chat, visit.group.budget(core.budget))
+        budget = visit.group.budget(core.budget)
+        found = await visit.site.in_turn(
+            visit.group.chat, lambda own: own.engine.suspects(visit.chat, budget)
+        )
     else:
         for _ in engine.indexing() if sought else ():
             await asyncio.sleep(0.001)

@@ -40,10 +40,16 @@ LEAST_MARKED_WEIGHT = 1.0
 
 _RUN = regex.compile(rf"{UNSPACED}|[\S--{UNSPACED}]+|\s+", regex.V1)
 _REORDERING = regex.compile(r"[\p{Bidi_Control}\p{Cs}]")
+_OVERRIDING = regex.compile(r"[\u202a-\u202e\p{Cs}]")
 
 
 def shown(text: str) -> str:
     return _REORDERING.sub("", text[:LONGEST_SHOWN]) + ("…" if len(text) > LONGEST_SHOWN else "")
+
+
+def sentence(text: str) -> str:
+    """One of ours, which may isolate the names in it."""
+    return _OVERRIDING.sub("", text[:LONGEST_SHOWN])
 
 
 def when(seconds: float, form: str) -> str:
@@ -87,6 +93,7 @@ _templates.globals |= {
 }
 _templates.filters |= {
     "shown": shown,
+    "sentence": sentence,
     "number": lambda number: page_words.NUMBER(count=number),
     "clue": lambda clue: description(clue) or shown(clue.token)[:40],
     "when": when,

@@ -14,6 +14,7 @@ from chatsieve.web.dashboard.rendering import PageError
 from chatsieve.web.dashboard.visit import ALL, Visit, as_number
 from chatsieve.wording import file_words, page_words
 from chatsieve_model import Error
+from chatsieve_model.engine import cause_of
 from chatsieve_model.files import FileError
 
 FORM_BYTES = 2**17
@@ -61,7 +62,7 @@ def route(
                 raise PageError(400, said) from None
             response = visit.done(said, tone="error")
         except sqlite3.OperationalError as error:
-            raise PageError(503, page_words.DATABASE_FAILED(error=error)) from None
+            raise PageError(503, page_words.DATABASE_FAILED(error=cause_of(error))) from None
         finally:
             await request.close()
         if visit.said:

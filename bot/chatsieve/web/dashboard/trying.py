@@ -6,7 +6,8 @@ from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from chatsieve.admin import cards, telling
-from chatsieve.core import Refusal
+from chatsieve.botapi.text import MESSAGE_LIMIT
+from chatsieve.core import Core, Refusal
 from chatsieve.judging import pictures
 from chatsieve.judging.findings import Finding
 from chatsieve.lookups.pictures import MOST_BYTES, Unreadable
@@ -21,7 +22,9 @@ TELLING_WORDS = 15
 
 async def act(visit: Visit) -> Response:
     """The text stays out of the address, which a proxy may log."""
-    trial = Trial(visit.text("text").replace("\r\n", "\n"), await _read_picture(visit))
+    if len(text := visit.text("text").replace("\r\n", "\n")) > MESSAGE_LIMIT:
+        return visit.done(page_words.FORM_TOO_LARGE(), "try", tone="error")
+    trial = Trial(text, await _read_picture(visit))
     if not trial.text.strip() and trial.picture_text is None:
         return visit.done(page_words.NOTHING_TO_TRY(), "try", tone="error")
     key = secrets.token_urlsafe(8)
@@ -44,12 +47,15 @@ async def page(visit: Visit) -> Response:
         finding=finding,
         reasons=finding and _reasons(visit, finding),
         clues=finding and telling.clues(finding.result.clues),
-        words={each: _typical_words(visit, each) for each in LABELS},
+        words=await visit.site.in_turn(
+            visit.group.chat,
+            lambda own: {each: _typical_words(own, visit.chat, each) for each in LABELS},
+        ),
     )
 
 
-def _typical_words(visit: Visit, label: Label) -> list[tuple[str, int, int]]:
-    found = visit.core.engine.telling_words(visit.chat, label, 5 * TELLING_WORDS)
+def _typical_words(core: Core, chat: int | None, label: Label) -> list[tuple[str, int, int]]:
+    found = core.engine.telling_words(chat, label, 5 * TELLING_WORDS)
     return [row for row in found if telling.clues([Clue(row[0], 0)])][:TELLING_WORDS]
 
 

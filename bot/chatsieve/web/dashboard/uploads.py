@@ -1,9 +1,13 @@
 """Labelled files, in and out."""
 
 import asyncio
+from collections.abc import Iterator
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO
 
 from starlette.datastructures import UploadFile
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from chatsieve.core import Core, Refusal
 from chatsieve.importing import imports, previews
@@ -130,10 +134,17 @@ async def take_back(visit: Visit) -> Response:
 async def export(visit: Visit) -> Response:
     form = "csv" if visit.text("format") == "csv" else "jsonl"
 
-    def write(core: Core) -> str:
-        return "".join(WRITERS[form](core.engine.examples(visit.chat)))
+    def write(core: Core) -> IO[bytes]:
+        """Into a file, so that neither memory nor the database's log waits on a slow reader."""
+        file = TemporaryFile(dir=core.db.path and core.db.path.parent)  # noqa: SIM115
+        file.writelines(line.encode() for line in WRITERS[form](core.engine.examples(visit.chat)))
+        return file
 
+    def read(file: IO[bytes]) -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(partial(file.read, 2**16), b"")
+
+    written = await visit.site.in_turn(visit.group.chat, write)
     attached = {"Content-Disposition": f'attachment; filename="labels.{form}"'}
-    return Response(
-        await visit.site.apart(write), 200, HEADERS | attached, "application/octet-stream"
-    )
+    return StreamingResponse(read(written), 200, HEADERS | attached, "application/octet-stream")

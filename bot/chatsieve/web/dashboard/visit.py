@@ -55,7 +55,7 @@ class Visit:
 
     def admin_of(self, chat: int) -> Admin:
         rights = self.is_operator
-        unlisted = Admin(OPERATOR, page_words.OPERATOR(), rights, rights)
+        unlisted = Admin(OPERATOR, page_words.OPERATOR.singular, rights, rights)  # Others read it.
         return groups.admin(self.db, chat, self.user) or unlisted
 
     @property

@@ -1,0 +1,93 @@
+"""Groups take turns by the time that they use, so whatever is slow in one slows only that one."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+
+MOST_REMEMBERED = 5_000
+SLOW_SECONDS = 2
+
+
+class Usage:
+    """The seconds that each chat has used of late."""
+
+    def __init__(self, half_life: float) -> None:
+        self._half_life = half_life
+        self._used: dict[int, tuple[float, float]] = {}
+
+    def of(self, chat: int) -> float:
+        seconds, when = self._used.get(chat, (0.0, 0.0))
+        return seconds and seconds * float(0.5 ** ((time.monotonic() - when) / self._half_life))
+
+    def charge(self, chat: int, seconds: float) -> float:
+        """Returns the new total."""
+        total = self.of(chat) + seconds
+        self._used.pop(chat, None)
+        self._used[chat] = (total, time.monotonic())
+        if len(self._used) > MOST_REMEMBERED:
+            del self._used[next(iter(self._used))]
+        return total
+
+    def clear(self) -> None:
+        self._used.clear()
+
+
+class Slots:
+    """Limits the calls at once. A free slot goes to the chat that has used least.
+
+    After `patience`, a call goes on without its slot. Chats whose last call was slow share half
+    of the slots, which also bounds how many can hang.
+    """
+
+    def __init__(self, count: int, patience: float | None = None) -> None:
+        self._free = count
+        self._patience = patience
+        self._usage = Usage(half_life=30)
+        self._waiting: dict[asyncio.Future[None], float] = {}
+        self._slow: set[int] = set()
+        self._for_the_slow = asyncio.Semaphore(max(1, count // 2))
+
+    @asynccontextmanager
+    async def turn(self, chat: int) -> AsyncIterator[None]:
+        async with self._for_the_slow if chat in self._slow else nullcontext():
+            await self._take(chat)
+            started, is_held = time.monotonic(), True
+
+            def give_back() -> None:
+                nonlocal is_held
+                if is_held:
+                    is_held = False
+                    self._pass_on()
+
+            loop = asyncio.get_running_loop()
+            timer = loop.call_later(self._patience, give_back) if self._patience else None
+            try:
+                yield
+            finally:
+                if timer:
+                    timer.cancel()
+                self._usage.charge(chat, seconds := time.monotonic() - started)
+                (self._slow.add if seconds > SLOW_SECONDS else self._slow.discard)(chat)
+                give_back()
+
+    async def _take(self, chat: int) -> None:
+        if self._free:
+            self._free -= 1
+            return
+        granted = asyncio.get_running_loop().create_future()
+        self._waiting[granted] = self._usage.of(chat)
+        try:
+            await granted
+        except asyncio.CancelledError:
+            if not granted.cancelled():
+                self._pass_on()
+            raise
+
+    def _pass_on(self) -> None:
+        while self._waiting:
+            del self._waiting[first := min(self._waiting, key=self._waiting.__getitem__)]
+            if not first.cancelled():
+                first.set_result(None)
+                return
+        self._free += 1

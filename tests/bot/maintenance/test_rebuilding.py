@@ -1,0 +1,50 @@
+import logging
+from itertools import islice
+
+import pytest
+
+from chatsieve.maintenance import rebuilding
+from chatsieve_model.records import Example, Message
+from tests.examples import ADVERT, HAM, QUESTION, query, stored_counts
+
+
+@pytest.fixture
+async def upgraded(scene):
+    """The shared scope and two groups, of which the second is busy, wait for a rebuild."""
+    scene.busy = scene.telegram.group("Busy", scene.admin)
+    for group in (scene.group, scene.busy):
+        scene.core.engine.learn(group.id, Example(Message(QUESTION), "ham"))
+    await scene.say(scene.member, HAM[0], chat=scene.busy)
+    scene.counts = stored_counts(scene.core.db.path)
+    query(scene.core.db.path, "UPDATE scopes SET recipe = 'old'")
+    return scene
+
+
+async def test_it_filters_meanwhile_and_then_has_the_same_counts(upgraded, caplog):
+    caplog.set_level(logging.INFO)
+    assert not upgraded.group.has(await upgraded.say(upgraded.user(), ADVERT))
+    assert len(upgraded.core.engine.outdated()) == 3
+    await upgraded.wait(600)
+    assert stored_counts(upgraded.core.db.path) == upgraded.counts
+    assert (upgraded.core.engine.outdated(), "of 3 of 3 groups" in caplog.text) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "damage", ["token = token || '?' WHERE ham", "spam_uses = 9999, ham_uses = 1 WHERE 1"]
+)
+async def test_counts_that_no_longer_know_their_ham_delete_nothing(upgraded, damage):
+    query(upgraded.core.db.path, f"UPDATE counts SET {damage} AND token != 'message:'")
+    for text in (*HAM, ADVERT):
+        assert upgraded.group.has(await upgraded.say(upgraded.user(), text))
+    await upgraded.wait(600)
+    assert not upgraded.group.has(await upgraded.say(upgraded.user(), ADVERT))
+
+
+async def test_the_busy_go_first_and_a_crash_loses_nothing(upgraded):
+    engine, steps = upgraded.core.engine, rebuilding.steps(upgraded.core)
+    next(_ for _ in steps if len(engine.outdated()) == 1)
+    assert engine.outdated() == [upgraded.group.id]
+    list(islice(steps, 3))
+    steps.close()
+    list(rebuilding.steps(upgraded.core))
+    assert stored_counts(upgraded.core.db.path) == upgraded.counts
