@@ -42,7 +42,7 @@ from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import RECIPE, clue_words
-from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
+from chatsieve_model.thresholds import HAM_TO_IGNORE_TRAFFIC, Budget, Cutoffs, GroupBudget
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
 __all__ = [
@@ -67,6 +67,8 @@ __all__ = [
 ]
 
 STALE_SHARE = 0.1
+
+_DEFAULT = Budget()
 
 
 class Engine:
@@ -120,6 +122,12 @@ class Engine:
     def cutoffs(self, group: int | None, budget: Budget) -> Cutoffs:
         """The scores above which a message is flagged, and deleted. Infinite until it is ready."""
         return self._scorers.of(scope_name(group)).cutoffs(budget)
+
+    def cutoff_to_check(self, group: int) -> float | None:
+        """The default flag cut-off, while live messages could move it: see `traffic`."""
+        scorer = self._scorers.of(scope_name(group))
+        is_open = scorer.ready and scorer.groups_ham < HAM_TO_IGNORE_TRAFFIC
+        return scorer.cutoffs(_DEFAULT).flag if is_open else None
 
     def clear_caches(self) -> None:
         """Needed after a rollback."""

@@ -50,7 +50,7 @@ MIN_HAM = 50
 # With this much ham, a scope's own cut-off and the inherited one count equally.
 HAM_TO_RAISE = 100
 HAM_TO_LOWER = 500
-HAM_TO_OUTWEIGH_TRAFFIC = 500
+HAM_TO_OUTWEIGH_TRAFFIC, HAM_TO_IGNORE_TRAFFIC = 500, 5_000
 HARMLESS_SPAM, SPAM_TO_MISLEAD = 10, 40
 MOST_CAUTION = 1.8
 STARTER_MARGIN = 0.15  # Two scores that can each raise a false alarm must share the budget.

@@ -30,8 +30,7 @@ def noise(length):
 
 def drain(world):
     time.sleep(0.5)
-    waiting = "SELECT 1 FROM inbox WHERE state = 'waiting' LIMIT 1"
-    while world.telegram.updates.queue or query(world.db, waiting):
+    while not world.is_idle():
         time.sleep(0.2)
 
 

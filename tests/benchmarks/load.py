@@ -17,6 +17,7 @@ from tests.benchmarks import full_groups
 from tests.benchmarks.publishing import machine, publish, table
 from tests.benchmarks.running import megabytes
 from tests.benchmarks.stock import MARK
+from tests.examples import query
 from tests.shared_data import CORPORA, rows
 from tests.simulator.faults import Telegram
 from tests.simulator.server import serve
@@ -97,6 +98,11 @@ class World:
     def until_gone(self, posted):
         self.telegram.wait_until(lambda: not any(group.has(each) for group, each in posted), 600)
 
+    def is_idle(self):
+        """Groups take turns, so one can be done before the others."""
+        waiting = "SELECT 1 FROM inbox WHERE state = 'waiting' LIMIT 1"
+        return not (self.db.exists() and (self.telegram.updates.queue or query(self.db, waiting)))
+
     def flood(self, ham):
         """Seconds to get through that ham, which a last spam in ten groups shows."""
         with self.telegram.lock:
@@ -105,6 +111,7 @@ class World:
             last = [self.post_spam(group) for group in self.groups[:10]]
         started = time.monotonic()
         self.until_gone(last)
+        self.telegram.wait_until(self.is_idle, 600)
         return time.monotonic() - started
 
 
@@ -113,6 +120,16 @@ def throughput(bench, name):
         return {
             "Updates a second from a cold start, 10 groups": len(bench.ham) / world.flood(bench.ham)
         }
+
+
+def throughput_when_new(bench, name):
+    def train(db):
+        command = ["chatsieve", "train", BUSY / "train.jsonl", "--db", db]
+        subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
+
+    with bench.running(name, 10, full=0, prepare=train if name != "stock" else None) as world:
+        speed = len(bench.ham) / world.flood(bench.ham)
+    return {"The same in new groups, with 9,131 shared labels": speed}
 
 
 def raid(bench, name):
@@ -184,13 +201,13 @@ def memory(bench, name):
     return figures
 
 
-TABLES = {"speed": (throughput, raid, latency, start_up), "memory": (memory,)}
+TABLES = {"speed": (throughput, throughput_when_new, raid, latency, start_up), "memory": (memory,)}
 
 
 def fill(bench, chosen):
     lines = []
     for measure in TABLES[chosen]:
-        rounds = {memory: 1, raid: 3, latency: 3}.get(measure, ROUNDS)
+        rounds = {memory: 1, raid: 3, latency: 3, throughput_when_new: 3}.get(measure, ROUNDS)
         runs = [{name: measure(bench, name) for name in COMMANDS} for _ in range(rounds)]
         for row in runs[0]["stock"]:
             ours, stock = (median(run[name][row] for run in runs) for name in COMMANDS)

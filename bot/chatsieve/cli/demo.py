@@ -21,7 +21,7 @@ MISTAKEN = (
     "Careful, I just got this: Earn $900 a week from home, guaranteed crypto profit, "
     "no experience needed, DM me now"
 )
-HELD = "Looking for two people to help on weekends, paid daily"
+HELD = "Need two people to help on weekends, paid daily. DM for details"
 
 
 class Stage:

@@ -10,7 +10,7 @@ import json
 import logging
 import sqlite3
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -49,6 +49,8 @@ class Inbox:
         self._jobs = jobs
         self._on_progress = on_progress
         self._waiting_chats: set[int] = set()
+        self._last_chats: list[int] = []
+        self._flooding: set[int] = set()
         self._usage = Usage(half_life=1)
         self._unstored: deque[Json] = deque(maxlen=MOST_UNSTORED)
         self._parsed: dict[str, Json] = {}  # The last batch, to save reading it back
@@ -61,10 +63,17 @@ class Inbox:
             if isinstance(number, int) and chat is not None and max(abs(number), abs(chat)) < 2**63:
                 self._parsed[body := to_json(update)] = update
                 rows.append((number, chat, body))
+        self._last_chats = [chat for _, chat, _ in rows]
         if rows:
             with self._db.writing():
                 updates.add(self._db, time.time(), rows)
         self._core.events["update"] += len(batch)
+        self.wake()
+
+    def put_off_a_flood(self, is_behind: bool) -> None:
+        """While Telegram has more, others' updates may be behind those of a chat that floods."""
+        chat, count = Counter(self._last_chats or [0]).most_common(1)[0]
+        self._flooding = {chat} if is_behind and count > len(self._last_chats) / 2 else set()
         self.wake()
 
     def accept_when_possible(self, update: Json) -> bool:
@@ -109,7 +118,8 @@ class Inbox:
             tried = self._handle_some()
             self._on_progress()
             if not tried:
-                self._usage.clear()
+                if not self._flooding:
+                    self._usage.clear()
                 return
             # Longer while many chats wait for their admin lists, or those calls would starve.
             pause = 0.001 * min(1 + len(self._waiting_chats), 20)
@@ -119,7 +129,10 @@ class Inbox:
 
     def _handle_some(self) -> int:
         """For one slice of time. Returns how many updates it tried."""
-        if not (firsts := updates.chats_waiting(self._db)).keys() - self._waiting_chats:
+        firsts = updates.chats_waiting(self._db)
+        for chat in self._waiting_chats | self._flooding:
+            firsts.pop(chat, None)
+        if not firsts:
             return 0
         try:
             with self._db.writing():  # Rows are read under the lock, so no other process has them.
@@ -132,9 +145,7 @@ class Inbox:
     def _take_turns(self, firsts: dict[int, int]) -> int:
         """By arrival, among the chats that have used about the least time."""
         queue = sorted(
-            (self._usage.of(chat) // EVEN_SECONDS, first, chat)
-            for chat, first in firsts.items()
-            if chat not in self._waiting_chats
+            (self._usage.of(chat) // EVEN_SECONDS, first, chat) for chat, first in firsts.items()
         )
         read: dict[int, deque[Waiting]] = {}
         deadline, tried, done = time.monotonic() + SLICE_SECONDS, 0, []

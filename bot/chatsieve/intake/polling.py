@@ -10,6 +10,7 @@ from chatsieve.intake.inbox import Inbox
 from chatsieve.intake.router import ROUTES
 
 POLL_SECONDS = 30
+FULL_BATCH = 100
 
 
 class Poller:
@@ -26,10 +27,12 @@ class Poller:
             try:
                 if not unhooked:
                     unhooked = await self._api.call("deleteWebhook")
-                await self.poll(seconds)
+                is_behind = await self.poll(seconds) >= FULL_BATCH
                 self.health.note_success()
-                seconds = POLL_SECONDS
+                self._inbox.put_off_a_flood(is_behind)
+                seconds = 0 if is_behind else POLL_SECONDS
             except FAILURES as error:
+                self._inbox.put_off_a_flood(False)
                 # A quick poll shows at once that all is well again. Against a rival it would
                 # always succeed, and hide the conflict.
                 seconds = POLL_SECONDS if isinstance(error.__cause__, Conflict) else 0

@@ -18,7 +18,7 @@ from chatsieve.wording.refusals import Why
 LONGEST_RULE = 100
 MOST_RULES = 1_000
 GOOD_MESSAGES_TRIED = 1_000  # Of the labels, and again of the recent messages
-CHARACTERS_TRIED = 60_000  # Of texts, and again of names. Every group waits meanwhile.
+CHARACTERS_TRIED = 25_000  # Of texts, and again of names. Every group waits meanwhile.
 
 
 class Added(NamedTuple):

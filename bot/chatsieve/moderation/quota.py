@@ -1,6 +1,6 @@
 """How much a group may teach. Anyone can add the bot to a group, and all share one disk.
 
-Sizes are as `Engine.size` reckons them, by which 10,000 real messages are about 15 MB.
+Sizes are as `Engine.size` reckons them, by which 10,000 real messages are about 12 MB.
 """
 
 from collections.abc import Iterable

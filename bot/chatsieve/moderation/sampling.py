@@ -4,20 +4,18 @@ from chatsieve.botapi.post import Post
 from chatsieve.core import Core
 from chatsieve.store import groups, samples
 from chatsieve.store.groups import Group
-from chatsieve_model import Budget, Result
+from chatsieve_model import Result
 from chatsieve_model.engine import traffic
 
 RENEWED_EVERY = 100
 LATER_ONE_IN = 10  # Once the window is full, so that a busy group does not pay for every message
 
-_DEFAULT = Budget()
-
 
 def note(core: Core, group: Group, post: Post, result: Result) -> None:
     if group.sampled >= traffic.WINDOW and post.id % LATER_ONE_IN:
         return
-    db, chat, cutoff = core.db, group.chat, core.engine.cutoffs(group.chat, _DEFAULT).flag
-    if result.copy_of or result.repeat or cutoff == float("inf"):
+    db, chat = core.db, group.chat
+    if result.copy_of or result.repeat or (cutoff := core.engine.cutoff_to_check(chat)) is None:
         return
     number = samples.add(db, chat, post.sender.id, core.now(), result.score - cutoff)
     if number % RENEWED_EVERY == 0:

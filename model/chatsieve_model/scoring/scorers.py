@@ -17,7 +17,7 @@ from chatsieve_model.text.tokens import RECIPE
 from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
-MAX_CACHE_ENTRIES = 3 * MAX_COPIED
+MAX_CACHE_ENTRIES = MAX_COPIED + 80_000
 ENTRIES_PER_SCORER = 50
 
 
@@ -43,6 +43,7 @@ class Scorer:
         self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
         self._calibrations = calibrations.stored(db, scopes)
         own = [scope for scope in scopes if scope.name != STARTER]
+        self.groups_ham = sum(scope.ham for scope in own if scope.name != SHARED)
         self._caution = thresholds.caution(sum(s.spam for s in own), sum(s.ham for s in own))
         self._lift = thresholds.starter_lift(self._calibrations, self._caution)
         self._cutoffs: dict[Budget, Cutoffs] = {}
@@ -126,8 +127,7 @@ class Scorer:
         if not (cutoffs := self._cutoffs.get(budget)):
             cutoffs = thresholds.cutoffs(self._calibrations, budget, self._caution)
             if isinstance(budget, GroupBudget):
-                ham = sum(each.ham for each in self.scopes if each.name not in (STARTER, SHARED))
-                cutoffs = thresholds.shifted(cutoffs, budget.leeway, ham)
+                cutoffs = thresholds.shifted(cutoffs, budget.leeway, self.groups_ham)
             self._cutoffs[budget] = cutoffs
             self._meter.entries += 1
         return cutoffs

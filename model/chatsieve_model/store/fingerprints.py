@@ -59,6 +59,11 @@ def candidates(
     db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes
 ) -> Iterator[tuple[Label, Message, tuple[Fingerprint, ...]]]:
     """Labels that stand and share a key with a message: its own first, then the newest."""
+    keys = fingerprint.keys(KEYS_SOUGHT)
+    # Nearly every message shares none, and this finds that out in a tenth of the time.
+    any_key = f"SELECT 1 FROM fingerprints WHERE scope = ? AND key IN ({','.join('?' * len(keys))})"
+    if not db.conn.execute(f"{any_key} LIMIT 1", (scope_id, *keys)).fetchall():
+        return iter(())
     rows: list[tuple[Label, str, str, bool]] = db.conn.execute(
         """SELECT label, text, extra, EXISTS (
             SELECT 1 FROM labels AS later INDEXED BY labels_by_digest
@@ -74,7 +79,7 @@ def candidates(
                 ORDER BY label DESC LIMIT ?3
             )
         ) ORDER BY digest = ?4 DESC, id DESC""",
-        (json.dumps(fingerprint.keys(KEYS_SOUGHT)), scope_id, CANDIDATES_PER_KEY, digest),
+        (json.dumps(keys), scope_id, CANDIDATES_PER_KEY, digest),
     ).fetchall()
     return (
         (label, *_stored(text, extra)) for label, text, extra, overruled in rows if not overruled

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope
+from chatsieve_model.store.scopes import SHARED, Scope
 from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN
 
 # A token's spam and ham are read as one number, which is half the work and a third of the memory.
@@ -41,7 +41,8 @@ class Lookup:
         self._meter = meter
         self._queries = 0
         self._partial: dict[str, int] | None = None
-        if scope.spam + scope.ham <= MOST_LABELS_COPIED:
+        # A group's counts change all day, and a few groups' copies would fill the memory.
+        if scope.name == SHARED and scope.spam + scope.ham <= MOST_LABELS_COPIED:
             self._partial = {}
         self.totals = divmod(self.holding([EVERY_MESSAGE]).get(EVERY_MESSAGE, 0), SPAM_UNIT)
 
@@ -67,7 +68,7 @@ class Lookup:
         self._meter.entries += len(rows)
         if len(rows) < COPIED_PER_QUERY:
             self.copy, self._partial = partial, None
-        elif len(partial) >= MAX_COPIED or self._meter.entries > 2 * MAX_COPIED:
+        elif len(partial) >= MAX_COPIED:
             self._meter.entries -= len(partial)
             self._partial = None
 
