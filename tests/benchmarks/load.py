@@ -80,8 +80,10 @@ class World:
     def __init__(self, bench, groups, db):
         self.telegram, self.db, self.rng = Telegram(record=False), db, random.Random(0)
         self.ham, self.spam = cycle(bench.ham), cycle(bench.spam)
-        self.admins = [self.telegram.user("Admin") for _ in range(groups)]
-        self.groups = [self.telegram.group("Group", admin) for admin in self.admins]
+        self.admins, self.groups = [], []
+        for _ in range(groups):  # In pairs, so that a group's id does not depend on their number
+            self.admins.append(self.telegram.user("Admin"))
+            self.groups.append(self.telegram.group("Group", self.admins[-1]))
         self.privates = list(map(self.telegram.private, self.admins))
         self.members = [self.telegram.user("Member") for _ in range(2_000)]
         for admin, private in zip(self.admins, self.privates, strict=True):
@@ -96,7 +98,7 @@ class World:
         return group, group.post(self.telegram.user("Member"), next(self.spam))
 
     def until_gone(self, posted):
-        self.telegram.wait_until(lambda: not any(group.has(each) for group, each in posted), 600)
+        self.telegram.wait_until(lambda: not any(group.has(each) for group, each in posted), 200)
 
     def is_idle(self):
         """Groups take turns, so one can be done before the others."""

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from chatsieve.cli.demo import MISSED, MISTAKEN
+from chatsieve.cli.demo import HELD, MISSED, MISTAKEN
 from chatsieve.core import Core
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
@@ -22,7 +22,7 @@ from chatsieve_model.records import LABELS
 
 DOUBTFUL = (
     "Selling my old greenhouse, good price, DM me",
-    "Looking for two people to help on weekends, paid daily",
+    HELD,
     "Free seeds for the first ten who message me",
 )
 

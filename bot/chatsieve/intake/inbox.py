@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their turn.
 ROWS_PER_READ = 12
-EVEN_SECONDS = 0.04  # Chats whose use differs by less go by arrival.
+EVEN_SECONDS = 0.025  # Chats whose use differs by less go by arrival.
 COSTLY_SECONDS = 0.005  # For one update
 LONGEST_REST_SECONDS = 0.25
 REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
@@ -51,7 +51,7 @@ class Inbox:
         self._waiting_chats: set[int] = set()
         self._last_chats: list[int] = []
         self._flooding: set[int] = set()
-        self._usage = Usage(half_life=1)
+        self._usage = Usage(half_life=2)
         self._unstored: deque[Json] = deque(maxlen=MOST_UNSTORED)
         self._parsed: dict[str, Json] = {}  # The last batch, to save reading it back
 

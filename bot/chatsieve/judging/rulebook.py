@@ -38,6 +38,7 @@ class Meaning(NamedTuple):
     is_stem: bool = False
 
 
+@lru_cache(maxsize=10_000)  # Each new rule is compared with all the others.
 def meaning_of(text: str) -> Meaning | None:
     """None if there is nothing in it to match."""
     plain = " ".join(clean(text).split())

@@ -73,6 +73,7 @@ _TWINS = {
     if len(character) == 1
 }
 _LOOK_ALIKES = {other: letter for letter, others in _SUPPLEMENT.items() for other in others}
+_LONGEST_SPELT_OUT = 4  # One Arabic ligature is a sentence of 18 letters, and of 18 times the work.
 _LAST_CHECKED = 0x20000  # Every new version of Unicode adds something below this.
 _DIGITS_AS_LETTERS = str.maketrans("013456789@$", "oieasbtbgas")
 
@@ -102,7 +103,8 @@ def _clean_character(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
     # NFKC would turn the lunate sigma, a favourite stand-in for c, into a plain sigma.
-    return {"ϲ": "c", "Ϲ": "C"}.get(character) or unicodedata.normalize("NFKC", character)
+    plain = {"ϲ": "c", "Ϲ": "C"}.get(character) or unicodedata.normalize("NFKC", character)
+    return plain if len(plain) <= _LONGEST_SPELT_OUT else character
 
 
 def _skeleton_of_character(character: str) -> str:

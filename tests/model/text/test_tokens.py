@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from chatsieve_model import Classifier
 from chatsieve_model.records import Message
+from chatsieve_model.text.normalize import clean
 from chatsieve_model.text.pieces import DISGUISE
 from chatsieve_model.text.tokens import Reading
 from tests import disguises
@@ -122,3 +123,7 @@ def test_one_rule_of_thumb_deletes_nothing(starter, text):
 def test_any_mixture_gets_a_verdict_and_clues(starter, text):
     result = starter.classify(text)
     assert all(clue.token for clue in result.clues)
+
+
+def test_a_ligature_cannot_multiply_the_work():
+    assert (clean("\ufdfa" * 10), clean("\ufb03")) == ("\ufdfa" * 10, "ffi")
