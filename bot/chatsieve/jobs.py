@@ -11,6 +11,7 @@ from chatsieve_model.engine import cause_of, is_damage
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 2
+REST_SECONDS = 0.003  # Between the steps of a long job: enough for a call to Telegram to go out
 LOCK_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.5, 0.5, 1, 1)
 
 

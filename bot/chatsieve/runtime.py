@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
-from contextlib import closing
+from functools import partial
 
 from telegram import Bot
 
@@ -12,14 +12,13 @@ from chatsieve.delivery.asking import Asking
 from chatsieve.delivery.outbox import Outbox
 from chatsieve.intake.inbox import Inbox
 from chatsieve.intake.router import Router
-from chatsieve.jobs import Jobs
+from chatsieve.jobs import REST_SECONDS, Jobs
 from chatsieve.lookups.sources import Sources
 from chatsieve.maintenance import rebuilding
 from chatsieve.moderation.upkeep import Upkeep
 from chatsieve.store.groups import Checks
 
 TICK_SECONDS = 1
-REST_SECONDS = 0.003  # Between the steps of a long job: enough for a call to Telegram to go out
 
 
 class Runtime:
@@ -69,12 +68,7 @@ class Runtime:
         self.outbox.nudge()
         if self._upkeep.due:
             self.jobs.start("upkeep", self._keep_up)
-            self.jobs.start("rebuilding", self._rebuild)
-
-    async def _rebuild(self) -> None:
-        with closing(rebuilding.steps(self.core)) as steps:  # It holds a lock.
-            for seconds in steps:
-                await asyncio.sleep(seconds + REST_SECONDS)
+            self.jobs.start("rebuilding", partial(rebuilding.in_background, self.core))
 
     async def _keep_up(self) -> None:
         for _ in self._upkeep.steps():

@@ -2,11 +2,12 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 
 MOST_REMEMBERED = 5_000
-SLOW_SECONDS = 2
+SLOW_SECONDS, SLOW_CALLS = 2, 3
 
 
 class Usage:
@@ -36,8 +37,8 @@ class Usage:
 class Slots:
     """Limits the calls at once. A free slot goes to the chat that has used least.
 
-    After `patience`, a call goes on without its slot. Chats whose last call was slow share half
-    of the slots, which also bounds how many can hang.
+    After `patience`, a call goes on without its slot. Chats whose last few calls were all slow
+    first need one of half as many others, which bounds how many can hang.
     """
 
     def __init__(self, count: int, patience: float | None = None) -> None:
@@ -45,12 +46,13 @@ class Slots:
         self._patience = patience
         self._usage = Usage(half_life=30)
         self._waiting: dict[asyncio.Future[None], float] = {}
-        self._slow: set[int] = set()
-        self._for_the_slow = asyncio.Semaphore(max(1, count // 2))
+        self._slow: Counter[int] = Counter()  # Calls in a row
+        self._for_the_slow = Slots(count // 2) if patience else None
 
     @asynccontextmanager
     async def turn(self, chat: int) -> AsyncIterator[None]:
-        async with self._for_the_slow if chat in self._slow else nullcontext():
+        slower = self._for_the_slow if self._slow[chat] >= SLOW_CALLS else None
+        async with slower.turn(chat) if slower else nullcontext():
             await self._take(chat)
             started, is_held = time.monotonic(), True
 
@@ -68,7 +70,9 @@ class Slots:
                 if timer:
                     timer.cancel()
                 self._usage.charge(chat, seconds := time.monotonic() - started)
-                (self._slow.add if seconds > SLOW_SECONDS else self._slow.discard)(chat)
+                in_a_row = self._slow.pop(chat, 0)
+                if seconds > SLOW_SECONDS:
+                    self._slow[chat] = in_a_row + 1
                 give_back()
 
     async def _take(self, chat: int) -> None:

@@ -134,9 +134,14 @@ class Engine:
         self._scorers.clear()
 
     def calibrate(self, *only: int | None, share: float = STALE_SHARE) -> None:
-        """The groups that are named also get their counts rebuilt, if those are outdated."""
+        """The groups that are named also get their counts rebuilt, if those are outdated.
+
+        But not while another job runs, which may be on this very thread. The old counts then serve.
+        """
         for scope in (each for group in only for each in visible(self._db, scope_name(group))):
-            steps.run(self.rebuilding(group_of(scope.name)))
+            if scope.recipe != RECIPE and (lock := self._db.try_long_job()):
+                with lock:
+                    steps.run(self.rebuilding(group_of(scope.name)))
         for _ in self.calibrating(*only, share=share):
             pass
 
@@ -282,6 +287,10 @@ class Engine:
 
     def forget_group(self, group: int) -> int:
         return groups.drop(self._db, group)
+
+    def taught_by(self, sender: int) -> list[int | None]:
+        """The groups that have a label on one of their messages."""
+        return list(map(group_of, labels.scopes_with(self._db, sender)))
 
     def given_by(self, person: int) -> list[int]:
         return labels.given_by(self._db, person)

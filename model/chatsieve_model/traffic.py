@@ -6,21 +6,18 @@ and from the people who also chat.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import log
+from itertools import chain
+from math import log, sqrt
 
-from chatsieve_model.thresholds import Budget
+from chatsieve_model.thresholds import SAFETY, Budget
 
 WINDOW = 1_500
 LEAST_MESSAGES = 200
 MOST_PER_SENDER = 75
 MOST_COPIES = 3
-MOST_LOOSENED, MOST_TIGHTENED = 0.75, 0.3
-# Each of these is a score less the cut-off that the labels give.
-ORDINARY = -0.75
-LIKELY_SPAM = 0.6
-PLAINLY_SPAM = 1.6
-WEAKEST_SPAM = -1.2
-HIDDEN_PER_LIKELY = 1.2  # Spam that scores under LIKELY_SPAM, for each that is a little over
+MOST_LOOSENED, MOST_LOOSENED_AMONG_SPAM, MOST_TIGHTENED = 0.75, 0.2, 0.3
+ORDINARY, LIKELY_SPAM = -0.75, 0.6  # Scores, less the cut-off that the labels give
+CLEAN, SPAM_RIDDEN = 0.0125, 0.025  # The share of likely spam in a sample
 UPPER, LOWER = 0.05, 0.25  # The shares of messages through which the tail is drawn
 
 
@@ -30,45 +27,33 @@ def leeway(samples: Iterable[tuple[int, float]]) -> float:
     ranked = [  # Copies score alike.
         each
         for each, above in zip(ranked, [None] * MOST_COPIES + ranked, strict=False)
-        if each <= PLAINLY_SPAM and (each < ORDINARY or each != above)
+        if each < ORDINARY or each != above
     ]
-    if len(ranked) < LEAST_MESSAGES:
+    if (count := len(ranked)) < LEAST_MESSAGES:
         return 0
-    # Spam can only raise this estimate, so it is safe to tighten by. The other may overshoot.
-    if (estimate := _line(ranked, 0)) <= 0:
-        seen = ranked[len(ranked) // (2 * Budget().flag)]
-        return min(0, max(estimate, seen, -MOST_TIGHTENED)) * min(1, len(ranked) / WINDOW * 2)
-    likely = sum(each > LIKELY_SPAM for each in ranked)
-    return min(max(0, _line(ranked, likely)), estimate, MOST_LOOSENED)
+    upper, lower = ranked[int(UPPER * count)], ranked[int(LOWER * count)]
+    line = upper + (upper - lower) * log(UPPER * Budget().flag * SAFETY) / log(LOWER / UPPER)
+    if line <= 0:  # Spam can only have raised it, so it is safe to tighten by.
+        seen = ranked[count // (2 * Budget().flag)]
+        return min(0, max(line, seen, -MOST_TIGHTENED)) * min(1, 2 * count / WINDOW)
+    likely = sum(each > LIKELY_SPAM for each in ranked) / count
+    trust = min(1, (SPAM_RIDDEN - likely) / (SPAM_RIDDEN - CLEAN))
+    return min(line, max(MOST_LOOSENED_AMONG_SPAM, trust * MOST_LOOSENED))
 
 
 def _credible(samples: Iterable[tuple[int, float]]) -> list[float]:
     by_sender: defaultdict[int, list[float]] = defaultdict(list)
     for sender, score in samples:
         by_sender[sender].append(score)
+    capped = [each[:MOST_PER_SENDER] for each in by_sender.values()]
+    pooled = sorted(chain.from_iterable(capped))
+    high = max(ORDINARY, pooled[len(pooled) * 2 // 3]) if pooled else 0
     everyones: list[float] = []
     regulars: list[float] = []
-    for scores in (each[:MOST_PER_SENDER] for each in by_sender.values()):
-        ordinary = sum(score < ORDINARY for score in scores)
-        if len(scores) - ordinary > max(3, len(scores) / 3):
-            continue
-        everyones += scores
-        # A message does not vouch for itself, or the high scores alone would be left out.
-        regulars += [score for score in scores if ordinary > (score < ORDINARY)]
+    for scores in capped:
+        ordinary = sum(score < high for score in scores)
+        if len(scores) - ordinary <= len(scores) / 3 + sqrt(len(scores)):  # As chance would have it
+            everyones += scores
+            # A message does not vouch for itself, or the high scores alone would be left out.
+            regulars += [score for score in scores if ordinary > (score < high)]
     return regulars if len(regulars) >= max(LEAST_MESSAGES, len(everyones) / 4) else everyones
-
-
-def _line(ranked: list[float], likely_spam: int) -> float:
-    """Follow an exponential tail out to the flag budget, after allowing for that much spam."""
-
-    def spam_above(score: float) -> float:
-        reach = (LIKELY_SPAM - score) / (LIKELY_SPAM - WEAKEST_SPAM)
-        return likely_spam * (1 + HIDDEN_PER_LIKELY * min(1, max(0, reach)))
-
-    def exceeded_by(share: float) -> float:
-        most = share * (len(ranked) - spam_above(WEAKEST_SPAM))
-        within = (score for at, score in enumerate(ranked) if at - spam_above(score) <= most)
-        return min(within, default=ranked[-1])
-
-    upper, lower = exceeded_by(UPPER), exceeded_by(LOWER)
-    return upper + (upper - lower) * log(UPPER * Budget().flag) / log(LOWER / UPPER)

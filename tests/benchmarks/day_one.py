@@ -17,6 +17,7 @@ from tests.shared_data import CORPORA, OWN_DATA, rows
 PAGE = "accuracy.md"
 STREAM = 1_500
 MEMBERS = 120
+WORDY = 15  # A group of such messages starts over its budget.
 MIXES = [(20, 0), (150, 0), (150, 40), (150, 150), (0, 500)]
 
 
@@ -91,7 +92,11 @@ async def budget_after(train, intrusion, test):
 def live(suites):
     streams = ["Good messages", "A tenth is spam", "A raid of 300", "One account sends a third"]
     lines = []
-    for name, (train, test) in suites.items():
+    # Its later half, taken in turns, since the two halves differ more than one group's days do.
+    later = suites["ham-en-irc"][1]
+    kept = [row for row in later if row["label"] == "spam" or len(row["text"].split()) >= WORDY]
+    wordy = [kept[::2], kept[1::2]]
+    for name, (train, test) in (suites | {"The same, long messages only": wordy}).items():
         found = [asyncio.run(budget_after(train, each, test)) for each in streams]
         found.insert(0, shares(new_engine(), test, Budget()))
         lines.append([name, *("{:.0f} / {:.2f}".format(*each) for each in found)])

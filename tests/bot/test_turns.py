@@ -37,10 +37,10 @@ async def test_calls_that_hang_give_up_their_slots():
         task.cancel()
 
 
-async def test_slow_chats_share_half_and_a_cancelled_call_loses_no_slot(monkeypatch):
+async def test_chats_that_stay_slow_share_half_and_a_cancelled_call_loses_no_slot(monkeypatch):
     monkeypatch.setattr(turns, "SLOW_SECONDS", -1)
-    slots, done, order = Slots(2), asyncio.Event(), []
-    for chat in range(3):
+    slots, done, order = Slots(2, patience=60), asyncio.Event(), []
+    for chat in [*[0, 1, 2] * turns.SLOW_CALLS, 7]:
         async with slots.turn(chat):
             pass
     calls = [asyncio.create_task(hold(slots, chat, done, order)) for chat in (0, 1, 2, 7, 8, 9)]

@@ -13,7 +13,8 @@ from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Likeness, Message
 
 MOST_PICTURES = 200
-MOST_CHARACTERS = 150_000  # Read for one label, in all the linked groups
+MOST_CHARACTERS = 150_000  # Read for one label, of pictures and again of messages
+LEAST_CHARACTERS = 50_000  # In each group, where linked ones share that
 LONGEST_REMEMBERED = 300
 
 _remembered = lru_cache(maxsize=1_500)(Fingerprint.of)  # One /spam is often followed by another.
@@ -32,14 +33,20 @@ def of(core: Core, incident: Incident, group: Group) -> Iterator[Post]:
 
 def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
     parts, budget = list(map(Fingerprint.of, spam.parts)), group.budget(core.budget)
-    characters = MOST_CHARACTERS // (1 + len(groups.linked(core.db, group)))
+    share = max(MOST_CHARACTERS // (1 + len(groups.linked(core.db, group))), LEAST_CHARACTERS)
+    characters, paid_for = share, {part.text for part in spam.parts}
+
+    def affordable(message: Message) -> Likeness | None:
+        nonlocal characters
+        if message.text not in paid_for:
+            if characters < 0:
+                return None
+            paid_for.add(message.text)
+            characters -= len(message.text)
+        return likeness(message)
 
     @cache
     def likeness(message: Message) -> Likeness | None:
-        nonlocal characters
-        if characters < 0:
-            return None
-        characters -= len(message.text)
         mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
         if not any(mine.repeats(part, "spam") for part in parts):
             return None
@@ -47,7 +54,8 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
         return repeat.likeness if repeat and repeat.likeness != "commonplace" else None
 
     read = evidence.pictures_read(core.db, group.chat, MOST_PICTURES)
-    showing_it = [name for name, text in read.items() if likeness(Message(text))]
+    showing_it = [name for name, text in read.items() if affordable(Message(text))]
+    characters = share
     files, found = [*parts[0].files, *showing_it], {}
     for size in {len(part.text) for part in spam.parts}:
         near = messages.resembling(core.db, group.chat, size, files)
@@ -56,6 +64,6 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
                 not each.is_stock and each.name in showing_it for each in pictures_in([post])
             )
             shows_it = shows_it or not parts[0].files.isdisjoint(post.extra)
-            if alike := likeness(post.message) or ("file" if shows_it else None):
+            if alike := affordable(post.message) or ("file" if shows_it else None):
                 found[post.id] = (post, alike)
     return dict(sorted(found.items()))

@@ -1,5 +1,6 @@
 """Erasing and unlearning all that is stored about a person or a group."""
 
+import time
 from typing import NamedTuple
 
 from chatsieve.botapi.post import NOBODY
@@ -20,6 +21,9 @@ def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
     db = core.db
     if groups.find(db, user):
         raise InputError(f"{user} is a group: use --chat")
+    for group in core.engine.taught_by(user):  # Outdated counts would keep pieces of their text.
+        for seconds in core.engine.rebuilding(group):
+            time.sleep(seconds)
     # Searching takes long, and a running bot must not wait for it.
     given, chats = core.engine.given_by(user), tables.chats_with_person(db, user)
     decided = [each.id for each in incidents.reported_or_ruled_by(db, user)]

@@ -1,10 +1,13 @@
 """Rebuilding outdated counts after an upgrade, while the bot goes on filtering."""
 
+import asyncio
 import logging
 from collections.abc import Generator
+from contextlib import closing
 from math import inf
 
 from chatsieve.core import Core
+from chatsieve.jobs import REST_SECONDS
 from chatsieve.store import messages
 from chatsieve.store.messages import DAY
 
@@ -12,6 +15,12 @@ log = logging.getLogger(__name__)
 
 BUSY_DAYS = 7
 LINES_LOGGED = 20
+
+
+async def in_background(core: Core) -> None:
+    with closing(steps(core)) as remaining:  # It holds a lock.
+        for seconds in remaining:
+            await asyncio.sleep(seconds + REST_SECONDS)
 
 
 def steps(core: Core) -> Generator[float, None, None]:

@@ -12,8 +12,7 @@ from chatsieve_model.records import Example
 
 MEGABYTE = 2**20
 MOST_BYTES = 150 * MEGABYTE
-MOST_WITH_UPLOADS = 140 * MEGABYTE  # So that an upload leaves room for /spam
-MOST_WITH_AUTOMATIC = 50 * MEGABYTE
+MOST_IN_BULK = 140 * MEGABYTE  # So that uploads and automatic ham leave room for /spam
 
 
 def is_full(core: Core, chat: int) -> bool:
@@ -30,5 +29,5 @@ def require_room(core: Core, chat: int, upload: Iterable[Example]) -> None:
     for example in upload:
         if not core.engine.label_on(chat, example.message):
             size += size_of(example.message)
-        if size > MOST_WITH_UPLOADS:
-            raise refusal(MOST_WITH_UPLOADS)
+        if size > MOST_IN_BULK:
+            raise refusal(MOST_IN_BULK)

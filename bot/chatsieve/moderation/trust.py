@@ -57,7 +57,7 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
         if not post.is_bare_command:
             arrivals.count_message(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
-    if learnable and core.engine.size(group.chat) < quota.MOST_WITH_AUTOMATIC:
+    if learnable and core.engine.size(group.chat) < quota.MOST_IN_BULK:
         ham = [(post.message, post.sender.id) for post in learnable]
         ids = core.engine.learn_automatic(group.chat, ham, core.now())
         for post, label in zip(learnable, ids, strict=True):

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 
 from chatsieve.botapi.api import Api
 from chatsieve.connection import connected
 from chatsieve.core import Core
 from chatsieve.lookups.sources import Sources
+from chatsieve.maintenance import rebuilding
 from chatsieve.moderation.admins import Admins
 from chatsieve.settings import DEFAULT_PORT, Settings
 from chatsieve.standalone import cancel_on_signals
@@ -29,6 +31,7 @@ async def serve(config: Settings, site: Site, on_ready: Callable[[], None]) -> N
     cancel_on_signals()
     site.core.dashboard = config.dashboard_address
     site.recalibrate()
+    site.jobs.start("rebuilding", partial(rebuilding.in_background, site.core))
     async with server.serving(
         app.build(config, site, []), config.host, config.port or DEFAULT_PORT
     ):

@@ -105,13 +105,16 @@ def given_by(db: Database, person: int) -> list[int]:
     return [row[0] for row in db.conn.execute("SELECT id FROM labels WHERE author = ?", (person,))]
 
 
+def scopes_with(db: Database, sender: int) -> list[str]:
+    query = "SELECT name FROM scopes WHERE id IN (SELECT scope FROM labels WHERE sender = ?)"
+    return [name for (name,) in db.conn.execute(query, (sender,))]
+
+
 def forget_person(db: Database, person: int, given: list[int]) -> int:
     """Take back the labels on someone's messages, in every scope, and unsign those they gave."""
     with db.writing():
         db.conn.executemany("UPDATE labels SET author = NULL WHERE id = ?", zip(given))
-        query = "SELECT name FROM scopes WHERE id IN (SELECT scope FROM labels WHERE sender = ?)"
-        names = db.conn.execute(query, (person,)).fetchall()
-        return sum(_remove_where(db, name, "sender = ?", person) for (name,) in names)
+        return sum(_remove_where(db, at, "sender = ?", person) for at in scopes_with(db, person))
 
 
 def _remove_where(db: Database, scope_name: str, condition: str, *values: object) -> int:

@@ -1,10 +1,13 @@
 import logging
+from contextlib import closing
 from itertools import islice
 
 import pytest
 
 from chatsieve.maintenance import rebuilding
+from chatsieve_model import Classifier
 from chatsieve_model.records import Example, Message
+from tests.command_line import cli
 from tests.examples import ADVERT, HAM, QUESTION, query, stored_counts
 
 
@@ -48,3 +51,18 @@ async def test_the_busy_go_first_and_a_crash_loses_nothing(upgraded):
     steps.close()
     list(rebuilding.steps(upgraded.core))
     assert stored_counts(upgraded.core.db.path) == upgraded.counts
+
+
+async def test_a_hosts_own_classifier_does_not_wait_for_the_rebuild(upgraded):
+    with closing(rebuilding.steps(upgraded.core)) as steps:
+        next(steps)
+        with Classifier(upgraded.core.db.path, starter=False) as classifier:
+            assert classifier.classify(ADVERT).verdict == "spam"
+
+
+async def test_forgetting_before_the_rebuild_leaves_no_pieces(upgraded):
+    path, secret = upgraded.core.db.path, Message("zebrafish in the attic")
+    upgraded.core.engine.learn_automatic(upgraded.group.id, [(secret, 77)], 1)
+    query(path, "UPDATE counts SET token = 'old' || token WHERE token LIKE '%zebra%'")
+    assert cli("forget", "--user", 77).exit_code == 0
+    assert query(path, "SELECT * FROM counts WHERE token LIKE '%zebra%'") == []

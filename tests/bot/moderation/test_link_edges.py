@@ -1,5 +1,6 @@
 """Linked groups with other admins in them, lost rights, and links that have ended."""
 
+from chatsieve.judging import lookalikes
 from chatsieve.sandbox import members
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import all_said, labels_on, words
@@ -166,3 +167,11 @@ async def test_trust_does_not_outlive_undo(linked):
     await linked.command("/undo")
     left = linked.rows("SELECT chat FROM members WHERE trust = 'given'")
     assert not left, linked.said
+
+
+async def test_a_long_search_still_finds_an_exact_copy(linked, monkeypatch):
+    monkeypatch.setattr(lookalikes, "MOST_CHARACTERS", 0)
+    monkeypatch.setattr(lookalikes, "LEAST_CHARACTERS", -1)
+    spam, copy = [await linked.say(linked.user(), UNSEEN_ADVERT, chat=at) for at in linked.all[:2]]
+    await linked.command("/spam", spam)
+    assert not linked.second.has(copy)

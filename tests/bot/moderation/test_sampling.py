@@ -15,7 +15,7 @@ async def loosened(scene):
         text = HAM[number % 10] if number % 7 else f"{words[number % 80]} {words[number % 61]}"
         scene.group.post(people[number % 40], f"{text} {number}")
     await scene.settle()
-    assert groups.current(scene.core.db, scene.group.id).leeway > 0.3
+    assert groups.current(scene.core.db, scene.group.id).leeway >= 0.2
     return scene
 
 

@@ -28,12 +28,11 @@ async def test_a_full_group_is_still_moderated_and_is_told_that_nothing_was_lear
     assert (scene.core.engine.size(scene.group.id), len(scene.reposts(UNSEEN_ADVERT))) == (0, 1)
 
 
-@pytest.mark.parametrize(("room", "learnt"), [(2_000, False), (100_000, True)])
+@pytest.mark.parametrize(("room", "learnt"), [(0, False), (100_000, True)])
 async def test_uploads_and_automatic_ham_stop_at_their_limits(
     scene, admin, at, monkeypatch, room, learnt
 ):
-    monkeypatch.setattr(quota, "MOST_WITH_UPLOADS", room)
-    monkeypatch.setattr(quota, "MOST_WITH_AUTOMATIC", room * learnt)
+    monkeypatch.setattr(quota, "MOST_IN_BULK", room)
     await scene.say(scene.admin, UNSEEN_ADVERT)
     await scene.wait(2 * DAY - 600)
     assert bool(scene.core.engine.size(scene.group.id)) == learnt
