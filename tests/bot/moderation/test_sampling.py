@@ -29,11 +29,11 @@ async def test_welcoming_adverts_starts_afresh(loosened):
     assert loosened.rows("SELECT leeway, (SELECT count(*) FROM samples) FROM groups") == [(0, 0)]
 
 
-async def test_live_messages_move_the_cut_off_for_every_door(loosened):
+async def test_the_leeway_counts_at_every_door(scene):
     def verdict(*options):
         return json.loads(cli("check", DOUBTFUL, "--json", *options).stdout)["verdict"]
 
-    scene = loosened
+    groups.update(scene.core.db, scene.group.id, leeway=0.75)
     assert (verdict(), verdict("--chat", scene.group.id)) == ("unsure", "ham")
     assert scene.group.has(await scene.say(scene.user(), DOUBTFUL))
 
