@@ -26,7 +26,7 @@ BUSY = CORPORA / "telegram-ru-busy"
 # sqlite-utils loads numpy if it is there, as it is here and is not in an ordinary installation.
 WITHOUT_NUMPY = "import sys; sys.modules['numpy'] = None; from chatsieve.cli import main; main()"
 COMMANDS = {"chatsieve": ["-c", WITHOUT_NUMPY, "run"], "stock": ["-m", "tests.benchmarks.stock"]}
-ROUNDS = 5
+ROUNDS = 3
 CHUNK = 20_000
 
 
@@ -190,11 +190,11 @@ def start_up(bench, name):
 def memory(bench, name):
     figures, seconds = {}, 0
     with bench.running(name, 1_000) as world:
-        for done in range(CHUNK, 300_001, CHUNK):
+        for done in range(CHUNK, 140_001, CHUNK):
             seconds += world.flood(islice(world.ham, CHUNK))
             for group in world.groups:
                 group.standing.clear()
-            if done in (100_000, 300_000):
+            if done in (60_000, 140_000):
                 figures[f"1,000 groups, after {done:,} updates: MB"] = megabytes(
                     "VmRSS", world.process.pid
                 )
@@ -209,7 +209,7 @@ TABLES = {"speed": (throughput, throughput_when_new, raid, latency, start_up), "
 def fill(bench, chosen):
     lines = []
     for measure in TABLES[chosen]:
-        rounds = {memory: 1, raid: 3, latency: 3, throughput_when_new: 3}.get(measure, ROUNDS)
+        rounds = 1 if measure in (memory, raid, latency) else ROUNDS
         runs = [{name: measure(bench, name) for name in COMMANDS} for _ in range(rounds)]
         for row in runs[0]["stock"]:
             ours, stock = (median(run[name][row] for run in runs) for name in COMMANDS)

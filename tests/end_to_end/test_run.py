@@ -77,7 +77,7 @@ def test_the_demo_plays_with_no_terminal_and_no_database(start, db_path):
     assert first.count("✗ deleted") == 1
     assert "bot: Newcomer wrote this" in hold
     assert "✗ deleted: Hello! Rare tulip" in miss
-    assert "/ham" in mistake
+    assert (mistake.count("✗ deleted: Careful"), "bot: Member wrote this" in mistake) == (1, True)
     assert mistake.splitlines()[-1].startswith("Member:")
     assert not db_path.exists()
 

@@ -18,8 +18,8 @@ ADVERT = (
 )
 MISSED = "Rare tulip bulbs straight from the farm, five for the price of three"
 MISTAKEN = (
-    "Careful, I just got this: Earn $900 a week from home, guaranteed crypto profit, "
-    "no experience needed, DM me now"
+    "Careful, I just got this: 💰 Earn $900 daily from home! Guaranteed crypto profit 🚀 "
+    "No experience needed, limited spots, DM me now"
 )
 HELD = "Need two people to help on weekends, paid daily. DM for details"
 

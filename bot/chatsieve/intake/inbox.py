@@ -35,6 +35,7 @@ ROWS_PER_READ = 12
 EVEN_SECONDS = 0.025  # Chats whose use differs by less go by arrival.
 COSTLY_SECONDS = 0.005  # For one update
 LONGEST_REST_SECONDS = 0.25
+CATCH_UP_SECONDS = 0.15
 REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
 MOST_UNSTORED = 10_000
 
@@ -109,7 +110,7 @@ class Inbox:
     async def catch_up(self) -> None:
         """Wait a little, or a backlog would be copied into the database all at once."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(SLICE_SECONDS):
+            async with asyncio.timeout(SLICE_SECONDS if self._flooding else CATCH_UP_SECONDS):
                 await self.handled()
 
     async def _work(self) -> None:

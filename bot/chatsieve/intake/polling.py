@@ -47,7 +47,8 @@ class Poller:
             timeout=seconds,
             allowed_updates=list(ROUTES),
         )
-        await self._inbox.catch_up()
+        if len(updates) >= FULL_BATCH:
+            await self._inbox.catch_up()
         self._inbox.accept(updates)
         # An idle poll forgets the offset, since after an idle week the ids may start lower.
         self._offset = updates[-1]["update_id"] + 1 if updates else 0

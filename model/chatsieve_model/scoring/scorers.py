@@ -18,6 +18,7 @@ from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
 MAX_CACHE_ENTRIES = MAX_COPIED + 80_000
+MAX_TERMS = 50_000
 ENTRIES_PER_SCORER = 50
 
 
@@ -132,6 +133,10 @@ class Scorer:
             self._meter.entries += 1
         return cutoffs
 
+    def forget_terms(self) -> None:
+        for each in filter(None, (self.tuned, self._starter)):
+            each.forget_terms()
+
     def needs_database(self) -> bool:
         if self._needs_database and not self._with_precedents:
             self._needs_database = any(lookup.copy is None for lookup in self._lookups)
@@ -150,20 +155,24 @@ class Scorers:
 
     def clear(self) -> None:
         """Forget everything. After a rollback, a generation's number may be used again."""
-        self._meter.entries = 0
+        self._meter.entries = self._meter.terms = 0
         self._lookups, self._scorers, self._checked = {}, {}, {}
 
     def at_hand(self, name: str) -> Scorer | None:
         """The scope's scorer, if it is current and can score from memory alone."""
         scorer = self._checked.get(name)
         if scorer and not scorer.needs_database() and self._db.version() == self._version:
-            return scorer if self._meter.entries <= MAX_CACHE_ENTRIES else None
+            return scorer if self._meter.terms <= MAX_TERMS else None
         return None
 
     def of(self, name: str) -> Scorer:
         version = self._db.version()
         if self._meter.entries + len(self._checked) > MAX_CACHE_ENTRIES:
             self.clear()
+        if self._meter.terms > MAX_TERMS:
+            self._meter.terms = 0
+            for each in self._scorers.values():
+                each.forget_terms()
         if version != self._version:
             self._version, self._checked = version, {}
         if not (scorer := self._checked.get(name)):

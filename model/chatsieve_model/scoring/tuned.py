@@ -84,6 +84,10 @@ class Tuned:
         self._terms: dict[str, bayes.Term] = {}
         self._by_counts: dict[tuple[float, bayes.Pair], bayes.Term] = {}
 
+    def forget_terms(self) -> None:
+        self._terms, self._by_counts = {}, {}
+        vars(self).pop("_with_adverts", None)
+
     def weigh(self, message: Message) -> "Weighing":
         return self.weigh_reading(Reading(message, self._known_words))
 
@@ -154,9 +158,9 @@ class Tuned:
             key = (strength(token), pair)
             if (term := self._by_counts.get(key)) is None:
                 term = self._by_counts[key] = key[0] * bayes.term(pair, self._messages)
-                self._meter.entries += 1
+                self._meter.terms += 1
             self._terms[token] = term
-            self._meter.entries += 1
+            self._meter.terms += 1
 
 
 class Weighing:

@@ -122,6 +122,7 @@ class Database(sqlite_utils.Database):
             # In WAL mode this survives a crash of the process without a sync per commit.
             self.conn.execute("PRAGMA synchronous = NORMAL")
             self.conn.execute(f"PRAGMA journal_size_limit = {2**24}")
+            self.conn.execute("PRAGMA wal_autocheckpoint = 4000")  # Each one syncs the disk twice.
             if self._outdated(sets) or (self.path and self.journal_mode != "wal"):
                 with self.long_job():
                     self._upgrade(sets)

@@ -29,6 +29,7 @@ class Meter:
     """Counts what all the caches of a model hold, so that one bound serves any number of groups."""
 
     entries: int = 0
+    terms: int = 0  # Apart, since they are many and are cheap to make again
 
 
 class Lookup:
