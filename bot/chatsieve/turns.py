@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 
 MOST_REMEMBERED = 5_000
+MOST_OVERDUE = 48
 SLOW_SECONDS, SLOW_CALLS = 2, 3
 
 
@@ -37,8 +38,8 @@ class Usage:
 class Slots:
     """Limits the calls at once. A free slot goes to the chat that has used least.
 
-    After `patience`, a call goes on without its slot. Chats whose last few calls were all slow
-    first need one of half as many others, which bounds how many can hang.
+    If none starts or ends for `patience`, those under way go on without their slots. Chats whose
+    last few calls were all slow first need one of half as many others.
     """
 
     def __init__(self, count: int, patience: float | None = None) -> None:
@@ -46,6 +47,10 @@ class Slots:
         self._patience = patience
         self._usage = Usage(half_life=30)
         self._waiting: dict[asyncio.Future[None], float] = {}
+        self._holders: set[object] = set()
+        self._overdue = 0  # Calls that go on without a slot
+        self._last_change = 0.0
+        self._timer: asyncio.TimerHandle | None = None
         self._slow: Counter[int] = Counter()  # Calls in a row
         self._for_the_slow = Slots(count // 2) if patience else None
 
@@ -54,26 +59,36 @@ class Slots:
         slower = self._for_the_slow if self._slow[chat] >= SLOW_CALLS else None
         async with slower.turn(chat) if slower else nullcontext():
             await self._take(chat)
-            started, is_held = time.monotonic(), True
-
-            def give_back() -> None:
-                nonlocal is_held
-                if is_held:
-                    is_held = False
-                    self._pass_on()
-
-            loop = asyncio.get_running_loop()
-            timer = loop.call_later(self._patience, give_back) if self._patience else None
+            self._holders.add(call := object())
+            started = self._last_change = time.monotonic()
+            self._watch()
             try:
                 yield
             finally:
-                if timer:
-                    timer.cancel()
-                self._usage.charge(chat, seconds := time.monotonic() - started)
+                self._last_change = time.monotonic()
+                self._usage.charge(chat, seconds := self._last_change - started)
                 in_a_row = self._slow.pop(chat, 0)
                 if seconds > SLOW_SECONDS:
                     self._slow[chat] = in_a_row + 1
-                give_back()
+                if call in self._holders:
+                    self._holders.remove(call)
+                    self._pass_on()
+                else:
+                    self._overdue -= 1
+
+    def _watch(self) -> None:
+        if self._patience and self._waiting and not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(self._patience / 4, self._check)
+
+    def _check(self) -> None:
+        """Only at a standstill. If the bot itself is slow, more calls would make it slower."""
+        self._timer = None
+        if time.monotonic() - self._last_change >= (self._patience or 0):
+            while self._holders and self._overdue < MOST_OVERDUE:
+                self._holders.pop()
+                self._overdue += 1
+                self._pass_on()
+        self._watch()
 
     async def _take(self, chat: int) -> None:
         if self._free:
@@ -81,6 +96,7 @@ class Slots:
             return
         granted = asyncio.get_running_loop().create_future()
         self._waiting[granted] = self._usage.of(chat)
+        self._watch()
         try:
             await granted
         except asyncio.CancelledError:

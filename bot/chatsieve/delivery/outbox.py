@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 # Of each kind of lane. With many more connections, httpx spends its time choosing among them.
 CALLS_AT_ONCE = 12
-PATIENCE_SECONDS = 0.12
+PATIENCE_SECONDS = 0.1
 # One picture is fetched while another is read.
 LOOKUPS_AT_ONCE: dict[Lane, int] = {"profile": 4, "pictures": 2, "cas": 4, "lols": 4, "llm": 2}
 DELETIONS_A_CALL = 100

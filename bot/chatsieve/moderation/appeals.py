@@ -13,12 +13,10 @@ log = logging.getLogger(__name__)
 
 def cases_of(core: Core, person: int) -> list[Incident]:
     """One for each group that takes appeals, or that still holds something of theirs."""
+    if not (found := incidents.grievances(core.db, person, core.now())):
+        return []
     served = {each.chat for each in groups.everywhere(core.db) if each.checks != "never"}
-    return [
-        each
-        for each in incidents.grievances(core.db, person, core.now())
-        if each.chat in served or each.action == "hold"
-    ]
+    return [each for each in found if each.chat in served or each.action == "hold"]
 
 
 def lodge(core: Core, number: int, person: int) -> Incident:
