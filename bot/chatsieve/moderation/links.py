@@ -90,9 +90,10 @@ def unlink(core: Core, group: Group, admin: Admin) -> None:
         history.add(core.db, group.chat, admin, core.now(), "unlink", {})
         drop(core, group)
         if admin.id != group.linked_by and groups.is_reader(core.db, group.linked_by):
-            with core.speaking_to(group.linked_by):
-                text = fill(link_words.UNLINKED, group=quoted(group.title))
-            core.say(group.linked_by, text.params() | {"disable_notification": True})
+            title, quiet = quoted(group.title), {"disable_notification": True}
+            core.tell(
+                group.linked_by, lambda: fill(link_words.UNLINKED, group=title).params() | quiet
+            )
 
 
 def drop(core: Core, group: Group) -> None:

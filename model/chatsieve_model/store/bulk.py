@@ -58,7 +58,7 @@ def switching(db: Database, wanted: dict[Scope, set[int]]) -> Iterator[None]:
     recounts, direct, room = [], [], CHARACTERS_UNDER_LOCK
     for scope, live in wanted.items():
         toggled = (json.dumps(list(live ^ live_batches(db, scope).keys())),)
-        query = f"SELECT count(*), total(length(text) + 50) {affected}"
+        query = f"SELECT count(*), total(length(text) + {steps.LEAST_CHARACTERS}) {affected}"
         changes, characters = db.conn.execute(query, toggled).fetchone()
         if characters > room:
             recounts.append(Recount(db, scope, live, changes))
@@ -91,7 +91,9 @@ def rebuilding(db: Database, name: str, *, only_outdated: bool) -> Steps:
         if not (scope := due()):  # Asked again, since another process may have held the lock.
             return
         found = fingerprints.labels_of_admins(db, scope.id)
-        for chunk in steps.chunks(found, steps.CHARACTERS_PER_STEP, lambda row: row[1] + 50):
+        for chunk in steps.chunks(
+            found, steps.CHARACTERS_PER_STEP, lambda row: row[1] + steps.LEAST_CHARACTERS
+        ):
             yield steps.write(db, fingerprints.renew, db, scope.id, [row[0] for row in chunk])
         recount = Recount(db, scope, set(live_batches(db, scope)), scope.spam + scope.ham)
         yield from recount.counting()

@@ -85,7 +85,9 @@ class Recount:
         yield from self._flush()
 
     def _count(self, rows: list[tuple[Label, str, str]], sign: int) -> Steps:
-        for chunk in steps.chunks(rows, steps.CHARACTERS_PER_STEP, lambda row: len(row[1]) + 50):
+        for chunk in steps.chunks(
+            rows, steps.CHARACTERS_PER_STEP, lambda row: len(row[1]) + steps.LEAST_CHARACTERS
+        ):
             for row in chunk:
                 self._tally.count(labels.example_from_row(*row), sign)
             yield 0

@@ -11,6 +11,7 @@ Steps = Iterator[float]
 
 ITEMS_PER_STEP = 1_000
 CHARACTERS_PER_STEP = 10_000  # Of text to be cut up
+LEAST_CHARACTERS = 50  # What any label costs, beside its text
 
 T = TypeVar("T")
 

@@ -32,7 +32,8 @@ if (anchor && focused) {
   // An answer about the ticked cards may be far from the screen, so it floats at the nearer edge.
   const answer = form.querySelector(".answer");
   const { top, bottom } = answer.getBoundingClientRect();
-  if (top < 0 || bottom > innerHeight) answer.classList.add("floating", top < 0 ? "above" : "below");
+  if (top < 0) answer.classList.add("floating");
+  else if (bottom > innerHeight) answer.classList.add("floating", "below");
   const settle = () => answer.classList.remove("floating");
   for (const name of ["wheel", "touchmove", "change", "keyup"]) addEventListener(name, settle);
 }
