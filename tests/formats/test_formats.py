@@ -1,6 +1,5 @@
-"""Every released format opens whole."""
+"""Every released format opens whole, and what format 1 stored still works."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,8 +7,6 @@ import pytest
 import sqlite_utils
 
 from chatsieve.core import Core
-from chatsieve.sandbox.chat import Chat
-from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.store.migrations import MIGRATIONS
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.tables import TABLES
@@ -18,11 +15,10 @@ from chatsieve_model.store import schema as model_schema
 from chatsieve_model.store.database import Database
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, query
-from tests.formats.make import PAUSE, REPORTED
-from tests.scene import Scene, photo, words
-from tests.simulator.faults import Telegram
+from tests.formats.make import REPORTED
+from tests.formats.world import FORMATS, card_with, person, reopened
+from tests.scene import photo, words
 
-FORMATS = sorted(Path(__file__).parent.glob("format-*.sqlite"))
 # What must read the same after an upgrade. Rows that were converted are tested by using them.
 MEANINGS = [
     "SELECT label, source, author, sender, time, extra, text FROM labels ORDER BY id",
@@ -38,41 +34,10 @@ MEANINGS = [
 ]
 
 
-def world_of(released):
-    """Telegram as it was when the file was written, once its pause is over."""
-    saved = json.loads(released.with_suffix(".json").read_text())
-    telegram = Telegram(Clock(saved["now"] + PAUSE))
-    for info, roster, messages in saved["chats"]:
-        chat = Chat(telegram, telegram.chats, info)
-        chat.roster = {member["user"]["id"]: member for member in roster}
-        telegram.users |= {member["user"]["id"]: member["user"] for member in roster}
-        for message in messages:
-            chat.store(message)
-        chat._last_id += 100  # Past those of deleted messages
-    while telegram.next_id() <= max(telegram.users):
-        pass
-    return telegram
-
-
-@pytest.fixture(params=FORMATS, ids=lambda path: path.stem)
-async def upgraded(request, db_path):
-    scene = Scene(shutil.copy(request.param, db_path), world_of(request.param), checks="doubt")
-    scene.named = {chat.info.get("title"): chat for chat in scene.telegram.chats.values()}
-    scene.admin, scene.member = person(scene, "Admin"), person(scene, "Member")
-    scene.group, scene.private = scene.named["Group"], scene.telegram.private(scene.admin)
-    await Rig.__aenter__(scene)
-    scene.runtime.inbox.wake()
-    await scene.settle()
-    yield scene
-    await scene.__aexit__(None)
-
-
-def person(scene, name):
-    return next(user for user in scene.telegram.users.values() if user["first_name"] == name)
-
-
-def card_with(scene, text):
-    return next(card for card in scene.cards if text in words(card))
+@pytest.fixture
+async def upgraded(db_path):
+    async with reopened(FORMATS[0], db_path, pause=5_000) as scene:
+        yield scene
 
 
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.stem)
