@@ -16,6 +16,7 @@ from chatsieve.jobs import REST_SECONDS, Jobs
 from chatsieve.lookups.sources import Sources
 from chatsieve.maintenance import rebuilding
 from chatsieve.moderation.upkeep import Upkeep
+from chatsieve.settings import ANY_CHAT
 from chatsieve.store.groups import Checks
 
 TICK_SECONDS = 1
@@ -27,7 +28,7 @@ class Runtime:
         core: Core,
         bot: Bot,
         commands: Collection[str],
-        chats: Collection[int] = (),
+        chats: Collection[int] = ANY_CHAT,
         *,
         exclusive: bool = False,
         sources: Sources | None = None,

@@ -1,5 +1,6 @@
 """The operator's settings: from flags, then the environment, then a `.env` file."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,16 @@ LLM_CAP = 500
 OUTSIDE_SERVICES = ("cas_url", "lols_url", "llm_url", "llm_model", "llm_key")
 ENV_FILE = ".env"
 ENV_ENCODING = "utf-8-sig"
+
+
+class _AnyChat(frozenset[int]):
+    """Holds every id, and lists none."""
+
+    def __contains__(self, chat: object) -> bool:
+        return True
+
+
+ANY_CHAT: frozenset[int] = _AnyChat()
 
 
 def default_database() -> Path:
@@ -54,7 +65,9 @@ class Settings(BaseSettings):
         Budget().flag, description="Flag at most 1 in this many good messages. Default: 100."
     )
     chats: Annotated[frozenset[NegativeInt], NoDecode] = Field(
-        frozenset(), description="Serve only these groups, and leave others: ids, with commas."
+        frozenset(),
+        description="The groups to serve: ids with commas, or 'any'. "
+        "Default: the first, and those that a served group's admin adds.",
     )
     webhook_url: HttpUrl | None = Field(
         None, description="Have Telegram send updates to this HTTPS address. Default: poll."
@@ -105,10 +118,12 @@ class Settings(BaseSettings):
             raise ValueError("give an address with no path, like https://bot.example.org")
         return url
 
-    @field_validator("chats", mode="before")
+    @field_validator("chats", mode="wrap")
     @classmethod
-    def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
+    def _split(cls, value: object, validate: Callable[[object], object]) -> object:
+        if isinstance(value, str):
+            value = value.lower().replace(",", " ").split()
+        return ANY_CHAT if value == ["any"] else validate(value)
 
     @property
     def budget(self) -> Budget:

@@ -13,6 +13,7 @@ from chatsieve.lookups.sources import Sources
 from chatsieve.runtime import Runtime
 from chatsieve.sandbox.local import LocalRequest
 from chatsieve.sandbox.world import Telegram
+from chatsieve.settings import ANY_CHAT
 from chatsieve.store.groups import Checks
 
 LONGEST_SKIPPED_WAIT = 90
@@ -33,7 +34,7 @@ class Rig:
         clock: Clock,
         *,
         starter: bool = True,
-        chats: Collection[int] = (),
+        chats: Collection[int] = ANY_CHAT,
         checks: Checks = "doubt",
         request: LocalRequest | None = None,
         sources: Sources | None = None,
