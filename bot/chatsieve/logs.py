@@ -1,11 +1,14 @@
-"""Logging for the standalone bot."""
+"""Logging that keeps the token to itself, in the standalone bot and in a host's application."""
 
 import logging
 import re
+from functools import cache
 
 # The colon is percent-encoded in some URLs.
 _TOKEN = re.compile(r"\d{3,}(?::|%3[Aa])[\w-]{20,}")
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/:]*(?::\S*)?@")
+# They name the address of each call and download, or quote an error page that may.
+_LIBRARY_LOGGERS = ("httpx", "telegram.Bot", "telegram.ext.ExtBot", "telegram.request.BaseRequest")
 
 
 def redact(text: str, token: str) -> str:
@@ -32,3 +35,21 @@ def configure(token: str) -> None:
     # It logs a traceback for a reply that is not JSON, and raises too. We report what it raises.
     logging.getLogger("telegram.request").setLevel(logging.CRITICAL)
     logging.getLogger("chatsieve").setLevel(logging.INFO)
+
+
+@cache
+def hide_from_libraries(token: str) -> None:
+    """For a host, whose handlers, levels and other lines stay as they are."""
+    secret = token.rpartition(":")[2]
+
+    def without_secret(value: object) -> object:
+        text = str(value)
+        return text.replace(secret, "<token>") if secret in text else value
+
+    def hide(record: logging.LogRecord) -> bool:
+        if isinstance(record.args, tuple):
+            record.args = tuple(map(without_secret, record.args))
+        return True
+
+    for name in _LIBRARY_LOGGERS:
+        logging.getLogger(name).addFilter(hide)

@@ -11,6 +11,7 @@ from typing import Literal
 from telegram import Update
 from telegram.ext import ApplicationHandlerStop, TypeHandler
 
+from chatsieve import logs
 from chatsieve.admin.commands import ALWAYS_ON, HANDLERS
 from chatsieve.botapi.post import Json
 from chatsieve.connection import AnyApplication
@@ -40,12 +41,14 @@ def attach(
     """Filter spam in every group that the application's bot is in.
 
     The application's own handlers see every update as before, except spam that was deleted.
-    /spam, /ham and the cards' buttons are always on; `commands` names any others to turn on.
+    /spam, /ham, /undo and the cards' buttons are always on; `commands` names any others.
+    Keeps the bot's token out of the lines that httpx and python-telegram-bot log from now on.
     Opens or creates the database at `db`; raises chatsieve_model.DatabaseError if it cannot.
     """
     wanted = set(HANDLERS if commands == "all" else commands)
     if unknown := wanted - HANDLERS.keys():
         raise InputError(f"commands must be 'all' or a list from {sorted(HANDLERS)}, not {unknown}")
+    logs.hide_from_libraries(application.bot.token)
     core = Core(db or default_database(), starter=starter, budget=budget)
     core.db.wait_for_writers(LOCK_WAIT_SECONDS)
     runtime = Runtime(core, application.bot, ALWAYS_ON.union(wanted))

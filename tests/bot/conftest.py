@@ -3,11 +3,12 @@ import shutil
 
 import pytest
 from telegram import Update
-from telegram.ext import Application, Defaults
 
 import chatsieve
+from tests.attached import application_on
 from tests.scene import Scene, train
-from tests.simulator.faults import LocalRequest, Telegram
+from tests.simulator.conformance import check
+from tests.simulator.faults import Telegram
 
 
 class Host:
@@ -18,10 +19,7 @@ class Host:
         self.admin = self.telegram.user("Admin")
         self.member = self.telegram.user("Member")
         self.group = self.telegram.group("Group", self.admin)
-        request = LocalRequest(self.telegram)
-        builder = Application.builder().token(self.telegram.token).updater(None)
-        builder.defaults(Defaults(parse_mode="HTML", block=False))
-        self.application = builder.request(request).get_updates_request(request).build()
+        self.application = application_on(self.telegram)
         chatsieve.attach(self.application, db=db_path, starter=False, **options)
         self._offset = 0
 
@@ -49,6 +47,7 @@ async def host(trained, request):
     host = Host(trained, **getattr(request, "param", {}))
     async with host.application:
         yield host
+    check(host.telegram.calls)
 
 
 @pytest.fixture

@@ -1,15 +1,18 @@
 import asyncio
+import logging
 import sqlite3
 from contextlib import closing
 
 import pytest
-from telegram.ext import MessageHandler
+from telegram.ext import Application, MessageHandler
 
 import chatsieve
+from chatsieve.botapi.api import Api
 from chatsieve_model import InputError
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import start_command
-from tests.simulator.faults import Telegram
+from tests.simulator.faults import LocalRequest, Telegram
+from tests.simulator.server import serve
 
 
 async def test_the_host_sees_everything_but_deleted_spam(host):
@@ -155,3 +158,47 @@ async def test_a_locked_database_neither_freezes_the_host_nor_loses_the_update(h
         asyncio.get_running_loop().call_later(0.3, other.rollback)
         await host.settle()
     assert not host.group.has(spam)
+
+
+async def test_the_token_stays_out_of_the_hosts_log(trained, caplog):
+    telegram = Telegram()
+    telegram.files.contents["picture"] = b"pixels"
+    with serve(telegram) as url:
+        builder = Application.builder().token(telegram.token).updater(None)
+        application = builder.base_url(f"{url}/bot").base_file_url(f"{url}/file/bot").build()
+        chatsieve.attach(application, db=trained, starter=False)
+        caplog.set_level(logging.DEBUG)
+        async with application:
+            assert await Api(application.bot).download("picture", 100) == b"pixels"
+            await application.bot.set_webhook(f"https://bot.example/{telegram.token}")
+    assert telegram.token.partition(":")[2] not in caplog.text
+    for line in ("<token>/getMe", "<token>/files/picture", "bot.example/100000001:<token>"):
+        assert line in caplog.text
+
+
+async def test_an_error_page_that_names_the_token_is_logged_without_it(host, caplog, monkeypatch):
+    answer = LocalRequest.do_request
+
+    async def fail_once(request, url, *arguments, **options):
+        if not url.endswith("/deleteMessage"):
+            return await answer(request, url, *arguments, **options)
+        monkeypatch.setattr(LocalRequest, "do_request", answer)
+        return 502, f"<html>Cannot reach {url}</html>".encode()
+
+    monkeypatch.setattr(LocalRequest, "do_request", fail_once)
+    host.group.post(host.member, ADVERT)
+    await host.settle()
+    assert host.telegram.token.partition(":")[2] not in caplog.text
+    loggers = {each.name.split(".")[0] for each in caplog.records if "<token>" in each.message}
+    assert loggers == {"chatsieve", "telegram"}
+
+
+def test_the_rest_of_the_hosts_logging_is_left_alone(another_host, caplog):
+    root, httpx = logging.getLogger(), logging.getLogger("httpx")
+    caplog.set_level(logging.INFO)
+    before = (root.level, list(root.handlers), httpx.level)
+    another_host(Telegram())
+    assert (root.level, root.handlers, httpx.level) == before
+    arguments = ("https://me@weather.example/123:forecast-for-the-coming-week", 200)
+    httpx.info("HTTP Request: GET %s %d", *arguments)
+    assert caplog.records[-1].args == arguments

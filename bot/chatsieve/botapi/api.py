@@ -64,17 +64,19 @@ class Api:
     async def call(self, method: str, wait: float | None = None, /, **params: object) -> Any:
         """Raises ApiRejected, ApiBusy, or ChatMigrated. `wait` is how long the answer may take."""
         given = {name: value for name, value in params.items() if value not in (None, "", [])}
-        if isinstance(media := given.get("media"), list):  # The one thing that PTB wants typed
+        # The one thing that PTB wants typed. Unless told not to, it adds a host's parse mode.
+        if isinstance(media := given.get("media"), list):
             given["media"] = [
-                InputMedia(each["type"], each["media"], api_kwargs=each) for each in media
+                InputMedia(each["type"], each["media"], parse_mode=None, api_kwargs=each)
+                for each in media
             ]
         timeout: dict[str, Any] = {"read_timeout": wait} if wait else {}
-        with _sorting_failures():
+        with _sorting_failures(self._bot.token):
             return await self._bot.do_api_request(method, given, **timeout)
 
     async def download(self, file_id: str, most_bytes: int) -> bytes:
         """Into memory. Raises as `call` does, and never names the address: it holds the token."""
-        with _sorting_failures():
+        with _sorting_failures(self._bot.token):
             file = await self._bot.get_file(file_id)
             if not file.file_path or (file.file_size or 0) > most_bytes:
                 raise ApiRejected("file is too big")
@@ -85,12 +87,14 @@ class Api:
 
 
 @contextmanager
-def _sorting_failures() -> Iterator[None]:
+def _sorting_failures(token: str) -> Iterator[None]:
     try:
         yield
-    except (BadRequest, Forbidden) as error:
-        raise ApiRejected(error.message, forbidden=isinstance(error, Forbidden)) from None
     except ChatMigrated:
         raise
     except TelegramError as error:
+        # It may quote an error page that names the address, and a host's log would keep that.
+        error.message = error.message.replace(token.rpartition(":")[2], "<token>")
+        if isinstance(error, BadRequest | Forbidden):
+            raise ApiRejected(error.message, forbidden=isinstance(error, Forbidden)) from None
         raise ApiBusy(error) from error
