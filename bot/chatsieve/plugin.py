@@ -1,6 +1,7 @@
 """Adding the filter to a python-telegram-bot application."""
 
 import asyncio
+import json
 import logging
 import sqlite3
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from os import PathLike
 from typing import Literal
 
 from telegram import Update
-from telegram.ext import ApplicationHandlerStop, TypeHandler
+from telegram.ext import ApplicationHandlerStop, InvalidCallbackData, TypeHandler
 
 from chatsieve import logs
 from chatsieve.admin.commands import ALWAYS_ON, HANDLERS
@@ -28,6 +29,8 @@ log = logging.getLogger(__name__)
 HANDLER_GROUP = -1_000_000
 LOCK_WAIT_SECONDS = 0.005  # The event loop is the host's, so longer waits are left to `jobs`.
 PATIENCE_SECONDS = 5  # How long the host's handlers may be kept waiting for Telegram
+# Words are read in the order of their fields, which PTB makes alphabetical. Telegram's is this.
+LEADING_FIELDS = ("question", "options", "explanation", "file_name", "title", "phone_number")
 
 
 def attach(
@@ -57,7 +60,7 @@ def attach(
         if not isinstance(update, Update):
             return
         try:
-            deleted = await _filter(runtime, update.to_dict())
+            deleted = await _filter(runtime, _as_json(update))
         except sqlite3.Error as error:
             log.error(
                 "Update %d was not filtered: the database failed: %s", update.update_id, error
@@ -67,6 +70,21 @@ def attach(
             raise ApplicationHandlerStop
 
     application.add_handler(TypeHandler(Update, handle, block=True), HANDLER_GROUP)
+
+
+def _as_json(update: Update) -> Json:
+    """Undo what parsing has done to an update, as far as that would change how it is read."""
+
+    def in_order(fields: Json) -> Json:
+        return {name: fields[name] for name in LEADING_FIELDS if name in fields} | fields
+
+    def button_data(value: object) -> str | None:
+        # With `arbitrary_callback_data`, ours counts as invalid, and the host's may be anything.
+        return value.callback_data if isinstance(value, InvalidCallbackData) else None
+
+    text = json.dumps(update.to_dict(), default=button_data, skipkeys=True)
+    parsed: Json = json.loads(text, object_hook=in_order)
+    return parsed
 
 
 async def _filter(runtime: Runtime, update: Json) -> bool:

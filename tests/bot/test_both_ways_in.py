@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from chatsieve.sandbox.wire import omit
 from tests.attached import AttachedScene
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import Scene, labels_on, photo, pinged, words
@@ -16,7 +17,7 @@ def poll(question):
     flags = dict.fromkeys(("is_closed", "is_anonymous", "allows_multiple_answers"), False)
     flags |= {"allows_revoting": True, "members_only": False}
     about = {"id": "1", "type": "regular", "question": question, "total_voter_count": 0}
-    return about | flags | {"options": options}
+    return about | flags | {"options": options, "explanation": "Why", "description": "About"}
 
 
 PLACE = {"latitude": 1.5, "longitude": 2.5}
@@ -28,6 +29,7 @@ CONTENTS = {
     "poll": {"poll": poll(ADVERT)},
     "contact": {"contact": {"phone_number": "1", "first_name": ADVERT}},
     "venue": {"location": PLACE, "venue": {"location": PLACE, "title": ADVERT, "address": "A"}},
+    "checklist": {"checklist": {"title": ADVERT, "tasks": [{"id": 1, "text": "Write"}]}},
     "rich message": {"rich_message": {"blocks": [{"type": "paragraph", "text": ADVERT}]}},
 }
 
@@ -140,19 +142,31 @@ async def test_a_supergroup_keeps_the_lessons_and_cards_of_its_group(scene):
     assert scene.reposts(ADVERT)
 
 
-@pytest.mark.parametrize("content", CONTENTS.values(), ids=CONTENTS)
-async def test_a_hosts_defaults_change_nothing_that_is_sent(trained, tmp_path, content):
-    sent = []
-    for kind in (Scene, AttachedScene):
-        async with kind(shutil.copy(trained, tmp_path / f"{kind.__name__}.db")) as scene:
-            opening = len(scene.telegram.calls)
-            await scene.say(scene.member, **content)
-            await scene.press(scene.cards[0], "Not spam")
-        calls = [
-            call
-            for call in scene.telegram.calls[opening:]
-            if call.method.startswith(("send", "edit"))
-        ]
-        # A button's data may hold what is random.
-        sent.append([(call.method, call.params | {"reply_markup": None}) for call in calls])
-    assert sent[0] == sent[1] != []
+async def delete_and_put_back(scene, content):
+    async with scene:
+        await scene.say(scene.member, **content)
+        await scene.press(scene.cards[0], "Not spam")
+    return scene
+
+
+@pytest.mark.parametrize("kind", CONTENTS)
+async def test_the_card_and_the_repost_are_the_same_either_way(trained, kind):
+    copy = shutil.copy(trained, "copy.db")
+    run = await delete_and_put_back(Scene(trained), CONTENTS[kind])
+    attached = await delete_and_put_back(AttachedScene(copy), CONTENTS[kind])
+    assert words(attached.cards[0]) == words(run.cards[0])
+    assert attached.group.from_bot == run.group.from_bot
+
+
+@pytest.mark.parametrize("kind", CONTENTS)
+async def test_a_hosts_defaults_change_no_call(trained, monkeypatch, kind):
+    copy = shutil.copy(trained, "copy.db")
+    with_defaults = await delete_and_put_back(AttachedScene(trained), CONTENTS[kind])
+    monkeypatch.setattr("tests.attached.DEFAULTS", None)
+    without = await delete_and_put_back(AttachedScene(copy), CONTENTS[kind])
+    assert requests_in(with_defaults) == requests_in(without)
+
+
+def requests_in(scene):
+    """Without the buttons, whose data may hold what is random."""
+    return [(call.method, omit(call.params, "reply_markup")) for call in scene.telegram.calls]
