@@ -10,6 +10,7 @@ from chatsieve_model.records import (
     Import,
     ImportSummary,
     Label,
+    LabelRow,
     Lesson,
     Message,
     Method,
@@ -175,6 +176,14 @@ class Engine:
         lesson = labels.current(self._db, scope, message.digest) if scope else None
         return lesson.example if lesson else None
 
+    def rows_on(self, group: int | None, message: Message) -> list[LabelRow]:
+        """The label that counts, and those that it outranks."""
+        scope = find_scope(self._db, scope_name(group))
+        return labels.rows_of(self._db, scope, message.digest) if scope else []
+
+    def put_back(self, group: int | None, message: Message, rows: Iterable[LabelRow]) -> None:
+        imports.put_back(self._db, self._scope(group), message.digest, rows)
+
     def learn_automatic(
         self, group: int, ham: Sequence[tuple[Message, int]], when: float
     ) -> list[int | None]:
@@ -215,6 +224,9 @@ class Engine:
     def uploads(self, group: int | None) -> list[Import]:
         """The imports that the group's own admins made, and may take back."""
         return imports.uploads(self._db, scope_name(group))
+
+    def precedents(self, number: int) -> list[tuple[int | None, Message]]:
+        return imports.precedents(self._db, number)
 
     def take_back(self, number: int, also: Callable[[], None] | None = None) -> Import:
         return imports.take_back(self._db, number, also)

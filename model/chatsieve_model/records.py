@@ -113,6 +113,20 @@ class Lesson(NamedTuple):
     example: Example
 
 
+class LabelRow(NamedTuple):
+    """One of the labels that a message has had, as it is stored, so that it can be put back."""
+
+    id: int | None
+    label: Label
+    text: str
+    extra: str
+    source: Source
+    author: int | None
+    sender: int | None
+    time: float | None
+    batch: int | None
+
+
 @dataclass
 class ImportSummary:
     """What became of an import's messages."""
@@ -120,9 +134,11 @@ class ImportSummary:
     learnt: int = 0
     known: int = 0
     relabelled: int = 0
-    kept: int = 0  # Those that an admin has corrected or removed since, which stay so
+    kept: int = 0  # Those that an admin has labelled otherwise or removed, which stay so
+    contradicted: int = 0  # Those that the import itself also gives the other label
     id: int | None = field(default=None, compare=False)  # None if nothing changed
     relabelled_samples: list[Example] = field(default_factory=list, compare=False)
+    contradicted_sample: str = field(default="", compare=False)
 
 
 class Import(NamedTuple):

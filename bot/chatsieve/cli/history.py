@@ -63,14 +63,17 @@ def replay(config: Settings, file: Path, chat: int | None, as_json: bool) -> Non
 @click.command("import")
 @click.argument("file", type=FILE)
 @_chat_option
+@click.option("--encoding", metavar="NAME", help="Of a list, such as cp1251. Default: detect.")
 @dry_run_option
 @with_settings("db", "starter", "delete_budget", "flag_budget")
-def import_(config: Settings, file: Path, chat: int | None, dry_run: bool) -> None:
-    """Bring in a group's history, or tg-spam's data.
+def import_(
+    config: Settings, file: Path, chat: int | None, encoding: str | None, dry_run: bool
+) -> None:
+    """Bring in a group's history, tg-spam's data, or a list of phrases.
 
     From Telegram Desktop's result.json it learns the good messages and trusts the long-standing
     members. From tg-spam.db it takes the samples, stop phrases and approved users. From a
-    .txt file, such as stop-words.txt, it blocks the phrase on each line.
+    list, as lines of text, a CSV column or a JSON array, it blocks each phrase.
     """
     with explaining(file):
         is_tg_spam = tg_spam.is_database(file)
@@ -80,7 +83,7 @@ def import_(config: Settings, file: Path, chat: int | None, dry_run: bool) -> No
     if is_tg_spam:
         pending = imports.from_tg_spam(file)
     elif is_list:
-        pending = imports.from_phrase_list(file)
+        pending = imports.from_phrase_list(file, encoding)
     else:
         with _replaying(config, file, chat) as (group, run, judged):
             name = f"{counted(group.messages, 'message')} of {group.title} ({run.group.chat})"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from chatsieve.admin import answers
 from chatsieve.cli import terminal
 from chatsieve.cli.options import (
     FILE,
@@ -21,6 +22,9 @@ from chatsieve.importing import imports
 from chatsieve.importing.imports import PendingImport
 from chatsieve.settings import Settings
 from chatsieve.store import groups
+from chatsieve.store.groups import Admin
+from chatsieve.store.logins import OPERATOR
+from chatsieve.wording import page_words
 from chatsieve_model import InputError
 from chatsieve_model.engine import OWNER_ONLY
 from chatsieve_model.files import WRITERS, Hints, explaining, plain, read_examples
@@ -50,7 +54,7 @@ def carry_out(config: Settings, pending: PendingImport, chat: int | None, dry_ru
         summary = imports.take_in(core, pending, chat)
     for remark in pending.remarks:
         click.echo(terminal.printable(remark))
-    click.echo(imports.describe(summary, pending))
+    click.echo(terminal.printable(imports.describe(summary, pending)))
     if dry_run:
         click.echo("That was a dry run: nothing has changed.")
     elif summary.id:
@@ -69,7 +73,7 @@ def train(
     """Learn labelled messages from files.
 
     Reads CSV, TSV, JSON, JSON Lines, tg-spam's database, and plain text with one message a line
-    or a file. If any line is bad, nothing is learnt. Repeating a file keeps admins' corrections.
+    or a file. If any line is bad, nothing is learnt. It never replaces an admin's label.
     """
     carry_out(config, read_all(files, hints), chat, dry_run)
 
@@ -81,8 +85,9 @@ def list_imports(config: Settings, undo: int | None) -> None:
     """List what `train` and `import` have added, or take one of them back."""
     with opened(config, create=False) as core:
         if undo is not None:
-            taken = imports.take_back(core, undo)
-            click.echo(f"Took back import {undo}, with {counted(taken.labels, 'label')}.")
+            taken, freed = imports.take_back(core, undo, Admin(OPERATOR, page_words.OPERATOR()))
+            said = f"Took back import {undo}, with {counted(taken.labels, 'label')}."
+            click.echo(f"{said} {answers.freed(freed)}".strip())
             return
         lines = [
             f"{each.id:4}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(each.time))}"

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from chatsieve.core import Core
 from chatsieve.importing import phrase_lists
-from chatsieve.importing.phrase_lists import Phrase
+from chatsieve.importing.phrase_lists import Phrase, Rules
 from chatsieve.importing.replaying import Judged, Replay
-from chatsieve.moderation import blocking, quota
+from chatsieve.moderation import blocking, copies, quota
 from chatsieve.moderation.trust import KEPT_HAM
-from chatsieve.store import additions, groups, members, rules
+from chatsieve.store import additions, groups, incidents, members, rules
+from chatsieve.store.groups import Admin
 from chatsieve.store.members import Member
 from chatsieve.wording import command_words, file_words
 from chatsieve_model.files import Contents, tg_spam
@@ -38,7 +39,7 @@ def from_files(files: list[Contents]) -> PendingImport:
         [example for file in files for example in file.examples],
         sum((file.skipped for file in files), Counter()),
         doubts=[
-            file_words.GUESSED(name=file.name, encoding=file.guessed)
+            file_words.GUESSED(name=file.name, encoding=file.guessed, line=file.guessed_line)
             for file in files
             if file.guessed
         ],
@@ -64,10 +65,10 @@ def from_tg_spam(path: Path) -> PendingImport:
     return pending
 
 
-def from_phrase_list(path: Path) -> PendingImport:
-    phrases, contents = phrase_lists.read(path)
-    guess = [f"Read it as {contents.guessed}. If that is wrong, save it as UTF-8."]
-    return PendingImport(path.name, [], phrases=phrases, remarks=guess if contents.guessed else [])
+def from_phrase_list(path: Path, encoding: str | None) -> PendingImport:
+    phrases, contents = phrase_lists.read(path, encoding)
+    pending = from_files([contents])
+    return replace(pending, phrases=phrases, remarks=pending.doubts)
 
 
 def from_history(
@@ -106,11 +107,16 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
         examples = _without_scopes(examples)
         if pending.uploaded:
             quota.require_room(core, chat, examples := list(examples))
+    found = phrase_lists.as_rules(core, chat, pending.phrases) if chat else Rules({}, set(), [])
+    # What an earlier import brought must stay when that one is taken back.
+    brought = additions.of(db, chat) if chat else set()
+    shared_rules = [key for key in found.known if key in brought]
+    shared_members = [m.id for m in pending.trusted if m.id in brought]
     pending.trusted = [m for m in pending.trusted if chat and not members.get(db, chat, m.id).trust]
-    keys, dropped = phrase_lists.new_rules(core, chat, pending.phrases) if chat else ({}, [])
+    keys = found.new
     pending.phrases = list(keys.items())
-    pending.skipped["phrases"] += len(dropped)
-    pending.remarks += dropped
+    pending.skipped["phrases"] += len(found.dropped)
+    pending.remarks += phrase_lists.remarks_on(found.dropped)
 
     def also(number: int) -> None:
         assert chat
@@ -119,12 +125,15 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
             members.save(
                 db, old._replace(name=old.name or new.name, trust=new.trust, trusted_since=0)
             )
-            additions.add(db, number, chat, member=new.id)
+        for member in [*shared_members, *(new.id for new in pending.trusted)]:
+            additions.add(db, number, chat, member=member)
         for key, phrase in keys.items():
             rules.put(db, chat, key, phrase, "block")
+        for key in [*shared_rules, *keys]:
             additions.add(db, number, chat, rule=key)
 
-    has_more = pending.trusted or keys
+    shares = (shared_rules or shared_members) and not earlier(core, pending.name)
+    has_more = pending.trusted or keys or shares
     summary = core.engine.learn_all(
         chat, examples, pending.name, also if has_more else None, uploaded=pending.uploaded
     )
@@ -147,6 +156,8 @@ def describe(summary: ImportSummary, pending: PendingImport) -> str:
     ]
     if summary.kept:
         parts.append(file_words.KEPT(count=summary.kept))
+    if summary.contradicted:
+        parts.append(file_words.contradicted(summary))
     if pending.trusted:
         parts.append(file_words.TRUSTED(count=len(pending.trusted)))
     if pending.phrases:
@@ -158,7 +169,17 @@ def earlier(core: Core, name: str) -> int | None:
     return next((each.id for each in core.engine.imports() if each.name == storable(name)), None)
 
 
-def take_back(core: Core, number: int) -> Import:
-    taken = core.engine.take_back(number, lambda: additions.take_back(core.db, number))
+def take_back(core: Core, number: int, admin: Admin) -> tuple[Import, int]:
+    """Also returns how many copies of its spam that freed."""
+    spam, freed = core.engine.precedents(number), 0
+
+    def also() -> None:
+        nonlocal freed
+        additions.take_back(core.db, number)
+        for chat, message in spam:
+            if incidents.removed_as_copies(core.db, message.digest):  # Few of them have any.
+                freed += len(copies.free(core, chat, message, admin))
+
+    taken = core.engine.take_back(number, also)
     core.engine.calibrate()
-    return taken
+    return taken, freed

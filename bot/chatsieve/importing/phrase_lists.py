@@ -1,60 +1,78 @@
-"""Phrases that an import brings: tg-spam's, or a file of one a line."""
+"""Phrases that an import brings: tg-spam's, or a list as people keep one."""
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
+from chatsieve.judging import rulebook
 from chatsieve.moderation import blocking
 from chatsieve.wording.refusals import Why
 from chatsieve_model import InputError, files
 from chatsieve_model.files import Contents, explaining
 
-_QUOTED_LIST = re.compile(r'(?:\s*"[^"]*"\s*,?)+')
-_NOT_PHRASES = re.compile(r"(spam|ham|exclude)([-_ ].*)?", re.IGNORECASE)
+MOST_DROPPED_NAMED = 10
+_EXPORT = re.compile(rb'\W*<[!?h]|\W*\{.*"(about|chats|messages|type)"\s*:', re.DOTALL | re.I)
+_SAMPLES = re.compile(r"ham([-_ ].*)?|spam[-_ ](samples|dynamic).*", re.IGNORECASE)
+_EXCEPTIONS = re.compile(r"(exclude|allow|white[-_ ]?list).*", re.IGNORECASE)
 
 Phrase = tuple[str, str]  # Its place in the file, and its text
 
 
+class Rules(NamedTuple):
+    new: dict[str, str]  # The text of each rule that the group lacks, by its key
+    known: set[str]  # The keys under which it has the others
+    dropped: list[str]  # Why the rest are no rules
+
+
 def is_list(path: Path) -> bool:
-    """Whether it is plain text, and no chat export under another name."""
-    if path.suffix.lower() != ".txt":
+    """Whether it is anything but a chat export, under whatever name."""
+    if path.is_dir() or path.name == "result.json":
         return False
     with explaining(path), path.open("rb") as file:
-        return not re.match(rb'\W*\{\W*"(name|about)"', file.read(100))
+        return not _EXPORT.match(file.read(4096).replace(b"\0", b""))
 
 
-def read(path: Path) -> tuple[list[Phrase], Contents]:
-    if _NOT_PHRASES.fullmatch(path.stem):
+def read(path: Path, encoding: str | None) -> tuple[list[Phrase], Contents]:
+    if _EXCEPTIONS.fullmatch(path.stem):
+        raise InputError(f"{path}: by its name, phrases to allow. To block them, rename the file.")
+    if _SAMPLES.fullmatch(path.stem):
         raise InputError(
-            f"{path}: by its name, not a list of phrases to block. Samples are for `train`."
+            f"{path}: by its name, whole messages, which are for `train`. "
+            "If it is a list of phrases to block, rename it."
         )
-    text, contents = files.read_text(path)
-    found = [
-        (f"line {number}", phrase.strip())
-        for number, line in enumerate(text.splitlines(), 1)
-        for phrase in (
-            re.findall(r'"([^"]*)"', line)
-            if _QUOTED_LIST.fullmatch(line.strip()[:1000])
-            else [line]
+    entries, contents = files.read_list(path, encoding)
+    if 2 * sum(len(text) > blocking.LONGEST_RULE for _, text in entries) > len(entries):
+        raise InputError(
+            f"{path}: most lines have over {blocking.LONGEST_RULE} characters. "
+            "Give one phrase a line. Whole messages are for `train`."
         )
-        if phrase.strip()
-    ]
-    if not found:
-        raise InputError(f"{path}: there are no phrases in it")
-    return found, contents
+    return entries, contents
 
 
-def new_rules(core: Core, chat: int, phrases: list[Phrase]) -> tuple[dict[str, str], list[str]]:
-    """The text of each rule that the group lacks, by its key, and why the rest are dropped."""
-    known = set(blocking.keys_of(core, chat))
-    new, dropped = {}, []
-    for place, phrase in phrases:
-        try:
-            if phrase.startswith("="):
-                raise Refusal(Why.WHOLE_MESSAGE_RULE)
-            if (key := blocking.understand(phrase, known).key) not in known:
-                known.add(key)
-                new[key] = phrase.strip()
-        except Refusal as refusal:
-            dropped.append(f"Dropped {place}, {phrase[:40]!r}: {refusal}")
-    return new, dropped
+def as_rules(core: Core, chat: int, phrases: list[Phrase]) -> Rules:
+    """Raises InputError unless the group has room for them all."""
+    existing, found = blocking.keys_of(core, chat), Rules({}, set(), [])
+    for place, entry in phrases:
+        for phrase in rulebook.split(entry) or [""]:
+            try:
+                if phrase.startswith("="):
+                    raise Refusal(Why.WHOLE_MESSAGE_RULE)
+                if (key := blocking.understand(phrase, ()).key) in existing:
+                    found.known.add(existing[key].key)
+                else:
+                    found.new.setdefault(key, phrase)
+            except Refusal as refusal:
+                found.dropped.append(f"Dropped {place}, {phrase[:40]!r}: {refusal}")
+    if len(found.new) > (room := max(0, blocking.MOST_RULES - len(existing))):
+        raise InputError(
+            f"nothing was imported: a group can have {blocking.MOST_RULES:,} phrases and domains, "
+            f"so this one has room for {room:,}, and the list would add {len(found.new):,}. "
+            "Shorten the list."
+        )
+    return found
+
+
+def remarks_on(dropped: list[str]) -> list[str]:
+    more = len(dropped) - MOST_DROPPED_NAMED
+    return dropped[:MOST_DROPPED_NAMED] + ([f"Dropped {more:,} more."] if more > 0 else [])

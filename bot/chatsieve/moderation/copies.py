@@ -42,6 +42,16 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
     return done
 
 
+def acquit(core: Core, incident: Incident, admin: Admin) -> Step:
+    """Free the author of a message whose spam label is gone, as its copiers are."""
+    finding = pictures.of_incident(core, groups.ensure(core.db, incident.chat), incident)
+    stays_gone = _goes_anyway(core, incident, finding)
+    freed = Outcome(remove=stays_gone, ruled_by=admin.id, ruler=admin.name)
+    step = Step(incident.id, incident.outcome, freed)
+    outcomes.move_to(core, incident, freed)
+    return step
+
+
 def _goes_anyway(core: Core, incident: Incident, finding: Finding) -> bool:
     """Without the label. Its sender is freed all the same, but an advert is not put back."""
     if (incident.action, finding.verdict) != ("delete", "spam"):
@@ -51,14 +61,18 @@ def _goes_anyway(core: Core, incident: Incident, finding: Finding) -> bool:
     )
 
 
+def count_swept(core: Core, incident: Incident) -> int:
+    """Other people's messages that went with it."""
+    children = incidents.children(core.db, incident.id)
+    return sum(child.sender.id != incident.sender.id for child in children)
+
+
 def move_and_free(
     core: Core, incident: Incident, outcome: Outcome, admin: Admin
 ) -> tuple[list[Step], int]:
     """As `move_to`. Also returns what `free` did, and how many copies came back in all."""
     takes_back = outcome.label == "ham" or (incident.outcome.label, outcome.label) == ("spam", None)
-    swept = sum(
-        child.sender.id != incident.sender.id for child in incidents.children(core.db, incident.id)
-    )
+    swept = count_swept(core, incident)
     outcomes.move_to(core, incident, outcome)
     if not takes_back:
         return [], 0

@@ -1,51 +1,111 @@
-"""Changing a label directly, with no message in the group to rule on."""
+"""Changing a label directly, which takes back all that followed from the old one."""
+
+import json
 
 from chatsieve.botapi.post import Json
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import copies, quota
-from chatsieve.moderation.rulings import require_right
-from chatsieve.store import history
+from chatsieve.moderation import copies, quota, rulings
+from chatsieve.store import authors, history
 from chatsieve.store.groups import Admin
+from chatsieve.store.incidents import Incident
 from chatsieve.wording.refusals import Why
-from chatsieve_model.records import Example, Label, Message, Origin
+from chatsieve_model.records import Example, Label, LabelRow, Message, Origin
 
 
 def change(
     core: Core, chat: int | None, message: Message, label: Label | None, admin: Admin
 ) -> int:
-    """Give a message this label, or none. Returns how many copies of it that freed."""
-    with core.db.writing():
-        old = core.engine.label_on(chat, message)
-        if label:
-            origin = Origin(
-                "admin", admin.id or None, old.origin.sender if old else None, core.now()
+    """Give a message this label, or none. Returns how many copies of it that freed.
+
+    Replacing or removing a label is one action for /undo.
+    """
+    db, engine = core.db, core.engine
+    with db.writing():
+        old, rows = engine.label_on(chat, message), engine.rows_on(chat, message)
+        entry = None
+        if old and old.label != label:
+            before = {"message": old.message._asdict(), "rows": [row._asdict() for row in rows]}
+            entry = history.add(
+                db, chat or 0, admin, core.now(), "label", before | {"after": label}
             )
-            core.engine.teach(chat, Example(message, label, origin))
+        senders = {row.sender for row in rows if row.sender is not None}
+        condemned = authors.condemned_for(db, chat, senders, message) if chat and entry else []
+        if label:
+            sender = old.origin.sender if old else None
+            origin = Origin("admin", admin.id or None, sender, core.now())
+            engine.teach(chat, Example(message, label, origin))
         else:
-            core.engine.unlearn_message(chat, message)
-        freed = [] if label == "spam" else copies.free(core, chat, message, admin)
-    return len(freed)
+            engine.unlearn_message(chat, message)
+        freed = 0 if label == "spam" else _free(core, chat, message, condemned, label, admin)
+        if entry:
+            history.tie(db, entry)
+    return freed
+
+
+def _free(
+    core: Core,
+    chat: int | None,
+    message: Message,
+    condemned: list[Incident],
+    label: Label | None,
+    admin: Admin,
+) -> int:
+    """Its authors and its copiers. With no label, nobody has said that the message is good."""
+    if label:
+        ruled = rulings.rule_all(core, condemned, "ham", admin)
+        if ruled.refusals:
+            raise ruled.refusals[0]
+        done, freed = [], ruled.freed
+    else:
+        for outcome in (each.outcome for each in condemned):
+            if outcome.sanction == "ban" and outcome.ruled_by != admin.id:
+                rulings.require_right(admin, to_ban=True)
+        freed = sum(copies.count_swept(core, each) for each in condemned)
+        done = [copies.acquit(core, each, admin) for each in condemned]
+    others = copies.free(core, chat, message, admin)
+    if done := done + others:
+        steps = {"steps": [step.stored() for step in done]}
+        history.add(core.db, chat or 0, admin, core.now(), "ruling", steps)
+    return freed + len(others)
 
 
 def relabel(core: Core, chat: int | None, number: int, label: Label | None, admin: Admin) -> int:
-    """As `change`, for a label that the admin has picked, and so that it can be undone."""
-    require_right(admin)
+    """As `change`, for a label that the admin has picked."""
+    rulings.require_right(admin)
     if not (lesson := core.engine.lesson(chat, number)):
         raise Refusal(Why.RULED_SINCE)
     if label and chat and quota.is_full(core, chat):
         raise quota.refusal()
-    old = lesson.example
-    before = {"message": old.message._asdict(), "label": old.label, "origin": old.origin._asdict()}
-    history.add(core.db, chat or 0, admin, core.now(), "label", before | {"after": label})
-    return change(core, chat, old.message, label, admin)
+    return change(core, chat, lesson.example.message, label, admin)
 
 
 def restore(core: Core, chat: int | None, before: Json, admin: Admin) -> int:
-    """Undo `relabel`, unless the message has been labelled since."""
-    message = Message.of(**before["message"])
-    now = core.engine.label_on(chat, message)
-    if (now and now.label) != before["after"]:
+    """Undo `change`, unless the message has been labelled since.
+
+    The rulings that went with it are undone first, and have given their labels afresh.
+    """
+    engine, message = core.engine, Message.of(**before["message"])
+    wanted, present = _rows_in(before), engine.rows_on(chat, message)
+    wanted_ids, present_ids = ({row.id for row in rows} for rows in (wanted, present))
+    missing = [row for row in wanted if row.id not in present_ids]
+    added = [row for row in present if row.id not in wanted_ids and not row.batch]
+    afresh = set(map(_ruling, missing)) & set(map(_ruling, added))
+    now = engine.label_on(chat, message)
+    if not afresh and (now and now.label) != before["after"]:
         raise Refusal(Why.RULED_SINCE)
-    core.engine.unlearn_message(chat, message)
-    core.engine.learn(chat, Example(message, before["label"], Origin(**before["origin"])))
+    engine.unlearn(chat, [row.id for row in added if row.id and _ruling(row) not in afresh])
+    engine.put_back(chat, message, [row for row in missing if _ruling(row) not in afresh])
     return len(copies.free(core, chat, message, admin))
+
+
+def _rows_in(before: Json) -> list[LabelRow]:
+    if "rows" in before:
+        return [LabelRow(**row) for row in before["rows"]]
+    # Format 2 noted only the label that counted.
+    message, origin = before["message"], Origin(**before["origin"])
+    extra = json.dumps(message["extra"])
+    return [LabelRow(None, before["label"], message["text"], extra, *origin[:4], None)]
+
+
+def _ruling(row: LabelRow) -> tuple[object, ...]:
+    return row.label, row.source, row.author, row.sender, row.batch

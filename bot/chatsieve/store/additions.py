@@ -9,13 +9,23 @@ def add(
     db.conn.execute("INSERT INTO additions VALUES (?, ?, ?, ?)", (number, chat, member, rule))
 
 
+def of(db: Store, chat: int) -> set[int | str]:
+    """The members' ids and the rules' keys that imports have added to a group."""
+    query = "SELECT coalesce(member, rule) FROM additions WHERE chat = ?"
+    return {added for (added,) in db.conn.execute(query, (chat,))}
+
+
 def take_back(db: Store, number: int) -> None:
-    """A /untrust or /allow given since then stays."""
+    """What another import has too stays, as does a /untrust or /allow given since."""
+
+    def its_own(column: str) -> str:
+        added = f"SELECT chat, {column} FROM additions WHERE import"
+        return f"{added} = ?1 EXCEPT {added} != ?1"
+
     for statement in (
-        """DELETE FROM rules WHERE kind = 'block'
-        AND (chat, key) IN (SELECT chat, rule FROM additions WHERE import = ?)""",
-        """UPDATE members SET trust = NULL WHERE trust != 'denied' AND NOT trusted_since
-        AND (chat, id) IN (SELECT chat, member FROM additions WHERE import = ?)""",
-        "DELETE FROM additions WHERE import = ?",
+        f"DELETE FROM rules WHERE kind = 'block' AND (chat, key) IN ({its_own('rule')})",
+        f"""UPDATE members SET trust = NULL WHERE trust != 'denied' AND NOT trusted_since
+        AND (chat, id) IN ({its_own("member")})""",
+        "DELETE FROM additions WHERE import = ?1",
     ):
         db.conn.execute(statement, (number,))

@@ -5,6 +5,7 @@ from collections import Counter
 
 from chatsieve.wording.line import Line, _, ngettext
 from chatsieve_model.files import FileError
+from chatsieve_model.records import ImportSummary
 
 SUMMARY = _("Learnt {learnt:,}, already known {known:,}, relabelled {relabelled:,}, skipped 0.")
 SUMMARY_WITH_REASONS = _(
@@ -14,7 +15,14 @@ SUMMARY_WITH_REASONS = _(
 KEPT = ngettext("Kept {count:,} correction by an admin.", "Kept {count:,} corrections by admins.")
 TRUSTED = _("Members newly trusted: {count:,}.")
 BLOCKED = _("Phrases newly blocked: {count:,}.")
-GUESSED = _("Read {name} as {encoding}. If that is wrong, name the right one with --encoding.")
+GUESSED = _(
+    "Read {name} as {encoding}, in which a line says “{line}”. "
+    "If that is wrong, name the right one with --encoding."
+)
+_CONTRADICTED = ngettext(
+    "{count:,} text has both labels, and the last one counts: “{text}”.",
+    "{count:,} texts have both labels, and the last one counts. One is “{text}”.",
+)
 CAN_TAKE_BACK = _("You can take it back under Uploaded files.")
 CANCELLED = _("Cancelled. Nothing was learnt.")
 NOT_WAITING = _("That file is no longer waiting to be learnt. Upload it again.")
@@ -67,6 +75,11 @@ def skipped(reason: str, count: int) -> str:
 
 def skipped_reasons(counts: Counter[str]) -> str:
     return ", ".join(skipped(*each) for each in (+counts).items())
+
+
+def contradicted(summary: ImportSummary) -> str:
+    words = summary.contradicted_sample[:80].split()
+    return _CONTRADICTED(count=summary.contradicted, text=" ".join(words))
 
 
 def fault(error: FileError) -> str:

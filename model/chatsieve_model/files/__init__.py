@@ -10,7 +10,7 @@ from pathlib import Path
 from charset_normalizer import CharsetMatch, from_bytes
 
 from chatsieve_model.errors import FileError, InputError
-from chatsieve_model.files import binary, objects, plain, tables, tg_spam
+from chatsieve_model.files import binary, lists, objects, plain, tables, tg_spam
 from chatsieve_model.files.fields import (
     MAX_DEPTH,
     UNITS,
@@ -36,8 +36,8 @@ __all__ = [
     "parse",
     "plain",
     "read_examples",
+    "read_list",
     "read_messages",
-    "read_text",
     "tg_spam",
 ]
 
@@ -48,8 +48,7 @@ ENCODINGS = [
     *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "cp950", "cp932", "cp949"),
 ]
-_JSON = (".json", ".jsonl", ".ndjson")
-_TABLES = (".csv", ".tsv")
+_NOT_ASCII = re.compile(r"[^\r\n]{0,30}?[^\0-\x7f][^\r\n]{0,40}")
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\{|\[\s*"|"[^"]*"\s*,))')
 
 
@@ -57,22 +56,17 @@ def read_examples(path: Path, hints: Hints) -> Contents:
     with explaining(path):
         if tg_spam.is_database(path):
             return tg_spam.read(path).contents
-        _require_size(str(path), path.stat().st_size)
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    return parse(str(path), data, hints)
+    return parse(str(path), _bytes_of(path), hints)
 
 
 def parse(name: str, data: bytes, hints: Hints) -> Contents:
     _require_size(name, len(data))
     contents, path = Contents(name), Path(name.lower())
-    binary.refuse_known_formats(contents, data)
-    decoded, contents.guessed = _decode(contents, data, hints.encoding)
-    binary.refuse_unprintable(contents, decoded := decoded.lstrip("\ufeff"))
+    decoded = _text_of(contents, data, hints.encoding)
     text = with_unix_newlines(decoded)
     label = hints.label or plain.label_in_name(name)
-    is_table = path.suffix in _TABLES
-    if path.suffix in _JSON or (not is_table and _STARTS_AS_JSON.match(text)):
+    is_table = path.suffix in tables.SUFFIXES
+    if path.suffix in objects.SUFFIXES or (not is_table and _STARTS_AS_JSON.match(text)):
         objects.read(contents, text, hints._replace(label=label))
     elif label and not is_table and not tables.has_labels(text, hints):
         plain.read(contents, text, label, hints.one_message_per)
@@ -83,14 +77,27 @@ def parse(name: str, data: bytes, hints: Hints) -> Contents:
     return contents
 
 
-def read_text(path: Path) -> tuple[str, Contents]:
-    """Any text file, decoded as a labelled one is. The contents name the guess, if it was one."""
-    with explaining(path):
+def read_list(path: Path, encoding: str | None) -> tuple[list[tuple[str, str]], Contents]:
+    """Words or phrases, each after its place, such as "line 3"."""
+    contents = Contents(str(path))
+    text = with_unix_newlines(_text_of(contents, _bytes_of(path), encoding))
+    entries = lists.read(contents, text)
+    return [(" ".join(map(str, place or ())), entry) for place, entry in entries], contents
+
+
+def _bytes_of(path: Path) -> bytes:
+    with explaining(path), path.open("rb") as file:
         _require_size(str(path), path.stat().st_size)
-        data, contents = path.read_bytes(), Contents(str(path))
+        return file.read(MAX_FILE_BYTES + 1)
+
+
+def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
     binary.refuse_known_formats(contents, data)
-    text, contents.guessed = _decode(contents, data, None)
-    return text.lstrip("\ufeff"), contents
+    text, contents.guessed = _decode(contents, data, encoding)
+    binary.refuse_unprintable(contents, text := text.lstrip("\ufeff"))
+    if contents.guessed and (telling := _NOT_ASCII.search(text)):
+        contents.guessed_line = telling[0].strip()
+    return text
 
 
 def _require_size(name: str, size: int) -> None:

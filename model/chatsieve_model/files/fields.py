@@ -91,6 +91,7 @@ def with_unix_newlines(text: str) -> str:
 class Contents:
     name: str
     guessed: str = ""  # The code page, if one had to be guessed
+    guessed_line: str = ""  # One that would read otherwise in another
     examples: list[Example] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # By the reason
     layout: Layout | None = None  # Of plain text that was read as lines unasked

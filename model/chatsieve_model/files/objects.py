@@ -27,19 +27,14 @@ from chatsieve_model.records import Message
 
 _Records = Iterable[tuple[Place, Any]]  # Each with its place
 
+SUFFIXES = (".json", ".jsonl", ".ndjson")
 _BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[{])|([\]}])', re.DOTALL)
 _WHOLE_LINE = re.compile(r"\s*[\[{].*[\]}][ \t]*\n\s*[^\s,\]}]")
 
 
 def read(contents: Contents, text: str, hints: Hints) -> None:
-    if not text.strip():
-        return
-    if _WHOLE_LINE.match(text) or ("\n" not in text.strip() and contents.name.endswith("l")):
-        records: _Records = _lines(contents, text.split("\n"))
-    else:
-        records = _items(contents, _load(contents, text, None), hints)
     rows = []
-    for place, record in records:
+    for place, record in records(contents, text, hints.text_column):
         if isinstance(record, list):
             rows.append((place, ["" if cell is None else str(cell) for cell in record]))
         elif isinstance(record, str) and hints.label:
@@ -48,6 +43,14 @@ def read(contents: Contents, text: str, hints: Hints) -> None:
             _add(contents, place, record, hints)
     if rows:
         tables.add_rows(contents, rows, hints, "")
+
+
+def records(contents: Contents, text: str, text_column: str | None) -> _Records:
+    if not text.strip():
+        return []
+    if _WHOLE_LINE.match(text) or ("\n" not in text.strip() and contents.name.endswith("l")):
+        return _lines(contents, text.split("\n"))
+    return _items(contents, _load(contents, text, None), text_column)
 
 
 def messages(name: str, file: TextIO) -> Iterator[Message]:
@@ -81,14 +84,14 @@ def _load(contents: Contents, text: str, place: Place) -> Any:
         raise contents.fault(place, "a number in it is too long") from None
 
 
-def _items(contents: Contents, whole: Any, hints: Hints) -> _Records:
+def _items(contents: Contents, whole: Any, text_column: str | None) -> _Records:
     """The records of a list, of the one list in an object, or of a list for each label."""
     if isinstance(whole, dict):
         lists = {key: value for key, value in whole.items() if isinstance(value, list)}
         if "chats" in whole or {"type", "id", "messages"} <= whole.keys():
             raise contents.fault(None, "a Telegram export has no labels; use `chatsieve import`")
         if lists and all(folded(key) in WORDS for key in lists):
-            key = hints.text_column or "text"
+            key = text_column or "text"
             whole = [
                 (item if isinstance(item, dict) else {key: item}) | {"label": label}
                 for label, items in lists.items()

@@ -3,12 +3,12 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import StringIO
-from itertools import islice
+from itertools import islice, zip_longest
 
 from chatsieve_model.errors import FileError
-from chatsieve_model.files.columns import Columns, Row
+from chatsieve_model.files.columns import MOST_TITLE_ROWS, Columns, Row
 from chatsieve_model.files.fields import (
     EXPORTED,
     LABEL_NAMES,
@@ -25,7 +25,10 @@ from chatsieve_model.files.fields import (
 SAMPLE_CHARACTERS = 100_000
 SAMPLE_ROWS = 200
 LEAST_LABELLED_SHARE = 0.1
+SUFFIXES = (".csv", ".tsv")
 DELIMITERS = "\t,;|"
+_NO_DELIMITER = "\x1f"
+_BETWEEN_CELLS = re.compile(r',(?! |\d{3}\b)|", ')  # A comma that no sentence would have
 # What a spreadsheet would run, and the apostrophe that stops it
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|['\t\r]")
 
@@ -36,6 +39,10 @@ def read(contents: Contents, original: str, hints: Hints) -> None:
     if _is_exported(next(_sample(text, delimiter), [])):
         text = original  # A carriage return in it is a message's own, and tells it from another.
     rows, failure = _rows(contents, text, delimiter, quoted=True)
+    if _is_one_column(text, delimiter, rows, hints):
+        whole, unreadable = _rows(contents, text, _NO_DELIMITER, quoted=True)
+        if not unreadable:
+            delimiter, rows, failure = _NO_DELIMITER, whole, None
     if delimiter == "\t":  # Many such files take quotes for ordinary characters.
         literal, unreadable = _rows(contents, text, delimiter, quoted=False)
         if not unreadable and (failure or _labelled(literal) > _labelled(rows)):
@@ -43,6 +50,41 @@ def read(contents: Contents, original: str, hints: Hints) -> None:
     if failure:
         raise failure
     add_rows(contents, rows, hints, f"{delimiter} ")
+
+
+def _is_one_column(text: str, delimiter: str, rows: list[Row], hints: Hints) -> bool:
+    """Whether the delimiters are only the messages' own punctuation."""
+    given = folded(hints.text_column or "1")
+    if not hints.label or hints.label_column or (given.isdecimal() and given != "1"):
+        return False
+    if any(len(cells) > 1 and any(map(is_surely_label, cells)) for _, cells in rows):
+        return False
+    sample = list(_sample(text, delimiter))
+    names = {*TEXT_NAMES, *LABEL_NAMES, given} - {"1"}
+    for row in sample[:MOST_TITLE_ROWS]:
+        if names.intersection(map(folded, row)):
+            return len(row) == 1
+    columns = zip_longest(*sample, fillvalue="")
+    if any(2 * sum(map(bool, map(label_in, cells))) > len(sample) for cells in columns):
+        return False
+    is_prose = delimiter == "," and not _BETWEEN_CELLS.search(text[:SAMPLE_CHARACTERS])
+    return is_prose or any(len(row) == 1 for row in sample[1:])
+
+
+def rows_in(contents: Contents, text: str, is_heading: Callable[[str], bool]) -> list[Row]:
+    """Of a table with no labels, in which only a header can show that there are columns."""
+    for delimiter in sorted(DELIMITERS, key=lambda each: -text.count(each)):
+        top = list(islice(_sample(text, delimiter), MOST_TITLE_ROWS))
+        if any(len(row) > 1 and any(map(is_heading, row)) for row in top) or (
+            all(len(row) > 1 for row in top)
+        ):
+            rows, failure = _rows(contents, text, delimiter, quoted=True)
+            break
+    else:
+        rows, failure = _rows(contents, text, _NO_DELIMITER, quoted=True)
+    if failure:
+        raise failure
+    return rows
 
 
 def has_labels(text: str, hints: Hints) -> bool:

@@ -45,12 +45,24 @@ def indexing(db: Database) -> Iterator[None]:
     new = "FROM labels WHERE id > (SELECT coalesce(max(id), 0) FROM label_words_docsize)"
     while db.conn.execute(f"SELECT 1 {new}").fetchone():
         with db.writing():
-            rows = db.conn.execute(f"SELECT id, text {new} ORDER BY id LIMIT {INDEXED_AT_ONCE}")
-            db.conn.executemany(
-                "INSERT INTO label_words (rowid, text) VALUES (?, ?)",
-                [(number, _spaced(searchable(text))) for number, text in rows],
-            )
+            _index(db, f"{new} ORDER BY id LIMIT {INDEXED_AT_ONCE}")
         yield
+
+
+def index_again(db: Database, scope: Scope, digest: bytes) -> None:
+    """For labels that were put back, which `indexing` may have passed while they were gone."""
+    passed = """FROM labels WHERE scope = ? AND digest = ?
+        AND id < (SELECT max(id) FROM label_words_docsize)
+        AND id NOT IN (SELECT id FROM label_words_docsize)"""
+    _index(db, passed, scope.id, digest)
+
+
+def _index(db: Database, which: str, *values: object) -> None:
+    rows = db.conn.execute(f"SELECT id, text {which}", values)
+    db.conn.executemany(
+        "INSERT INTO label_words (rowid, text) VALUES (?, ?)",
+        [(number, _spaced(searchable(text))) for number, text in rows],
+    )
 
 
 def clear_index(db: Database) -> None:

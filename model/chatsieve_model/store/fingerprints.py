@@ -68,8 +68,8 @@ def candidates(
         """SELECT label, text, extra, EXISTS (
             SELECT 1 FROM labels AS later INDEXED BY labels_by_digest
             WHERE later.scope = labels.scope AND later.digest = labels.digest
-            AND later.id > labels.id AND later.label != labels.label
-            AND later.source != 'automatic' AND (
+            AND (later.batch IS NULL, later.id) > (labels.batch IS NULL, labels.id)
+            AND later.label != labels.label AND later.source = 'admin' AND (
                 later.batch IS NULL OR later.batch IN (SELECT id FROM batches WHERE live)
             )
         ) FROM labels WHERE id IN (

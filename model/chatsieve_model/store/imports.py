@@ -4,12 +4,24 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from chatsieve_model.errors import InputError
-from chatsieve_model.records import Example, Import, ImportSummary, Lesson
-from chatsieve_model.store import bulk, fingerprints, labels
+from chatsieve_model.records import (
+    Example,
+    Import,
+    ImportSummary,
+    Label,
+    LabelRow,
+    Message,
+    Source,
+    storable,
+)
+from chatsieve_model.store import browsing, bulk, fingerprints, labels, steps
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope, find_scope
+from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope, find_scope, group_of
 
 RELABELLED_SAMPLES = 5
+_WEIGHT: dict[Source, int] = {"automatic": 0, "import": 1, "admin": 2}
+
+_Key = tuple[bytes, Label]  # A message's digest, and a label on it
 
 
 def learn_all(
@@ -21,7 +33,7 @@ def learn_all(
     *,
     uploaded: bool = False,
 ) -> ImportSummary:
-    """Learn every example or, on any error, none. Of repeats, the last label wins.
+    """Learn every example or, on any error, none. An admin's label is never replaced.
 
     One whose origin names a scope goes there. `also` gets the import's id, in its transaction.
     """
@@ -33,8 +45,13 @@ def learn_all(
         batches: dict[Scope, int] = {}
         for each, distinct in by_scope.items():
             scope = ensure_scope(db, each)
-            if (fresh := _fresh(db, scope, distinct, summary)) or also:
+            fresh, known = _sort_out(db, scope, distinct, summary)
+            shared = {key: found for key in known if (found := _holders(db, scope, key))}
+            is_repeat = all(storable(name) in found.values() for found in shared.values())
+            if fresh or also or not is_repeat:
                 batches[scope] = bulk.stage(db, scope, fresh, name, numbered=not batches)
+                chunks = steps.chunks(shared, steps.ITEMS_PER_STEP)
+                steps.run(steps.write(db, _share, db, batches[scope], keys) for keys in chunks)
         if batches:
             summary.id = max(batches.values())
             wanted = {scope: {new, *bulk.live_batches(db, scope)} for scope, new in batches.items()}
@@ -50,7 +67,7 @@ def foresee(db: Database, scope_name: str, examples: Iterable[Example]) -> Impor
     summary = ImportSummary()
     for each, distinct in _distinct(scope_name, examples, summary).items():
         if scope := find_scope(db, each):
-            _fresh(db, scope, distinct, summary)
+            _sort_out(db, scope, distinct, summary)
         else:
             summary.learnt += len(distinct)
     return summary
@@ -59,26 +76,42 @@ def foresee(db: Database, scope_name: str, examples: Iterable[Example]) -> Impor
 def _distinct(
     scope_name: str, examples: Iterable[Example], summary: ImportSummary
 ) -> dict[str, dict[bytes, Example]]:
+    """Of repeats the last wins, unless it is of a lesser source."""
     by_scope: defaultdict[str, dict[bytes, Example]] = defaultdict(dict)
     for example in examples:
         distinct, digest = by_scope[example.origin.scope or scope_name], example.message.digest
-        summary.known += digest in distinct
-        distinct[digest] = example
+        earlier = distinct.get(digest)
+        if earlier and earlier.label != example.label:
+            summary.contradicted += 1
+            summary.contradicted_sample = example.message.text
+        elif earlier:
+            summary.known += 1
+        if not earlier or _weight(example) >= _weight(earlier):
+            distinct[digest] = example
     return by_scope
 
 
-def _fresh(
+def _weight(example: Example) -> int:
+    return _WEIGHT[example.origin.source]
+
+
+def _sort_out(
     db: Database, scope: Scope, distinct: dict[bytes, Example], summary: ImportSummary
-) -> list[Example]:
-    fresh, removed = [], _removed(db, scope)
+) -> tuple[list[Example], list[_Key]]:
+    """Those to store, and those that are known."""
+    fresh, known, removed = [], [], _removed(db, scope)
     for digest, example in distinct.items():
-        old = labels.current(db, scope, digest) if scope.spam or scope.ham else None
-        differs = old and old.example.label != example.label
-        # Confirming automatic ham makes it permanent, so that is learning too.
-        confirms = old and old.example.origin.source == "automatic"
-        if old and (example.origin.source == "automatic" or not (differs or confirms)):
+        standing = labels.current(db, scope, digest)
+        old = standing.example if standing else None
+        differs = old and old.label != example.label
+        # Confirming a label of a lesser source makes it firmer, so that is learning too.
+        confirms = old and _weight(example) > _weight(old)
+        if old and differs and old.origin.source == "admin":
+            summary.kept += 1
+        elif old and (example.origin.source == "automatic" or not (differs or confirms)):
             summary.known += 1
-        elif (digest, example.label) in removed or (old and _corrects(db, scope, old, example)):
+            known.append((digest, example.label))
+        elif (digest, example.label) in removed:
             summary.kept += 1
         elif differs:
             fresh.append(example)
@@ -88,7 +121,7 @@ def _fresh(
         else:
             fresh.append(example)
             summary.learnt += 1
-    return fresh
+    return fresh, known
 
 
 def _removed(db: Database, scope: Scope) -> set[tuple[bytes, str]]:
@@ -96,18 +129,18 @@ def _removed(db: Database, scope: Scope) -> set[tuple[bytes, str]]:
     return set(db.conn.execute(query, (scope.id,)))
 
 
-def _corrects(db: Database, scope: Scope, standing: Lesson, example: Example) -> bool:
-    """Whether an admin gave the standing label after the example's, or in place of it."""
-    origin = standing.example.origin
-    if origin.source != "admin":
-        return False
-    if example.origin.time and example.origin.time <= (origin.time or 0):
-        return True
-    query = f"""SELECT 1 FROM labels INDEXED BY labels_by_digest
-        WHERE scope = ? AND digest = ? AND label = ? AND {labels.LIVE}"""
-    return bool(
-        db.conn.execute(query, (scope.id, example.message.digest, example.label)).fetchone()
-    )
+def _holders(db: Database, scope: Scope, key: _Key) -> dict[int, str]:
+    """The names of the batches that brought a label or share it, by their ids."""
+    query = """SELECT id, name FROM batches WHERE live AND scope = :scope AND id IN (
+        SELECT batch FROM labels INDEXED BY labels_by_digest
+        WHERE scope = :scope AND digest = :digest AND label = :label
+        UNION SELECT batch FROM shares WHERE digest = :digest AND label = :label)"""
+    return dict(db.conn.execute(query, {"scope": scope.id, "digest": key[0], "label": key[1]}))
+
+
+def _share(db: Database, batch: int, keys: list[_Key]) -> None:
+    statement = "INSERT OR IGNORE INTO shares VALUES (?, ?, ?)"
+    db.conn.executemany(statement, [(*key, batch) for key in keys])
 
 
 def _complete(db: Database, batches: dict[Scope, int], number: int, uploaded: bool) -> None:
@@ -130,19 +163,65 @@ def uploads(db: Database, scope_name: str) -> list[Import]:
     return listed(db, "uploaded AND scope = (SELECT id FROM scopes WHERE name = ?)", scope_name)
 
 
+def precedents(db: Database, number: int) -> list[tuple[int | None, Message]]:
+    """The spam in an import whose copies count as spam, each with its group."""
+    query = """SELECT scopes.name, label, text, extra
+        FROM batches JOIN labels ON batch = batches.id JOIN scopes ON scopes.id = batches.scope
+        WHERE part_of = ? AND label = 'spam' AND source = 'admin'"""
+    return [
+        (group_of(name), labels.example_from_row(*row).message)
+        for name, *row in db.conn.execute(query, (number,))
+    ]
+
+
 def take_back(db: Database, number: int, also: Callable[[], None] | None = None) -> Import:
-    """Unlearn an import, which brings back the labels that it replaced."""
+    """Unlearn what no other import has too. That brings back the labels that it replaced."""
     with bulk.staging(db):
-        if not (found := [each for each in listed(db) if each.id == number]):
+        if not listed(db, "part_of = ?", number):
             raise InputError(f"there is no import {number}")
         query = "SELECT scope, id FROM batches WHERE part_of = ?"
-        parts = db.conn.execute(query, (number,)).fetchall()
-        ids = {batch for _, batch in parts}
-        scopes = [scope for scope in all_scopes(db) if scope.id in dict(parts)]
+        parts = dict(db.conn.execute(query, (number,)))
+        ids = set(parts.values())
+        for scope_id, batch in parts.items():
+            steps.run(_handing_over(db, scope_id, batch))
+        (taken,) = listed(db, "part_of = ?", number)
+        scopes = [scope for scope in all_scopes(db) if scope.id in parts]
         with bulk.switching(
             db, {each: bulk.live_batches(db, each).keys() - ids for each in scopes}
         ):
             fingerprints.remove_batches(db, ids)
             if also:
                 also()
-    return found[0]
+    return taken
+
+
+def _handing_over(db: Database, scope_id: int, batch: int) -> steps.Steps:
+    """Swap places with the batches that share its labels. Stopping halfway changes no count."""
+    query = """SELECT max(heir.id), labels.id, digest, label
+        FROM labels INDEXED BY labels_by_batch JOIN shares USING (digest, label)
+        JOIN batches AS heir ON heir.id = shares.batch
+        WHERE labels.batch = ? AND heir.id != labels.batch AND heir.live AND heir.scope = ?
+        GROUP BY labels.id"""
+
+    def swap(rows: list[tuple[int, int, bytes, Label]]) -> None:
+        db.conn.executemany("UPDATE labels SET batch = ? WHERE id = ?", [row[:2] for row in rows])
+        _share(db, batch, [row[2:] for row in rows])
+
+    found = db.conn.execute(query, (batch, scope_id)).fetchall()
+    for chunk in steps.chunks(found, steps.ITEMS_PER_STEP):
+        yield steps.write(db, swap, chunk)
+
+
+def put_back(db: Database, scope: Scope, digest: bytes, rows: Iterable[LabelRow]) -> None:
+    """Reverse the removal of labels. One that was imported needs an import that still has it."""
+    with db.writing():
+        for row in rows:
+            if row.batch and row.batch not in bulk.live_batches(db, scope):
+                if not (heirs := _holders(db, scope, (digest, row.label))):
+                    continue
+                row = row._replace(batch=max(heirs))
+            labels.put_back(db, scope, row)
+            db.conn.execute(
+                "DELETE FROM removals WHERE batch = ? AND digest = ?", (row.batch, digest)
+            )
+        browsing.index_again(db, scope, digest)

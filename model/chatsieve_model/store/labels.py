@@ -1,7 +1,7 @@
 """The labels, from which everything else is derived.
 
-A message labelled several times has several rows. The newest one counts, except that an
-automatic label never outranks another kind. Removing a row brings back the one that it replaced.
+A message labelled several times has several rows. An admin's counts before an imported one, and
+that before an automatic one. Among equals the newest counts. Removing a row brings back the next.
 """
 
 import json
@@ -10,13 +10,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from chatsieve_model.records import Example, Label, Lesson, Message, Origin
+from chatsieve_model.records import Example, Label, LabelRow, Lesson, Message, Origin
 from chatsieve_model.store import fingerprints
 from chatsieve_model.store.counts import Tally, write_rows
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope, ensure_scope, find_scope
 
-RANK = "(source != 'automatic') << 48 | id"
+# A file can say that an admin gave a label, so one that was given here outranks it.
+RANK = """(CASE source WHEN 'admin' THEN 2 + (batch IS NULL) WHEN 'import' THEN 1 ELSE 0 END)
+    << 48 | id"""
 LIVE = "(batch IS NULL OR batch IN (SELECT id FROM batches WHERE live))"
 # Whether the row `this` is the one that counts for its message
 COUNTS = f"""this.id = (SELECT id FROM labels INDEXED BY labels_by_digest
@@ -98,6 +100,27 @@ def remove(db: Database, scope_name: str, label_ids: Iterable[int]) -> int:
 def remove_message(db: Database, scope_name: str, message: Message) -> int:
     """Take back every label that a message has had. Returns their number."""
     return _remove_where(db, scope_name, "digest = ?", message.digest)
+
+
+def rows_of(db: Database, scope: Scope, digest: bytes) -> list[LabelRow]:
+    """Every label that a message has, whether or not it is the one that counts."""
+    query = f"""SELECT {_LESSON}, batch FROM labels INDEXED BY labels_by_digest
+        WHERE scope = ? AND digest = ? AND {LIVE}"""
+    return list(map(LabelRow._make, db.conn.execute(query, (scope.id, digest))))
+
+
+def put_back(db: Database, scope: Scope, row: LabelRow) -> None:
+    """Under its old id, which gives it its old rank, and by which an incident knows it."""
+    message = example_from_row(row.label, row.text, row.extra).message
+    with recounting(db, scope, [message.digest]):
+        cursor = db.conn.execute(
+            f"""INSERT INTO labels (scope, digest, {_LESSON}, batch)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (scope.id, message.digest, *row),
+        )
+    assert cursor.lastrowid is not None
+    if row.source == "admin":
+        fingerprints.add(db, scope.id, cursor.lastrowid, message)
 
 
 def given_by(db: Database, person: int) -> list[int]:

@@ -137,3 +137,27 @@ def drop_the_starter_set(db: Database) -> None:
 def add_sizes(db: Database) -> None:
     """In bytes, as `counts.Tally` reckons them. The rebuild that comes with this fills them in."""
     db.execute("ALTER TABLE scopes ADD size INTEGER NOT NULL DEFAULT 0")
+
+
+@migrations()
+def rank_admins_first(db: Database) -> None:
+    """Where a file had replaced an admin's label, the counts are outdated and get rebuilt."""
+    db.execute(
+        """UPDATE scopes SET recipe = '' WHERE id IN (
+        SELECT own.scope FROM labels AS own JOIN labels AS later USING (scope, digest)
+        WHERE own.source = 'admin' AND later.id > own.id AND (later.source = 'import'
+            OR later.source = 'admin' AND later.batch NOT NULL AND own.batch IS NULL))"""
+    )
+
+
+@migrations()
+def note_shared_labels(db: Database) -> None:
+    db.execute(
+        """CREATE TABLE shares (  -- labels that an import has too, but an earlier one brought
+        digest BLOB NOT NULL,
+        label TEXT NOT NULL,
+        batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+        PRIMARY KEY (digest, label, batch)
+    ) WITHOUT ROWID"""
+    )
+    db.execute("CREATE INDEX shares_by_batch ON shares (batch)")

@@ -7,6 +7,7 @@ import pytest
 from chatsieve.core import Core
 from chatsieve.wording import file_words
 from chatsieve_model import Classifier
+from chatsieve_model.store.database import Database
 from tests.command_line import cli
 from tests.examples import ADVERT, HAM, SPAM, query, stored_counts, write_jsonl
 
@@ -48,7 +49,7 @@ def test_lists_need_no_flag():
     assert ("Learnt 8," in result.stdout, result.stderr) == (True, "")
 
 
-def test_training_again_keeps_corrections_until_the_import_is_taken_back(db_path):
+def test_training_again_keeps_corrections(db_path):
     cli("train", file := write_jsonl(Path("a.jsonl")))
     with Classifier(db_path) as classifier:
         classifier.learn(SPAM[0], "ham")
@@ -57,7 +58,7 @@ def test_training_again_keeps_corrections_until_the_import_is_taken_back(db_path
     assert "relabelled 0, skipped 0. Kept 2 corrections" in cli("train", file).stdout
     assert stored_counts(db_path) == before
     cli("imports", "--undo", 1)
-    assert "Kept" not in cli("train", file).stdout
+    assert "Kept 1 correction" in cli("train", file).stdout  # The label stays, the removal not.
 
 
 def test_an_old_export_does_not_overrule_a_later_label(db_path):
@@ -67,6 +68,37 @@ def test_an_old_export_does_not_overrule_a_later_label(db_path):
         classifier.unlearn(ADVERT)
         classifier.learn(ADVERT, "spam")
     assert "Kept 1 correction by" in cli("train", "old.csv").stdout
+
+
+def test_an_admins_label_is_still_one_after_an_export(db_path):
+    with Classifier(db_path) as classifier:
+        classifier.learn(ADVERT, "ham")
+    cli("export", "all.csv")
+    assert "--undo" not in cli("train", "all.csv").stdout
+    cli("train", "all.csv", "--db", "new.db")
+    file = write_jsonl(Path("a.jsonl"), [("spam", ADVERT)])
+    assert "Kept 1 correction" in cli("train", file, "--db", "new.db").stdout
+
+
+def test_an_admins_label_that_a_file_replaced_counts_again_after_the_upgrade(db_path):
+    cli("train", write_jsonl(Path("a.jsonl"), [("spam", ADVERT)]))
+    with Database(db_path) as db:
+        db.conn.execute(
+            """INSERT INTO labels (id, scope, digest, label, source, time, extra, text)
+            SELECT 0, scope, digest, 'ham', 'admin', time, extra, text FROM labels"""
+        )
+        db.conn.execute("DELETE FROM _sqlite_migrations WHERE name = 'rank_admins_first'")
+    with Classifier(db_path) as upgraded, Classifier("other.db") as other:
+        other.learn(ADVERT, "ham")
+        assert upgraded.classify(ADVERT).copy_of == "ham"
+    assert stored_counts(db_path) == stored_counts("other.db")
+
+
+def test_a_text_with_both_labels_is_named():
+    rows = [("spam", "Hello"), ("ham", "Hello"), ("ham", "Bye"), ("ham", "Bye")]
+    said = cli("train", write_jsonl(Path("a.jsonl"), rows)).stdout
+    assert "Learnt 2, already known 1," in said
+    assert "1 text has both labels, and the last one counts: “Hello”" in said
 
 
 def test_a_csv_export_keeps_carriage_returns():

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from chatsieve.web import waiting
+from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
 
@@ -15,7 +16,7 @@ async def preview_of(client, at, content=FILE, name="a.csv", **fields):
 
 
 async def test_a_preview_learns_nothing_and_can_be_cancelled(scene, admin, at):
-    await scene.command("/spam", await scene.say(scene.user(), QUESTION))
+    scene.core.engine.learn_all(scene.group.id, [Example(Message(QUESTION), "spam")], "old.csv")
     preview = await preview_of(admin, at, FILE + ",Hello\n")
     for said in ("New: 1.", "To relabel: 1.", "Spam, becomes good", "1 with no label"):
         assert said in preview.text

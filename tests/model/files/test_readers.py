@@ -75,6 +75,24 @@ def test_text_that_spills_over_its_column_is_kept():
     assert read("v1,v2,,\nspam,Win, now, today\nham,Hi,,\n")[0] == ("spam", "Win, now, today")
 
 
+@pytest.mark.parametrize(
+    ("header", "column"),
+    [("", None), ("", "1"), ("text\n", None), ("text\n", "text"), ("Advert\n", "advert")],
+)
+@pytest.mark.parametrize(
+    "texts",
+    [["Win, now, today", "Yes, we pay", "Earn, say, 1,000"], ["Win,now", "Hello", "No; never"]],
+)
+def test_one_column_keeps_its_unquoted_commas(header, column, texts):
+    found = read(header + "\n".join(texts), label="spam", text_column=column)
+    assert found == [("spam", text) for text in texts]
+
+
+@pytest.mark.parametrize("text", ["id, text\n7, Win it now\n", "7,Win it now\n"])
+def test_a_table_without_labels_is_not_one_column(text):
+    assert read(text, label="spam") == [("spam", "Win it now")]
+
+
 def test_plain_text_takes_its_label_from_a_flag_or_its_name():
     lines = "Win, now\n\nyes, 1\n"
     expected = [("spam", "Win, now"), ("spam", "yes, 1")]

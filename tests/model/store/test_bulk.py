@@ -45,14 +45,16 @@ def test_an_import_counts_as_single_labels_do(db, tmp_path):
 def test_repeating_an_import_changes_only_what_is_new(db):
     imports.learn_all(db, SHARED, EXAMPLES, "file")
     again = [*EXAMPLES, Example(Message(SPAM[0]), "ham"), Example(Message(ADVERT), "spam")]
-    assert imports.learn_all(db, SHARED, again, "file") == ImportSummary(1, len(EXAMPLES), 1)
+    assert imports.learn_all(db, SHARED, again, "file") == ImportSummary(
+        1, len(EXAMPLES) - 1, 1, contradicted=1
+    )
 
 
-def test_an_import_overrules_an_earlier_admin_label(db):
+def test_an_import_leaves_an_admins_label(db):
     with Classifier(db.path, starter=False) as classifier:
         classifier.learn(HAM[0], "spam")
-        imports.learn_all(db, SHARED, EXAMPLES, "file")
-        assert classifier.classify(HAM[0]).verdict == "ham"
+        assert imports.learn_all(db, SHARED, EXAMPLES, "file").kept == 1
+        assert classifier.classify(HAM[0]).verdict == "spam"
 
 
 def test_a_failed_import_leaves_nothing(db):

@@ -9,6 +9,7 @@ from typing import IO
 from starlette.datastructures import UploadFile
 from starlette.responses import Response, StreamingResponse
 
+from chatsieve.admin import answers
 from chatsieve.core import Core, Refusal
 from chatsieve.importing import imports, previews
 from chatsieve.moderation.rulings import require_right
@@ -118,17 +119,18 @@ def _record(visit: Visit, name: str, result: str) -> None:
 
 async def take_back(visit: Visit) -> Response:
     require_right(visit.admin)
-    engine, number = visit.core.engine, visit.number("upload")
+    engine, admin, number = visit.core.engine, visit.admin, visit.number("upload")
     if number not in (each.id for each in engine.uploads(visit.chat)):
         if number in (each.id for each in engine.imports()):
             return visit.done(file_words.NO_SUCH_UPLOAD(), "labels", tone="error")
         return visit.done(file_words.TAKEN_BACK_ALREADY(), "labels", tone="warning")
     try:
-        taken = await visit.site.apart(lambda core: imports.take_back(core, number))
+        taken, freed = await visit.site.apart(lambda core: imports.take_back(core, number, admin))
     except InputError:  # Another admin got there first.
         return visit.done(file_words.TAKEN_BACK_ALREADY(), "labels", tone="warning")
     _record(visit, taken.name, "taken back")
-    return visit.done(file_words.TAKEN_BACK(name=taken.name, count=taken.labels), "labels")
+    said = file_words.TAKEN_BACK(name=taken.name, count=taken.labels)
+    return visit.done(f"{said} {answers.freed(freed)}".strip(), "labels")
 
 
 async def export(visit: Visit) -> Response:

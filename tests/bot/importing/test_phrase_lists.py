@@ -1,0 +1,105 @@
+"""Lists of phrases to block, as people keep them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from chatsieve.moderation.blocking import MOST_RULES
+from tests.command_line import cli
+from tests.examples import ADVERT, query
+
+PHRASES = ["lucky draw", "buy now, pay later", "email", "#crypto", "пишите в личные сообщения"]
+LINES = "\n".join(PHRASES)
+FORMS = [
+    ("spam_keywords.txt", LINES),
+    ("spam.txt", LINES),
+    ("blocklist", f"# Adverts\n\n{LINES}\n"),
+    ("list.md", "Keywords:\n" + "".join(f"- {each}\n" for each in PHRASES)),
+    ("words.json", json.dumps(PHRASES)),
+    ("words.txt", json.dumps(PHRASES, indent=1)),
+    ("words.json", json.dumps({"version": 2, "words": PHRASES})),
+    ("words.json", json.dumps([{"word": each, "added": 2026} for each in PHRASES])),
+    ("words.csv", LINES),
+    ("words.csv", f"Our list\nKeyword\n{LINES}"),
+    ("words.csv", "No;Phrase;Note\n" + "".join(f"1;{each};old\n" for each in PHRASES)),
+]
+
+
+@pytest.fixture
+def block(db_path):
+    def block(name, text, *options, encoding="utf-8"):
+        Path(name).write_text(text, encoding)
+        return cli("import", name, "--chat", -5, *options)
+
+    return block
+
+
+@pytest.fixture
+def blocked(db_path):
+    query_text = "SELECT text FROM rules ORDER BY id"
+    return lambda: [text for (text,) in query(db_path, query_text)] if db_path.exists() else []
+
+
+@pytest.mark.parametrize(("name", "text"), FORMS, ids=range(len(FORMS)))
+def test_a_list_in_any_form_blocks_the_same(block, blocked, name, text):
+    assert block(name, text).exit_code == 0
+    assert blocked() == PHRASES
+
+
+def test_a_line_of_addresses_is_a_rule_for_each(block, blocked):
+    block("a.txt", "one.example.com, two.example.com\nlucky draw")
+    assert blocked() == ["one.example.com", "two.example.com", "lucky draw"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("whitelist.txt", LINES, "phrases to allow"),
+        ("exclude-tokens.txt", LINES, "phrases to allow"),
+        ("ham.txt", LINES, "`train`"),
+        ("spam.txt", f"{ADVERT * 3}\n{ADVERT * 4}\nHello", "`train`"),
+        ("a.csv", "label,text\nspam,Win\nham,Hello", "`train`"),
+        ("a.json", '[{"label": "ham", "text": "Hello"}]', "`train`"),
+        ("a.csv", "casino,old\nlottery,new", "several columns"),
+        ("a.txt", "casino, lottery, forex", "one phrase or several"),
+        ("a.json", '["casino", ["lottery"]]', "item 2"),
+        ("a.json", '["casino", "lot', "not valid JSON"),
+        ("a.txt", "# Nothing yet", "no phrases"),
+    ],
+)
+def test_what_may_be_no_list_to_block_gets_its_cause(block, blocked, name, text, cause):
+    assert cause in block(name, text).stderr
+    assert blocked() == []
+
+
+def test_a_list_that_does_not_fit_blocks_nothing(block, blocked):
+    hosts = [f"shop{number}.example.com" for number in range(MOST_RULES + 1)]
+    refused = block("a.txt", "\n".join(hosts))
+    assert (refused.exit_code != 0, refused.stdout, blocked()) == (True, "", [])
+    assert "room for 1,000, and the list would add 1,001" in refused.stderr
+    assert "newly blocked: 1,000" in block("a.txt", "\n".join(hosts[1:] * 2)).stdout
+
+
+def test_only_the_first_dropped_lines_are_named(block):
+    said = block("a.txt", "casino\n" + "=hi\n" * 50).stdout
+    assert said.count("Dropped line") == 10
+    assert "Dropped 40 more" in said
+
+
+def test_a_guessed_code_page_is_named_with_a_line(block, blocked):
+    said = block("a.txt", LINES, encoding="cp1251").stdout
+    assert f"as cp1251, in which a line says “{PHRASES[-1]}”" in said
+    assert blocked() == PHRASES
+    assert "Read" not in block("b.txt", "реклама", "--encoding", "koi8-r", encoding="koi8-r").stdout
+    assert blocked()[-1] == "реклама"
+
+
+def test_taking_a_list_back_leaves_what_a_later_one_has_too(block, blocked):
+    block("a.txt", "casino\nlottery")
+    assert "--undo" not in block("a.txt", "casino\nlottery").stdout
+    block("b.txt", "lottery")
+    cli("imports", "--undo", 1)
+    assert blocked() == ["lottery"]
+    cli("imports", "--undo", 2)
+    assert blocked() == []
