@@ -189,14 +189,15 @@ def next_look(time):
     return (hour + max(0, HOURS_ASLEEP - hour % 24)) * HOUR
 
 
-async def live(seed, *, checks="doubt", spammers_pass=False, halves=("train", "test")):
+async def live(seed, *, checks="doubt", spammers_pass=False, halves=("train", "test"), days=DAYS):
     """Returns each week's counts, and how many good people were ever muted or banned."""
     rng, clock = random.Random(seed), Clock(START)
     request = LocalRequest(Telegram(clock))
     (sources := Sources()).hosts = {}  # Its pictures have no files to read.
     async with Rig(":memory:", clock, checks=checks, request=request, sources=sources) as rig:
         life, look, punished = Life(rig, rng, spammers_pass), next_look(0), set()
-        for time, label, text in [*timeline(rng, halves), ((DAYS + 1) * DAY, "end", "")]:
+        events = [event for event in timeline(rng, halves) if event[0] < days * DAY]
+        for time, label, text in [*events, ((days + 1) * DAY, "end", "")]:
             if time > look:
                 clock.now = max(clock.now, START + look)
                 await life.admin_looks_in()

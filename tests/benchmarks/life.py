@@ -1,10 +1,13 @@
-"""Sixty days of a group, through the real bot: python -m tests.benchmarks.life"""
+"""Sixty days of a group, through the real bot: python -m tests.benchmarks.life [--quick]"""
 
+import argparse
 import asyncio
+import os
+import selectors
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-
-from matplotlib.figure import Figure
+from multiprocessing import get_context
+from unittest.mock import patch
 
 from tests.benchmarks.group_life import DAYS, live
 from tests.benchmarks.publishing import COLOURS, publish, save, table
@@ -15,6 +18,8 @@ WORLDS = {
     "Spammers always pass": {"spammers_pass": True},
     "Never check": {"checks": "never"},
 }
+QUICK_WORLDS = list(WORLDS)[:2]
+QUICK_DAYS = 28
 GONE = "Spam gone within 5 s, %"
 
 
@@ -36,8 +41,30 @@ def rates(counts):
     }
 
 
-def run(world, seed):
-    return asyncio.run(live(seed, **WORLDS[world]))
+class SkippingSelector(selectors.DefaultSelector):
+    """Time passes only while the event loop waits, so the machine's speed changes no figure."""
+
+    now = 0.0
+
+    def select(self, timeout=None):
+        self.now += timeout or 0
+        return super().select(None if timeout is None else 0)
+
+
+def run(world, seed, days):
+    selector = SkippingSelector()
+    with (
+        patch("time.monotonic", lambda: selector.now),
+        asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(selector)) as runner,
+    ):
+        return runner.run(live(seed, days=days, **WORLDS[world]))
+
+
+def run_all(worlds, seeds, days):
+    os.environ["PYTHONHASHSEED"] = "0"  # So that sets have the same order in every run
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        started = {at: [pool.submit(run, at, seed, days) for seed in seeds] for at in worlds}
+        return {world: [each.result() for each in some] for world, some in started.items()}
 
 
 def by_week(runs):
@@ -45,6 +72,8 @@ def by_week(runs):
 
 
 def chart(worlds):
+    from matplotlib.figure import Figure  # Here, so that a quick run needs no extra
+
     figure = Figure(figsize=(8, 3.2))
     axes = figure.subplots()
     for colour, (name, weeks) in zip(COLOURS, worlds.items(), strict=False):
@@ -55,10 +84,7 @@ def chart(worlds):
     save(figure, "life.svg")
 
 
-def main():
-    with ProcessPoolExecutor() as pool:
-        started = {world: [pool.submit(run, world, seed) for seed in SEEDS] for world in WORLDS}
-        runs = {world: [each.result() for each in some] for world, some in started.items()}
+def summary(runs, days):
     worlds = {world: by_week(some) for world, some in runs.items()}
     columns = [
         (rates(weeks[1]), rates(sum(weeks.values(), Counter()))) for weeks in worlds.values()
@@ -68,14 +94,25 @@ def main():
         for name in columns[0][0]
     ]
     sounds = (
-        [counts["sound"] / len(SEEDS) for counts in weeks.values()] for weeks in worlds.values()
+        [counts["sound"] / len(runs[world]) for counts in weeks.values()]
+        for world, weeks in worlds.items()
     )
-    daily = (f"{first / 7:.1f} / {sum(later) / (DAYS - 7):.1f}" for first, *later in sounds)
+    daily = (f"{first / 7:.1f} / {sum(later) / (days - 7):.1f}" for first, *later in sounds)
     lines.append(["Cards with a sound, a day (first week / after it)", *daily])
     punished = (sum(count for _, count in some) for some in runs.values())
     lines.append(["Good people ever muted or banned", *punished])
-    publish("newcomers.md", "life", table(["First week / sixty days", *WORLDS], lines))
-    chart(worlds)
+    return table([f"First week / {days} days", *runs], lines)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="four weeks and one seed, printed")
+    if parser.parse_args().quick:
+        print(summary(run_all(QUICK_WORLDS, SEEDS[:1], QUICK_DAYS), QUICK_DAYS))
+        return
+    runs = run_all(WORLDS, SEEDS, DAYS)
+    publish("newcomers.md", "life", summary(runs, DAYS))
+    chart({world: by_week(some) for world, some in runs.items()})
 
 
 if __name__ == "__main__":

@@ -1,5 +1,9 @@
-"""The real process under load, beside a stock bot: python -m tests.benchmarks.load [TABLE]"""
+"""The real process under load, beside a stock bot.
 
+python -m tests.benchmarks.load [--quick] [speed] [memory]
+"""
+
+import argparse
 import os
 import random
 import shutil
@@ -11,6 +15,7 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
+from typing import NamedTuple
 
 from chatsieve_model import Classifier
 from tests.benchmarks import full_groups
@@ -26,15 +31,25 @@ BUSY = CORPORA / "telegram-ru-busy"
 # sqlite-utils loads numpy if it is there, as it is here and is not in an ordinary installation.
 WITHOUT_NUMPY = "import sys; sys.modules['numpy'] = None; from chatsieve.cli import main; main()"
 COMMANDS = {"chatsieve": ["-c", WITHOUT_NUMPY, "run"], "stock": ["-m", "tests.benchmarks.stock"]}
-ROUNDS = 3
-CHUNK = 20_000
+
+
+class Size(NamedTuple):
+    rounds: int
+    raid: int  # Spam messages
+    paced: int  # Updates whose deletions are timed
+    many_groups: int
+    chunk: int  # The many groups get seven of these, in updates.
+
+
+FULL = Size(rounds=3, raid=1_000, paced=1_500, many_groups=1_000, chunk=20_000)
+QUICK = Size(rounds=1, raid=200, paced=500, many_groups=100, chunk=1_500)
 
 
 class Bench:
     """A trained database, real ham, and real spam that the model deletes."""
 
-    def __init__(self, folder):
-        self.folder, self.spam = folder, []
+    def __init__(self, folder, size=FULL):
+        self.folder, self.size, self.spam = folder, size, []
         test = [row for row in rows(BUSY / "test.jsonl") if len(row["text"]) < 4000]
         self.ham = [row["text"] for row in test if row["label"] == "ham"]
         marked = [f"{row['text']} {MARK}" for row in test if row["label"] == "spam"]
@@ -61,6 +76,7 @@ class Bench:
             with serve(world.telegram) as url:
                 environment = {"CHATSIEVE_API_URL": url, "CHATSIEVE_DB": str(db)}
                 environment["CHATSIEVE_TOKEN"] = world.telegram.token
+                environment["CHATSIEVE_CHATS"] = ",".join(str(group.id) for group in world.groups)
                 started = world.started = time.monotonic()
                 world.process = subprocess.Popen(
                     [sys.executable, *COMMANDS[name]],
@@ -138,17 +154,18 @@ def raid(bench, name):
     with bench.running(name, 10) as world:
         world.telegram.latency = 0.05
         with world.telegram.lock:
-            posted = [world.post_spam(group) for group in world.groups * 100]
+            posted = [world.post_spam(group) for group in world.groups * (bench.size.raid // 10)]
         started = time.monotonic()
         world.until_gone(posted)
-        return {"Raid of 1,000 spam in 10 groups, 50 ms a call: s": time.monotonic() - started}
+        seconds = time.monotonic() - started
+    return {f"Raid of {len(posted):,} spam in 10 groups, 50 ms a call: s": seconds}
 
 
-def deletion_waits(world):
-    """Thirty seconds at 50 updates a second, of which every fifth is spam."""
+def deletion_waits(world, updates=FULL.paced):
+    """At 50 updates a second, of which every fifth is spam."""
     world.telegram.record = True
     sent, started = {}, time.monotonic()
-    for number in range(1_500):
+    for number in range(updates):
         time.sleep(max(0, started + number / 50 - time.monotonic()))
         with world.telegram.lock:
             if number % 5:
@@ -169,7 +186,7 @@ def deletion_waits(world):
 def latency(bench, name):
     with bench.running(name, 10) as world:
         world.flood([])
-        waits = deletion_waits(world)
+        waits = deletion_waits(world, bench.size.paced)
     return {
         "Update to deletion at 50 a second, median: ms": median(waits),
         "The same, 99th percentile: ms": quantiles(waits, n=100)[-1],
@@ -189,13 +206,14 @@ def start_up(bench, name):
 
 def memory(bench, name):
     figures, seconds = {}, 0
-    with bench.running(name, 1_000) as world:
-        for done in range(CHUNK, 140_001, CHUNK):
-            seconds += world.flood(islice(world.ham, CHUNK))
+    groups, chunk = bench.size.many_groups, bench.size.chunk
+    with bench.running(name, groups) as world:
+        for done in range(chunk, 8 * chunk, chunk):
+            seconds += world.flood(islice(world.ham, chunk))
             for group in world.groups:
                 group.standing.clear()
-            if done in (60_000, 140_000):
-                figures[f"1,000 groups, after {done:,} updates: MB"] = megabytes(
+            if done in (3 * chunk, 7 * chunk):
+                figures[f"{groups:,} groups, after {done:,} updates: MB"] = megabytes(
                     "VmRSS", world.process.pid
                 )
         figures["The same, at the peak: MB"] = megabytes("VmHWM", world.process.pid)
@@ -206,21 +224,32 @@ def memory(bench, name):
 TABLES = {"speed": (throughput, throughput_when_new, raid, latency, start_up), "memory": (memory,)}
 
 
-def fill(bench, chosen):
+def compare(bench, chosen):
     lines = []
     for measure in TABLES[chosen]:
-        rounds = 1 if measure in (memory, raid, latency) else ROUNDS
+        rounds = 1 if measure in (memory, raid, latency) else bench.size.rounds
         runs = [{name: measure(bench, name) for name in COMMANDS} for _ in range(rounds)]
         for row in runs[0]["stock"]:
             ours, stock = (median(run[name][row] for run in runs) for name in COMMANDS)
             shown = (f"{value:,.{0 if value >= 100 else 1}f}" for value in (ours, stock))
             lines.append([row, *shown, f"{ours / stock:.2f}"])
-            print(*lines[-1], flush=True)
-    publish("capacity.md", chosen, table([f"On {machine()}", *COMMANDS, "Ratio"], lines))
+            print(*lines[-1], file=sys.stderr)
+    return table([f"On {machine()}", *COMMANDS, "Ratio"], lines)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=TABLES)
+    parser.add_argument("--quick", action="store_true", help="smaller, and only printed")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), QUICK if options.quick else FULL)
+        for chosen in options.tables:
+            if options.quick:
+                print(compare(bench, chosen), end="\n\n", flush=True)
+            else:
+                publish("capacity.md", chosen, compare(bench, chosen))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        prepared = Bench(Path(scratch))
-        for wanted in sys.argv[1:] or TABLES:
-            fill(prepared, wanted)
+    main()

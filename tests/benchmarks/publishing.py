@@ -5,8 +5,6 @@ import platform
 import re
 from pathlib import Path
 
-import matplotlib
-
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 COLOURS = ["#1f6feb", "#e0823d", "#8b949e", "#c9d1d9"]
 
@@ -31,6 +29,8 @@ def publish(page, name, text):
 
 
 def save(figure, name):
+    import matplotlib  # Here, so that a quick run needs no extra
+
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": name}):
