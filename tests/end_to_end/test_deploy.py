@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from configparser import ConfigParser
 from pathlib import Path
 
 from tests.examples import ADVERT
@@ -23,6 +24,12 @@ def test_the_example_plugin_filters_and_keeps_its_own_command(telegram, start, t
             bot.terminate()
     assert not group.has(spam)
     assert bot.returncode == 0
+
+
+def test_a_reader_killed_for_its_memory_does_not_stop_the_service():
+    unit = ConfigParser(interpolation=None)
+    unit.read(ROOT / "deploy/chatsieve.service")
+    assert unit["Service"]["OOMPolicy"] == "continue"
 
 
 def test_every_dependency_is_pinned():
