@@ -134,7 +134,10 @@ class Lols(BanList):
 
 
 class Llm(Service):
-    """`judge` turns a text into whether it is spam, and why."""
+    """`judge` turns a text into whether it is spam, and why.
+
+    It answers 400 to a type of `response_format` that is in `unsupported`.
+    """
 
     faults = LLM_FAULTS
     prefix = "/v1"
@@ -143,6 +146,17 @@ class Llm(Service):
     def __init__(self, judge=lambda text: (False, "Ordinary talk.")):
         super().__init__()
         self.judge = judge
+        self.unsupported = set()
+
+    @property
+    def formats(self):
+        """The types of `response_format` asked for, in order."""
+        return [_format_in(request) for request in self.requests]
+
+    def respond(self, request):
+        if request.body and _format_in(request) in self.unsupported:
+            return Reply({"error": {"message": OWN_WORDS}}, 400)
+        return super().respond(request)
 
     @property
     def asked(self):
@@ -163,6 +177,10 @@ def completion(content, finish_reason="stop", refusal=None):
     message = {"role": "assistant", "content": content, "refusal": refusal}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
     return {"object": "chat.completion", "choices": [choice]}
+
+
+def _format_in(request):
+    return request.body.get("response_format", {}).get("type")
 
 
 def _text_in(request):

@@ -24,9 +24,10 @@ Cause = Literal["down", "slow", "refused", "nonsense"]
 class Unanswered(Exception):
     """Safe to show: the words are ours, and quote no address, key, message or answer."""
 
-    def __init__(self, cause: Cause, what: str) -> None:
+    def __init__(self, cause: Cause, what: str, status: int | None = None) -> None:
         super().__init__(what)
         self.cause: Cause = cause
+        self.status = status  # Of a refusal
 
 
 def client() -> httpx.AsyncClient:
@@ -127,7 +128,7 @@ def _check_status(status: int) -> None:
     if httpx.codes.is_server_error(status):
         raise Unanswered("down", f"HTTP {status}")
     if httpx.codes.is_client_error(status):
-        raise Unanswered("refused", f"HTTP {status}")
+        raise Unanswered("refused", f"HTTP {status}", status)
     if httpx.codes.is_redirect(status):
         raise Unanswered("nonsense", f"HTTP {status}, a redirect, which is not followed")
     if status != httpx.codes.OK:

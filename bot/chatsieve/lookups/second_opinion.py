@@ -1,6 +1,7 @@
 """Asking a language model, on any OpenAI-style server, whether a text is spam."""
 
 import json
+from functools import partial
 from typing import NamedTuple
 
 import httpx
@@ -28,6 +29,18 @@ SCHEMA = {
     "required": ["spam", "reason"],
     "additionalProperties": False,
 }
+# Ways to ask for JSON, the strictest first. The last leaves it to the instructions.
+FORMATS: tuple[Json, ...] = (
+    {
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "opinion", "strict": True, "schema": SCHEMA},
+        }
+    },
+    {"response_format": {"type": "json_object"}},
+    {},
+)
+UNSUPPORTED = (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY)
 
 
 class Server(NamedTuple):
@@ -45,10 +58,13 @@ class Opinion(NamedTuple):
     reason: str
 
 
-async def ask(client: httpx.AsyncClient, server: Server, text: str) -> Opinion:
+async def ask(
+    client: httpx.AsyncClient, server: Server, text: str, formats: list[Json] | None = None
+) -> Opinion:
     """Sends the start of the text and nothing else about it. Raises Unanswered.
 
     The text can steer the reason, so show that only as a quotation, escaped.
+    Of `formats`, the one that the server takes is moved to the front, for the next time.
     """
     # No field for the temperature or a token cap suits every server.
     body: Json = {
@@ -56,20 +72,32 @@ async def ask(client: httpx.AsyncClient, server: Server, text: str) -> Opinion:
             {"role": "system", "content": INSTRUCTIONS},
             {"role": "user", "content": _as_data(text)},
         ],
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": "opinion", "strict": True, "schema": SCHEMA},
-        },
     }
     if server.model:
         body["model"] = server.model
-    answer = await call(
-        client, server.url, "/chat/completions", body=body, key=server.key, seconds=SECONDS
-    )
+    answer = await _complete(client, server, body, formats or list(FORMATS))
     match parse(_content(answer)):
         case {"spam": bool(is_spam), "reason": str(reason), **rest} if not rest:
             return Opinion(is_spam, _one_line(reason))
     raise Unanswered("nonsense", "the answer does not follow the schema")
+
+
+async def _complete(
+    client: httpx.AsyncClient, server: Server, body: Json, formats: list[Json]
+) -> Json:
+    post = partial(call, client, server.url, "/chat/completions", key=server.key, seconds=SECONDS)
+    for each in tuple(formats):
+        try:
+            answer = await post(body=body | each)
+        except Unanswered as error:
+            if error.status not in UNSUPPORTED:
+                raise
+            refusal = error
+        else:
+            formats.remove(each)
+            formats.insert(0, each)
+            return answer
+    raise refusal
 
 
 def _as_data(text: str) -> str:

@@ -19,6 +19,7 @@ class Sources:
         named = {"cas": config.cas_url, "lols": config.lols_url, "llm": config.llm_url}
         self._urls = {source: url for source, url in named.items() if url}
         self._config = config
+        self._llm_formats = list(second_opinion.FORMATS)
         self.llm_cap = config.llm_cap
         self.reader = pictures.Reader()
         self.hosts = {source: url.host or "" for source, url in self._urls.items()}
@@ -43,4 +44,4 @@ class Sources:
         config = self._config
         key = config.llm_key.get_secret_value()
         server = second_opinion.Server(str(self._urls["llm"]), config.llm_model, key)
-        return (await second_opinion.ask(self._client, server, text))._asdict()
+        return (await second_opinion.ask(self._client, server, text, self._llm_formats))._asdict()
