@@ -74,7 +74,10 @@ async def test_not_spam_clears_a_profile_and_reposts_only_the_message(guarded):
 async def test_a_failing_lookup_changes_nothing(guarded, fault):
     user = await guarded.newcomer(bio=ADVERT)
     guarded.telegram.fail("getChat", *fault, chat_id=user["id"], times=9)
-    assert guarded.group.has(await guarded.say(user, "so true"))
+    message = await guarded.say(user, "so true")
+    for _ in range(8):
+        await guarded.wait(200)
+    assert guarded.group.has(message)
     assert not guarded.rows("SELECT * FROM tasks WHERE lane = 'profile'")
 
 
