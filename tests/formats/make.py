@@ -69,13 +69,18 @@ async def links(scene):
         await scene.say(roamer, "Which runner does the nightly build use for the docs?", chat=chat)
 
 
-async def lessons(scene):
-    """An upload, and one of its labels corrected on the page."""
+async def signed_in(scene):
     scene.core.dashboard = ADDRESS
     site = Site(scene.core, scene.runtime.router.admins, scene.runtime.jobs, api=scene.runtime.api)
     transport = httpx.ASGITransport(app.build(Settings(), site, []))
     browser = Browser(transport=transport, base_url=ADDRESS, follow_redirects=True)
     await browser.post(words(await scene.open_bot(scene.admin, "/dashboard")).split()[-1])
+    return browser
+
+
+async def lessons(scene):
+    """An upload, and one of its labels corrected on the page."""
+    browser = await signed_in(scene)
     at = f"/{scene.group.id}/"
     await browser.upload(at, "lessons.csv", f'label,text\nspam,"{UPLOADED}"\nspam,{MISLABELLED}\n')
     ((number,),) = scene.rows("SELECT id FROM labels WHERE text = ?", MISLABELLED)

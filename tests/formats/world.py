@@ -33,6 +33,9 @@ def restored(released, pause):
         chat.roster = {member["user"]["id"]: member for member in roster}
         chat.applicants.update(world.get("applicants", {}).get(str(chat.id), ()))
         telegram.users |= {member["user"]["id"]: member["user"] for member in roster}
+        if info["type"] == "private":  # Someone who only asked to join is on no roster.
+            user = {"id": chat.id, "is_bot": False, "first_name": info["first_name"]}
+            telegram.users.setdefault(chat.id, user)
         for message in messages:
             chat.store(message)
         chat._last_id += 100  # Past those of deleted messages

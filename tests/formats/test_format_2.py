@@ -1,0 +1,227 @@
+"""What format 2 stored still works. `make.py` tells who did what."""
+
+import pytest
+
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT
+from tests.formats.make import LISTING, MISLABELLED, PAUSE, REPORTED, UPLOADED, menu, signed_in
+from tests.formats.world import FORMATS, card_with, person, reopened
+from tests.scene import DAY, all_said, labels_on, photo, pinged, words
+
+
+@pytest.fixture
+async def old(db_path):
+    async with reopened(FORMATS[1], db_path, PAUSE) as scene:
+        yield scene
+
+
+def shown(chat, text):
+    """The bot's latest message there with those words."""
+    return next(each for each in reversed(chat.from_bot) if text in words(each))
+
+
+def as_now(scene, message):
+    return scene.telegram.chats[message["chat"]["id"]].standing[message["message_id"]]
+
+
+def private(scene, name):
+    return scene.telegram.private(person(scene, name))
+
+
+def status(scene, name, title="Group"):
+    return scene.named[title].status(person(scene, name))
+
+
+def standing(scene, title):
+    return [words(message) for message in scene.named[title].messages.values()]
+
+
+async def stands(scene, text, title="Group", sender=None):
+    chat = scene.named[title]
+    return chat.has(await scene.say(sender or scene.user(), text, chat=chat))
+
+
+async def test_queued_deletions_and_sanctions_are_done(old):
+    assert (status(old, "Owed", "Stuck"), status(old, "Forgiven", "Stuck")) == ("kicked", "left")
+    assert HAM[9] not in standing(old, "Stuck")
+
+
+async def test_queued_messages_are_sent(old):
+    busy, keeper = old.named["Busy"], private(old, "Keeper")
+    assert SPAM[3] in words(shown(busy, "Wronged wrote"))
+    assert shown(busy, "could not delete") and shown(old.named["Quiet"], "review")
+    assert person(old, "Uncalled")["id"] in pinged(shown(busy, "took your message down"))
+    assert "Not spam, decided by Keeper" in words(shown(keeper, "Wronged"))
+    assert all(shown(keeper, name) for name in ("Unannounced", "Wondered", "Slow is guarded"))
+
+
+async def test_queued_lookups_and_waiting_updates_are_handled(old):
+    assert "well said" not in standing(old, "Busy") and "nice" in standing(old, "Busy")
+    assert not {"quite right", ADVERT} & set(standing(old, "Slow"))
+    assert not await stands(old, "t.me/+AbCdEfGh", "Slow", person(old, "Unnoticed"))
+
+
+@pytest.mark.parametrize(
+    ("sender", "text"),
+    [
+        ("Gambler", "The lottery is on"),
+        ("Lottery Lou", HAM[1]),
+        ("Held", f"{DOUBTFUL} maybe"),
+        ("Inviter", "t.me/+AbCdEfGhIjKlMnOp"),
+        ("Profiled", "so true"),
+        ("Diary", HAM[3]),
+        ("Repeater", LISTING),
+        ("On CAS", HAM[8]),
+        ("On lols", HAM[8]),
+        ("Florist", "orchids"),
+        ("Copier", UNSEEN_ADVERT),
+    ],
+)
+async def test_not_spam_on_an_old_card_brings_its_message_back(old, sender, text):
+    assert not old.reposts(text)
+    await old.press(card := card_with(old, f"{sender} (id"), "Not spam")
+    assert any(sender in words(repost) for repost in old.reposts(text))
+    assert "Not spam, decided by Admin" in words(as_now(old, card))
+
+
+async def test_a_deleted_photo_comes_back(old):
+    await old.press(card_with(old, "Painter"), "Not spam")
+    assert old.group.from_bot[-1]["photo"] == photo()
+
+
+@pytest.mark.parametrize("sender", ["Flagged", "Echo", "Asked", "Reactor", "Passer", SPAM[1]])
+async def test_ban_on_an_old_card_bans_its_sender_in_the_linked_groups(old, sender):
+    await old.press(card_with(old, f"From {sender} (id"), "Ban")
+    assert [status(old, sender, title) for title in ("Group", "Twin")] == ["kicked"] * 2
+    assert status(old, sender, "Parted") == "left"
+
+
+async def test_spam_on_an_old_card_removes_and_teaches(old):
+    for text in (REPORTED, "Pasted words that no group has seen"):
+        await old.press(shown(old.private, text), "Spam")
+        assert old.labels()[-1] == ("spam", text)
+    assert REPORTED not in standing(old, "Group")
+
+
+async def test_an_old_mute_is_lifted(old):
+    assert status(old, "Regular") == "restricted"
+    await old.press(card_with(old, "may be stolen"), "Not spam")
+    assert status(old, "Regular") == "member" and old.reposts(SPAM[7])
+
+
+async def test_an_open_check_can_be_passed_and_a_passed_one_counts(old):
+    await old.answer(person(old, "Held"))
+    assert len(old.reposts(f"{DOUBTFUL} maybe")) == 1
+    assert await stands(old, "t.me/+AbCdEfGh", sender=person(old, "Passer"))
+    assert not await stands(old, "t.me/+AbCdEfGh", sender=person(old, "Inviter"))
+
+
+async def test_a_request_to_join_is_approved_after_its_check(old):
+    await old.answer(person(old, "Applicant"))
+    assert status(old, "Applicant", "Strict") == "member"
+
+
+async def test_an_open_appeal_is_answered_and_another_can_be_made(old):
+    await old.press(shown(old.private, "Appeal in Group"), "Not spam")
+    assert "agree" in all_said(private(old, "Appellant"))[-1]
+    await old.press(private(old, "Silent").from_bot[-1], "look again", person(old, "Silent"))
+    assert "Silent" in words(shown(old.private, "Appeal in Group"))
+
+
+async def test_a_raid_goes_on_until_it_is_stopped(old):
+    assert not await stands(old, QUESTION, "Raided", person(old, "Guest 1"))
+    await old.press(shown(old.private, "Raid in Raided"), "Stop")
+    assert await stands(old, HAM[0], "Raided", person(old, "Guest 2"))
+
+
+async def test_a_raids_card_bans_its_own_raiders(old):
+    await old.press(shown(old.private, "Raid in Raided"), "Ban them all")
+    assert [status(old, name, "Raided") for name in ("Guest 5", "Early 5")] == ["kicked", "member"]
+
+
+async def test_the_review_page_turns_and_rules(old):
+    page = shown(old.private, "Waiting for you: ")
+    await old.press(page, "Ban")
+    assert status(old, "Echo") == "kicked"
+    await old.press(page, "Next")
+    assert "Echo" not in words(as_now(old, page))
+
+
+async def test_the_digest_opens_its_cards(old):
+    await old.press(shown(old.private, "2 messages in Spammed"), "1")
+    await old.press(old.cards[-1], "Not spam")
+    assert shown(old.named["Spammed"], ADVERT)
+
+
+async def test_the_open_menu_works_and_settings_are_kept(old):
+    await old.press(shown(old.private, "Settings for Partner"), "Watch only")
+    assert await stands(old, ADVERT, "Partner")
+    await menu(old, "Strict")
+    ticked = {label for label in labels_on(old.private.from_bot[-1]) if label.startswith("✓")}
+    assert {"✓ Careful", "✓ Always check", "✓ Check and approve"} <= ticked
+
+
+async def test_a_choice_of_cards_is_kept(old):
+    reader = private(old, "Reader")
+    before = len(reader.from_bot)
+    assert not await stands(old, ADVERT, "Raided")
+    assert len(reader.from_bot) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "goes_in"),
+    [
+        ("The lottery is on", {"Group", "Twin"}),
+        ("The raffle is on", {"Group", "Twin"}),
+        ("See casino.example", {"Group", "Twin"}),
+        (UNSEEN_ADVERT, {"Group", "Twin", "Partner"}),
+    ],
+)
+async def test_rules_and_lessons_reach_the_same_groups(old, text, goes_in):
+    titles = ("Group", "Twin", "Partner", "Parted")
+    assert {title for title in titles if not await stands(old, text, title)} == goes_in
+
+
+async def test_trust_is_kept(old):
+    for name, is_trusted in (("Member", True), ("Friend", True), ("Doubted", False)):
+        assert await stands(old, f"{SPAM[3]} {SPAM[5]}", sender=person(old, name)) == is_trusted
+
+
+async def test_a_ban_still_sweeps_old_messages(old):
+    await old.command(f"/ban {person(old, 'Chatty')['id']}")
+    assert QUESTION not in standing(old, "Group")
+
+
+async def test_an_old_upload_can_be_taken_back(old):
+    async def exported():
+        return (await browser.get(at + "export", params={"format": "jsonl"})).text
+
+    browser, at = await signed_in(old), f"/{old.group.id}/"
+    assert UPLOADED in await exported() and MISLABELLED in await exported()
+    (upload,) = old.core.engine.uploads(old.group.id)
+    await browser.submit(at + "take-back", upload=upload.id)
+    assert UPLOADED not in await exported() and MISLABELLED in await exported()
+
+
+async def test_undo_walks_back_through_the_old_history(old):
+    async def undo():
+        await old.command("/undo")
+        await old.wait(60)
+
+    await undo()
+    for name in ("Booster", "Copier"):
+        assert (status(old, name), status(old, name, "Twin")) == ("left", "left")
+    assert old.reposts(UNSEEN_ADVERT) and old.reposts(HAM[6])
+    await undo()
+    assert status(old, "Pardoned") == "kicked"
+    for _ in range(25):
+        await undo()
+    assert {status(old, name) for name in ("Pardoned", "Greeter")} == {"left"}
+    assert await stands(old, "The lottery is on")
+    assert not await stands(old, SPAM[1], sender=person(old, "Friend"))
+
+
+async def test_old_rows_expire(old):
+    await old.wait(62 * DAY)
+    await old.say(old.member, QUESTION)
+    await old.press(card_with(old, "From Flagged"), "Ban")
+    assert status(old, "Flagged") == "member"
