@@ -29,6 +29,15 @@ _SITE = regex.compile(
     regex.IGNORECASE,
 )
 _INITIAL = regex.compile(r"(?:\p{L}{1,2}|mrs|miss|prof|eng)\.", regex.IGNORECASE)
+_TECHNOLOGY = regex.compile(
+    r"(?:(?:asp|ado|vb|ml|dot)\.net|socket\.io|\w+\.js)(?![\w-]|\.\w)", regex.IGNORECASE
+)
+_TWO_SENTENCES = regex.compile(
+    r"""(?:\p{L}[\p{Ll}\p{M}-]*|\p{Lu}+|\d+)\.\p{Lu}[\p{Ll}\p{M}-]+
+    (?:[!?](?!\w)|['’]\p{L}|[,:]?\ +[\w"«(]|,\p{L})""",
+    regex.VERBOSE,
+)
+_ZONE_THAT_IS_NO_WORD = regex.compile(r"\.(?:com|net|org|biz|io|ru|рф|xyz)$", regex.IGNORECASE)
 
 
 class Address(NamedTuple):
@@ -62,7 +71,17 @@ class Address(NamedTuple):
 def find(text: str) -> Iterator[tuple[int, int, Address]]:
     """With where each starts and ends. One inside another's path is found too."""
     for match in ADDRESS.finditer(text):
-        yield match.start(), max(match.end(), match.end("name"), match.end("path")), _address(match)
+        start, end = match.start(), max(match.end(), match.end("name"), match.end("path"))
+        lacks_a_space = not text[start].isupper() and _TWO_SENTENCES.match(text, start)
+        if not (lacks_a_space or _TECHNOLOGY.match(text, start)):
+            yield start, end, _address(match)
+
+
+def may_be_two_sentences(text: str, start: int, end: int) -> bool:
+    """As "Thanks.Top answer" may. `find` keeps it, since a site's name is written so too."""
+    return bool(_TWO_SENTENCES.match(text, start)) and not _ZONE_THAT_IS_NO_WORD.search(
+        text, start, end
+    )
 
 
 def removed(text: str, *, keep: str = "") -> str:

@@ -13,6 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
+from chatsieve.judging.spelling import Word, passes_for
 from chatsieve_model.engine import UNSPACED, clean, word_skeleton
 
 T = TypeVar("T")
@@ -21,14 +22,21 @@ _DASHES = str.maketrans("‐‒–—−", "-----")
 # Without its sign, "18+" would block "18:00".
 _SIGN = r"[\p{S}\p{Extended_Pictographic}@#%‰§&/]|(?<!\w)-(?=\d)"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}--\p{{Extended_Pictographic}}]"
-_WORD = regex.compile(rf"({_SIGN})|{UNSPACED}|(?:{_LETTER}|(?<=\d)[.,:](?=\d))+", regex.V1)
+_SYLLABLE = rf"[เ-ไ]?{UNSPACED}\p{{M}}*[ะา]?"  # Thai writes some vowels before and after.
+_WORD = regex.compile(rf"({_SIGN})|{_SYLLABLE}|(?:{_LETTER}|(?<=\d)[.,:](?=\d))+", regex.V1)
+_WITH_ACCENTS = regex.compile(r".[\p{M}&&\p{Script=Inherited}]*", regex.V1)
+_PUNCTUATION = regex.compile(r"\p{Terminal_Punctuation}")
+# A line may wrap, and a dot may join words, unless what follows could start a sentence.
+_SENTENCE_END = regex.compile(
+    rf"""(?!\.\w)\p{{Sentence_Terminal}}|\n\s*\n|[.\n]\ *+(?![\p{{Ll}}\d]|\p{{Lu}}{{2}})
+    |\p{{Terminal_Punctuation}}\ *{UNSPACED}""",
+    regex.VERBOSE,
+)
 _SYMBOL = regex.compile(r"([\p{S}\p{No}\p{Extended_Pictographic}])")
 _KEYCAP = "\u20e3"  # An accent to Unicode, which makes an emoji of the digit before it
 _STYLED_WORD = regex.compile(r"(?:\p{Alphabetic}\p{M}*){3,}")
 _QUANTITY = regex.compile(r"\P{L}*\p{L}?\P{L}*|\d{2,}\p{L}{2}")  # Such as 10s, A55 and 50ml
-_ALPHABETS = (frozenset("abcdefghijklmnopqrstuvwxyz"), frozenset("абвгдежзиклмнопрстуфхцчшщъыьэюя"))
 HEAD = 3
-LONGEST_BY_CHANCE = 4  # So short a word in another alphabet is an honest one, as вот is to "bot".
 
 
 def clean_around_signs(text: str) -> str:
@@ -48,80 +56,98 @@ def has_letterlike_sign(phrase: str) -> bool:
 
 
 @lru_cache(maxsize=5_000)
-def _folded(word: str) -> tuple[str, str]:
-    """Its loosest form, and one of the same length with only case and accents folded."""
-    loose = [c if c == "ℹ" else word_skeleton(c) for c in word]  # An emoji, classed as a letter
-    # A capital I passes for an l too.
-    plain = (c if c == "I" else unicodedata.normalize("NFD", c.lower())[0] for c in word)
-    return "".join(loose), "".join(c * len(each) for c, each in zip(plain, loose, strict=True))
+def _folded(word: str) -> tuple[str, Word]:
+    """Its loosest form, and for each character of that the letter that was written."""
+    loose, plain = "", []
+    for letter in _WITH_ACCENTS.findall(unicodedata.normalize("NFC", word)):
+        folded = letter if letter == "ℹ" else word_skeleton(letter)  # An emoji, classed as a letter
+        loose += folded
+        # A capital I may be an i, a Turkish ı or an l.
+        plain += [{"I": "I", "İ": "i"}.get(letter) or letter.lower()] * len(folded)
+    return loose, tuple(plain)
 
 
 class Letters:
     """A cleaned text's words and signs, run together."""
 
     def __init__(self, text: str, *, signs: bool = True) -> None:
+        self._text = text
         self.starts: dict[int, int] = {}  # From a place here to its place in the text
         self.ends: dict[int, int] = {}
         self.gaps: set[int] = set()  # Where something was left out
         self.has_signs = False
-        loose, plain, at, last = [], [], 0, 0
+        self.plain: list[str] = []
+        loose, at, last = [], 0, 0
         for match in _WORD.finditer(text.translate(_DASHES)):
             self.has_signs |= bool(match[1])
             if (match[1] and not signs) or not (forms := _folded(match[0]))[0]:
                 continue
-            if match.start() > last:
+            if at and match.start() > last:
                 self.gaps.add(at)
             self.starts[at], last = match.span()
             at += len(forms[0])
             self.ends[at] = last
             loose.append(forms[0])
-            plain.append(forms[1])
-        self.loose, self.plain = "".join(loose), "".join(plain)
+            self.plain += forms[1]
+        self.loose = "".join(loose)
 
     @property
     def key(self) -> str:
         """What two ways of writing one phrase have in common."""
         return " ".join(
-            self.plain[a:b] for a, b in zip(self.starts, self.ends, strict=True)
-        ).lower()
+            "".join(self.plain[a:b]).lower() + ("." if self.ends_a_sentence(b) else "")
+            for a, b in zip(self.starts, self.ends, strict=True)
+        )
+
+    def ends_a_sentence(self, at: int) -> bool:
+        if at not in self.gaps:
+            return False
+        next_word = self.starts[at]
+        found = _SENTENCE_END.search(self._text, self.ends[at], next_word + 2)
+        return found is not None and found.start() < next_word
+
+    def is_punctuated(self, at: int) -> bool:
+        return at in self.gaps and bool(
+            _PUNCTUATION.search(self._text, self.ends[at], self.starts[at])
+        )
 
 
-def passes_for(written: str, wanted: str) -> bool:
-    """Whether plain letters that have the same loosest form really are the wanted ones."""
-    pairs = [(a, b) for a, b in zip(written, wanted.lower(), strict=True) if a.lower() != b]
-    if len(pairs) == len(wanted) and (len(wanted) <= LONGEST_BY_CHANCE or written.isdecimal()):
-        return False
-    return all(b.isalpha() and not any({a, b} <= each for each in _ALPHABETS) for a, b in pairs)
-
-
-def _is_quantity(written: str, wanted: str) -> bool:
+def _is_quantity(written: Word, wanted: Word) -> bool:
     """Whether a word's digits are honest ones, though they would spell the wanted word."""
     has_stand_in = any(a.isdecimal() and a != b for a, b in zip(written, wanted, strict=True))
-    return has_stand_in and _QUANTITY.fullmatch(written) is not None
+    return has_stand_in and _QUANTITY.fullmatch("".join(written)) is not None
 
 
-def looks_like(written: str, wanted: str) -> bool:
-    (loose, plain), (wanted_loose, wanted_plain) = _folded(written), _folded(wanted)
-    return loose == wanted_loose and passes_for(plain, wanted_plain)
+def looks_like(host: str, wanted: str) -> bool:
+    written, named = ([_folded(label) for label in each.split(".")] for each in (host, wanted))
+    return [loose for loose, _ in written] == [loose for loose, _ in named] and passes_for(
+        [plain for _, plain in written], [plain for _, plain in named]
+    )
 
 
 class _Phrase(NamedTuple):
-    plain: str
+    words: list[Word]
     breaks: tuple[int, ...]  # Where each of its words ends
+    stops: frozenset[int]  # Those of them at which it has punctuation itself
     is_stem: bool
 
     def stands_at(self, text: Letters, start: int) -> bool:
         """Given that the text has its loosest form there."""
-        end = start + len(self.plain)
-        written = text.plain[start:end]
+        end = start + self.breaks[-1]
+        if not (self.is_stem or end in text.ends):
+            return False
+        written = [text.plain[start + a : start + b] for a, b in pairwise((0, *self.breaks))]
         return (
-            (self.is_stem or end in text.ends)
-            and all(at - start in self.breaks for at in range(start + 1, end) if at in text.gaps)
-            and passes_for(written, self.plain)
-            and not any(
-                _is_quantity(written[a:b], self.plain[a:b]) for a, b in pairwise((0, *self.breaks))
-            )
+            all(at - start in self.breaks for at in range(start + 1, end) if at in text.gaps)
+            and not self._spans_sentences(text, start)
+            and passes_for(written, self.words)
+            and not any(map(_is_quantity, written, self.words))
         )
+
+    def _spans_sentences(self, text: Letters, start: int) -> bool:
+        stops = {at for at in self.breaks[:-1] if text.ends_a_sentence(start + at)}
+        is_spelt_out = len(stops) == self.breaks[-1] - 1 > 1  # As in 加.微.信
+        return not (stops <= self.stops or is_spelt_out)
 
 
 class Phrases(Generic[T]):
@@ -136,7 +162,9 @@ class Phrases(Generic[T]):
 
     def add(self, phrase: str, value: T, *, is_stem: bool) -> None:
         letters = Letters(phrase)
-        entry = _Phrase(letters.plain, tuple(letters.ends), is_stem)
+        words: list[Word] = [letters.plain[a:b] for a, b in pairwise((0, *letters.ends))]
+        stops = frozenset(filter(letters.is_punctuated, letters.ends))
+        entry = _Phrase(words, tuple(letters.ends), stops, is_stem)
         self._entries[letters.loose].append((entry, value))
         self._lengths[letters.loose[:HEAD]].add(len(letters.loose))
 

@@ -54,7 +54,9 @@ def meaning_of(text: str) -> Meaning | None:
     else:
         key = Letters(plain).key
         shown = plain if is_stem else key
-    return Meaning(form, shown, f"{form}:{key}", None, is_stem) if key else None
+    # Stored keys that start with "phrase:" or "stem:" have no marks, and must not be met again.
+    prefix = "start" if is_stem else "words"
+    return Meaning(form, shown, f"{prefix}:{key}", None, is_stem) if key else None
 
 
 def _meaning_of_address(address: Address, *, is_stem: bool) -> Meaning:
@@ -125,11 +127,9 @@ class Rulebook:
                 if end - 1 not in ours or rule.text.startswith("tg://")
             ]
         if has_addresses:
-            found += [
-                (start, end, rule)
-                for start, end, address in addresses.find(plain)
-                for rule in self._rules_on(address)
-            ]
+            for start, end, address in addresses.find(plain):
+                by_zone = not addresses.may_be_two_sentences(plain, start, end)
+                found += [(start, end, rule) for rule in self._rules_on(address, by_zone=by_zone)]
         allowed = {
             at for start, end, rule in found if rule.kind == "allow" for at in range(start, end)
         }
@@ -139,9 +139,9 @@ class Rulebook:
         rest = "".join(c for at, c in enumerate(plain) if at not in allowed) if allowed else text
         return Match(next(blocked, None), rest)
 
-    def _rules_on(self, address: Address) -> Iterator[Rule]:
+    def _rules_on(self, address: Address, *, by_zone: bool) -> Iterator[Rule]:
         labels = address.host.split(".")
-        for host in (".".join(labels[at:]) for at in range(len(labels))):
+        for host in (".".join(labels[at:]) for at in range(len(labels) - (0 if by_zone else 1))):
             for step in {address.first_step, ""}:
                 for wanted, rule in self._addresses.get((word_skeleton(host), step), ()):
                     # A look-alike of an allowed domain is not allowed.

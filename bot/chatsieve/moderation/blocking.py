@@ -28,12 +28,12 @@ class Added(NamedTuple):
 
 
 def keys_of(core: Core, chat: int) -> dict[str, Rule]:
-    """By what each means today, which may not be the key that it was stored under."""
-    meanings = (
-        (meaning_of(rule.text), rule)
-        for rule in rules.in_force(core.db, groups.current(core.db, chat))
-    )
-    return {meaning.key if meaning else rule.key: rule for meaning, rule in meanings}
+    return {_key(rule): rule for rule in rules.in_force(core.db, groups.current(core.db, chat))}
+
+
+def _key(rule: Rule) -> str:
+    """By what it means today, which may not be the key that it was stored under."""
+    return meaning.key if (meaning := meaning_of(rule.text)) else rule.key
 
 
 def understand(text: str, existing: Collection[str]) -> Meaning:
@@ -81,7 +81,9 @@ def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
 
 
 def _namesakes(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
-    return [each for each in rules.in_force(core.db, group) if each.key == rule.key] if rule else []
+    if not rule:
+        return []
+    return [each for each in rules.in_force(core.db, group) if _key(each) == _key(rule)]
 
 
 def _stored(rule: Rule) -> Json:
