@@ -6,6 +6,7 @@ from typing import get_args
 import regex
 
 from chatsieve_model.records import PICTURE_TEXT, Label, Likeness, Message
+from chatsieve_model.scoring import languages
 from chatsieve_model.scoring.tuned import Tuned
 from chatsieve_model.store import fingerprints
 from chatsieve_model.store.database import Database
@@ -86,6 +87,11 @@ def _telling_part(message: Message, tuned: Tuned, suspicion: Suspicion) -> Messa
     return message._replace(text=MENTION.sub(lambda at: " " if is_a_member(at[0]) else at[0], text))
 
 
+def has_a_contact(message: Message) -> bool:
+    plain = message._replace(text=EVERYDAY.sub(" ", message.text))
+    return _share_a_contact(plain, plain)
+
+
 def _share_a_contact(first: Message, second: Message) -> bool:
     return bool(Fingerprint.of(first).links & Fingerprint.of(second).links) or all(
         _CONTACT.search(each.text) for each in (first, second)
@@ -93,6 +99,8 @@ def _share_a_contact(first: Message, second: Message) -> bool:
 
 
 def _has_odd_words(message: Message, tuned: Tuned, suspicion: Suspicion) -> bool:
+    if not languages.is_known(message, tuned, suspicion(message)):
+        return False
     size = Fingerprint.of(message).size
     if size < MIN_WORDS - 0.5:
         # Among so few, a name or an emoji would decide. So the words must read as an advert.

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from chatsieve_model import thresholds
 from chatsieve_model.records import MIN_EXAMPLES, Example, Message, Repeat, Result
-from chatsieve_model.scoring import copies, outdated
+from chatsieve_model.scoring import copies, languages, outdated
 from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned, Weighing
 from chatsieve_model.store import calibrations, fingerprints, labels, shipped
@@ -20,6 +20,10 @@ MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go 
 MAX_CACHE_ENTRIES = MAX_COPIED + 80_000
 MAX_TERMS = 50_000
 ENTRIES_PER_SCORER = 50
+
+
+def _share_of_flag(starter: Tuned, message: Message) -> float:
+    return starter.weigh(message).score / thresholds.cutoffs([], Budget()).flag
 
 
 class Scorer:
@@ -55,6 +59,8 @@ class Scorer:
         verdict = self.cutoffs(budget).verdict(weighing.score)
         if verdict == "spam" and not self._may_delete(weighing):
             verdict = "unsure"
+        if verdict == "spam" and isinstance(budget, GroupBudget) and self._cannot_read(message):
+            verdict = "unsure"
         if verdict == "ham" and self._was_listed(message, weighing):
             verdict = "unsure"
         result = Result(verdict, weighing.score, weighing.clues)
@@ -88,6 +94,17 @@ class Scorer:
     def _may_delete(self, weighing: Weighing) -> bool:
         return len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE and self._is_sound
 
+    def _cannot_read(self, message: Message) -> bool:
+        """With no ham in a language, one label makes a greeting in it score as spam."""
+        if not self._starter or self.tuned.has_plentiful_ham:
+            return False
+        suspicion = _share_of_flag(self._starter, message)
+        return not (
+            suspicion >= 1
+            or languages.is_known(message, self.tuned, suspicion)
+            or copies.has_a_contact(message)
+        )
+
     @cached_property
     def _is_sound(self) -> bool:
         return all(
@@ -109,7 +126,7 @@ class Scorer:
         def suspicion(text: Message) -> float:
             # In real spam, greetings are common enough to be clues.
             if starter := general._starter:
-                return starter.weigh(text).score / thresholds.cutoffs([], Budget()).flag
+                return _share_of_flag(starter, text)
             return weigh(text).score / delete
 
         delete = general.cutoffs(budget).delete

@@ -40,6 +40,7 @@ STRENGTHS = {
 OPENING_STRENGTH = 1.5  # The first word's pair, which has no word before it
 CHARACTER_PAIR_STRENGTH = 3.0
 SHORTEST_PADDED = 25  # In words
+PLENTIFUL_HAM = 300  # Enough to hold a language's everyday words
 
 _UNSPACED = regex.compile(UNSPACED)
 _NOTHING = repeat(0j)
@@ -71,6 +72,7 @@ class Tuned:
         self._meter = meter
         own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
         labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
+        self.has_plentiful_ham = labels[1] >= PLENTIFUL_HAM
         faded = bayes.starter_shares(labels)
         self._sources: list[tuple[Lookup | Shipped, float, float]] = [
             (each, *(faded if each.scope.name == STARTER else (1.0, 1.0))) for each in lookups
@@ -136,6 +138,11 @@ class Tuned:
         tokens = [token for piece in Reading(Message(mention)).pieces for token in piece.tokens]
         holding = self._holding(tokens)
         return all(holding.get(token, (0, 0))[1] for token in tokens)
+
+    def in_plentiful_ham(self, tokens: list[str]) -> set[str]:
+        """Those that a good message has. None, until there are many real ones."""
+        holding = self._holding(tokens) if self.has_plentiful_ham else {}
+        return {token for token, (_, ham) in holding.items() if ham}
 
     def _known_words(self, words: list[str]) -> set[str]:
         tokens = [f"word:{word}" for word in set(words)]
