@@ -49,6 +49,7 @@ ENCODINGS = [
     *("gb18030", "cp950", "cp932", "cp949"),
 ]
 _NOT_ASCII = re.compile(r"[^\r\n]{0,30}?[^\0-\x7f][^\r\n]{0,40}")
+_FENCED = re.compile(r"\A```\w*(\r?\n.*\n)```\s*\Z", re.DOTALL)  # As it is copied from a chat
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\{|\[\s*"|"[^"]*"\s*,))')
 
 
@@ -97,7 +98,7 @@ def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
     binary.refuse_unprintable(contents, text := text.lstrip("\ufeff"))
     if contents.guessed and (telling := _NOT_ASCII.search(text)):
         contents.guessed_line = telling[0].strip()
-    return text
+    return _FENCED.sub(r"\1", text)
 
 
 def _require_size(name: str, size: int) -> None:

@@ -167,8 +167,9 @@ def _find_header(table: list[list[str]], hints: Hints) -> tuple[int, list[str]]:
     if first < len(top) and _heads_labels(table[first], table[first + 1 :]):
         return first + 1, table[first]
     for at in reversed(range(first)):
+        is_under_title = at < 2 or all(cells[0].startswith("#") for cells in top[:at])
         if known.intersection(map(folded, top[at])) and (
-            len(top[at]) > 1 or (first == len(top) and at < 2)
+            len(top[at]) > 1 or (first == len(top) and is_under_title)
         ):
             return at + 1, table[at]
     if first == len(top):

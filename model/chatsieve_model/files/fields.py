@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -67,7 +68,7 @@ class Layout(NamedTuple):
 
 
 def folded(name: str) -> str:
-    return _FILLER.sub("", name[:100].lower())
+    return _FILLER.sub("", unicodedata.normalize("NFKC", name[:100]).lower())
 
 
 def label_in(value: object) -> Label | None:

@@ -14,6 +14,7 @@ _HEADING = re.compile(
     r"(spam|stop|key|bad|banned|blocked|стоп|ключев..)?"
     r"((key)?word|phrase|term|pattern|domain|blacklist|blocklist|слов[оа]|фраз[аы])s?"
 )
+_TOTALS = ("total", "итого")
 _COMMENT = re.compile(r"(#+|//)(\s.*)?")  # A hashtag has no space.
 _BULLET = re.compile(r"^([-–•*]|\d+[.)])\s+")
 _QUOTED_LIST = re.compile(r'(?:"[^"]*"\s*+,?\s*+)+')
@@ -28,7 +29,7 @@ def read(contents: Contents, text: str) -> Entries:
         found = _column(contents, tables.rows_in(contents, text, _is_heading))
     else:
         found = _lines(contents, text)
-    if not (found := [(place, entry.strip()) for place, entry in found if entry.strip()]):
+    if not (found := [(place, " ".join(entry.split())) for place, entry in found if entry.strip()]):
         raise contents.fault(None, "there are no phrases in it")
     return found
 
@@ -62,6 +63,8 @@ def _column(contents: Contents, rows: list[Row]) -> Entries:
         if len(named := [at for at, name in enumerate(names) if heads(name)]) == 1:
             (at,) = named
             contents.skipped["above the header"] += number - 1
+            if len(names) > 1 and folded(rows[-1][1][0]) in _TOTALS:
+                rows.pop()
             return [
                 (place, cells[at])
                 for place, cells in rows[number:]

@@ -45,6 +45,8 @@ FORMS = {
     "unknown names": table([("Kategorie", "Nachricht"), *ROWS]),
     "other columns": table([(n, "2026-01-01", t, k) for n, (k, t) in enumerate(ROWS)]),
     "title and blank rows": "Our spam, by hand\r\n,\r\n" + CLEAN.replace("\r\n", "\r\n\r\n"),
+    "in a code fence": f"```csv\n{CLEAN}```\n",
+    "full-width labels": CLEAN.replace("spam,", "ｓｐａｍ,"),
     "joined files": table([("label", "text"), *ROWS[:5], ("label", "text"), *ROWS[5:]]),
     "JSON": json.dumps(OBJECTS, indent=1),
     "JSON in an object": json.dumps({"data": OBJECTS}),
@@ -77,7 +79,13 @@ def test_text_that_spills_over_its_column_is_kept():
 
 @pytest.mark.parametrize(
     ("header", "column"),
-    [("", None), ("", "1"), ("text\n", None), ("text\n", "text"), ("Advert\n", "advert")],
+    [
+        ("", None),
+        ("", "1"),
+        ("text\n", None),
+        ("# By hand\n# In March\ntext\n", "text"),
+        ("Advert\n", "advert"),
+    ],
 )
 @pytest.mark.parametrize(
     "texts",
