@@ -15,7 +15,7 @@ def test_an_admins_morning(telegram, start, port, page, db_path):
     admin, address = telegram.user("Admin"), f"http://127.0.0.1:{port}"
     group, private = telegram.group(f"Club {MARKUP}", admin), telegram.private(admin)
     other = telegram.group("Someone else's", telegram.user("Owner"))
-    start(CHATSIEVE_DASHBOARD_URL=address, CHATSIEVE_PORT=port)
+    start(CHATSIEVE_DASHBOARD_URL=address, CHATSIEVE_PORT=port, CHATSIEVE_CHATS="any")
     telegram.wait_until(lambda: telegram.updates.polls, 30)
     spam = group.post(telegram.user(MARKUP), f"{ADVERT} {MARKUP}")
     flagged = [group.post(telegram.user("Member"), f"{DOUBTFUL} {n}") for n in range(2)]

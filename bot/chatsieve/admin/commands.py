@@ -18,7 +18,7 @@ from chatsieve.store.incidents import Incident
 from chatsieve.wording import card_words, command_words
 from chatsieve.wording.refusals import Why
 
-ALWAYS_ON = frozenset({"spam", "ham"})
+ALWAYS_ON = frozenset({"spam", "ham", "undo"})
 FOR_ANYONE = frozenset({"start", "help", "report"})
 # General bots such as Rose have these too, so one that we cannot follow is left to them.
 COMMON = frozenset({"ban", "unban", "del", "report", "help", "stop"})
@@ -142,12 +142,22 @@ def _phrase(request: Request, command: Command) -> None:
 
 
 def _undo(request: Request, _: Command) -> None:
+    try:
+        entry = _last_action(request)
+    except Refusal:
+        if request.core.new_groups:
+            raise
+        return  # Under `attach` it may be the host's command.
+    request.say(answers.undo(request.core, entry, request.admin_of(entry.chat)[1]))
+    request.tidy()
+
+
+def _last_action(request: Request) -> history.Entry:
     found = (request.admin_of(group.chat) for group in request.own_groups())
     entries = [history.last(request.core.db, admin.id, group.chat) for group, admin in found]
     if not (entry := max(filter(None, entries), default=None)):
         raise Refusal(Why.NOTHING_TO_UNDO)
-    request.say(answers.undo(request.core, entry, request.admin_of(entry.chat)[1]))
-    request.tidy()
+    return entry
 
 
 def _review(request: Request, _: Command) -> None:

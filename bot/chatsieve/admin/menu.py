@@ -57,7 +57,8 @@ def main(request: Request, group: Group) -> None:
     pages = {"log": menu_words.LOG_CHAT(), "share": menu_words.SHARE()}
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
     notes = (source_note(request.core, group, source) for source in request.core.sources)
-    text = Text.join("\n", [text, *notes])
+    warning = menu_words.MISSES_REQUESTS() if group.misses_requests else ""
+    text = Text.join("\n", [text, *notes, warning])
     if count := len(groups.linked(request.core.db, group)):
         text = Text.join("\n", [text, link_words.SUMMARY(count=count)])
         rows.append([button(link_words.OPEN(), "menu", group.chat, "links")])

@@ -61,7 +61,7 @@ class Request:
     def admin_of(self, chat: int) -> tuple[Group, Admin]:
         """The group, and the actor's rights in it as Telegram gives them now. Raises Refusal."""
         db, actor = self.core.db, self.actor
-        if not (group := groups.find(db, chat)):
+        if not (group := groups.find(db, chat)) or group.is_new:
             raise NotAnAdmin
         known = self.admins.require_for(group.chat, actor.id, self.received)
         if self.chat == group.chat and actor.id in (group.chat, group.linked_channel):
@@ -110,7 +110,8 @@ class Request:
         return [
             each
             for each in candidates
-            if self.admins.require_for(each.chat, self.actor.id, self.received)
+            if not each.is_new
+            and self.admins.require_for(each.chat, self.actor.id, self.received)
             and groups.admin(self.core.db, each.chat, self.actor.id)
         ]
 

@@ -7,7 +7,7 @@ from chatsieve.admin.request import Request
 from chatsieve.botapi import keyboards
 from chatsieve.botapi.text import Text, fill
 from chatsieve.core import Refusal
-from chatsieve.moderation import choices, membership
+from chatsieve.moderation import choices, rights_warning
 from chatsieve.moderation.upkeep import withdraw_notice
 from chatsieve.store import groups, listeners
 from chatsieve.wording import command_words, member_words, menu_words
@@ -94,7 +94,7 @@ def _link_log_chat(request: Request, target: int) -> None:
             raise Refusal(Why.LOG_IS_PUBLIC)
         if not groups.admin(db, request.chat, admin.id):
             raise Refusal(Why.LOG_IS_NOT_YOURS)
-        membership.withdraw_warning(request.core, groups.ensure(db, request.chat))
+        rights_warning.withdraw(request.core, groups.ensure(db, request.chat))
     choices.send_cards_to(request.core, group, request.chat, admin)
     withdraw_notice(request.core, group)
     request.say(fill(menu_words.LOG_LINKED, group=cards.title(group)))

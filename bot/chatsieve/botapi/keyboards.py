@@ -22,7 +22,8 @@ def link(label: str, bot: str, verb: str, target: int, *, to_group: bool = False
 
 def add_to_group(label: str, bot: str) -> Json:
     """Telegram then offers to make the bot an admin with the rights that it needs."""
-    url = f"https://t.me/{bot}?startgroup={START_PREFIX}add&admin=delete_messages+restrict_members"
+    rights = "delete_messages+restrict_members+invite_users"
+    url = f"https://t.me/{bot}?startgroup={START_PREFIX}add&admin={rights}"
     return {"text": label, "url": url}
 
 

@@ -31,14 +31,11 @@ class Sender(NamedTuple):
     id: int
     name: str
     username: str = ""
+    is_bot: bool = False
 
     @property
     def is_channel(self) -> bool:
         return self.id < 0
-
-    @property
-    def is_bot(self) -> bool:
-        return self.username.lower().endswith("bot")
 
     @property
     def is_placeholder(self) -> bool:
@@ -128,4 +125,4 @@ def merged(posts: Sequence[Post]) -> Message:
 def identify(who: Json) -> Sender:
     """A User or a Chat."""
     name = who.get("title") or f"{who.get('first_name', '')} {who.get('last_name', '')}".strip()
-    return Sender(who["id"], storable(name), who.get("username", ""))
+    return Sender(who["id"], storable(name), who.get("username", ""), bool(who.get("is_bot")))

@@ -24,7 +24,7 @@ To see it work with no token, run: chatsieve demo"""
 @click.command()
 @with_settings(*Settings.model_fields)
 def run(config: Settings) -> None:
-    """Run the bot, for every group that it is in."""
+    """Run the bot."""
     from chatsieve import standalone
 
     token = config.token.get_secret_value()

@@ -2,22 +2,26 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
+
+from telegram.error import ChatMigrated
 
 from chatsieve.admin import cards, raid_card
 from chatsieve.admin.request import BRIEF_SECONDS
 from chatsieve.botapi import keyboards
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json
+from chatsieve.botapi.statuses import has_right
 from chatsieve.botapi.text import Text, fill
 from chatsieve.core import Core
 from chatsieve.delivery import calling_out
 from chatsieve.delivery.carding import Carding
 from chatsieve.delivery.finishing import finishing
 from chatsieve.delivery.pace import Pace
-from chatsieve.moderation import membership, threads
-from chatsieve.store import groups, incidents, raid_log, tasks
+from chatsieve.moderation import rights_warning, threads
+from chatsieve.store import groups, incidents, raid_log, replies, tasks
 from chatsieve.store.incidents import Incident
 from chatsieve.store.tasks import Task
 from chatsieve.wording import command_words
@@ -29,6 +33,11 @@ CLAIM_SECONDS = ANSWER_SECONDS + 10
 MOST_COVERED = 1_000
 RESULT_SECONDS = 20
 RESULT_PATIENCE_SECONDS = 10
+HOW_TO_ALLOW = (
+    "Left the group %d, which is not served. To allow it, list it with your other groups in "
+    "CHATSIEVE_CHATS, or set that to 'any'. With no list, any admin of a served group can add the "
+    "bot."
+)
 
 
 class Sending:
@@ -74,7 +83,9 @@ class Sending:
         }
         incident = incidents.get(self._db, task.incident)
         try:
-            if task.kind == "say":
+            if task.payload.get("is_farewell"):
+                await self._leave(task)
+            elif task.kind == "say":
                 await self._say(task, task.payload)
             elif task.kind == "warning":
                 await self._warn(task)
@@ -113,6 +124,16 @@ class Sending:
                 due = self._core.now() + seconds
                 tasks.add(self._db, due, "delete", task.chat, {"message": sent["message_id"]})
 
+    async def _leave(self, task: Task) -> None:
+        """A supergroup that the chat has just become is turned away on its own news."""
+        with suppress(ApiRejected, ChatMigrated):
+            with suppress(ApiRejected):  # It may have no right to write there.
+                await self._call(task, "sendMessage", task.payload["params"])
+            if replies.has_farewell(self._db, task.chat):  # Or it has been let in meanwhile.
+                await self._call(task, "leaveChat", {})
+                log.warning(HOW_TO_ALLOW, task.chat)
+        self._drop(task)
+
     async def _tell_result(self, task: Task, incident: Incident) -> None:
         if text := cards.result(self._core, incident):
             params = (
@@ -136,11 +157,16 @@ class Sending:
         self._drop(task)
 
     async def _warn(self, task: Task) -> None:
-        group = groups.ensure(self._db, task.chat)
-        if not group.lacking or group.warning or groups.logging_to(self._db, group.chat):
+        if groups.current(self._db, task.chat).requests:
+            own = await self._api.call("getChatMember", chat_id=task.chat, user_id=self._api.me.id)
+            with self._db.writing():
+                groups.update(self._db, task.chat, may_invite=has_right(own, "can_invite_users"))
+        group = groups.current(self._db, task.chat)
+        wanted = group.rights_to_ask_for
+        if not wanted or group.warning or groups.logging_to(self._db, group.chat):
             self._drop(task)
             return
-        rights = command_words.rights(group.lacking.split())
+        rights = command_words.rights(wanted)
         try:
             sent = await self._call(
                 task, "sendMessage", Text(command_words.LACKING(rights=rights)).params()
@@ -148,7 +174,7 @@ class Sending:
         except ApiRejected:  # A forum's General topic may be closed.
 
             def warning() -> Json:
-                rights = command_words.rights(group.lacking.split())
+                rights = command_words.rights(wanted)
                 return fill(
                     command_words.LACKING_IN, rights=rights, group=cards.title(group)
                 ).params()
@@ -161,8 +187,8 @@ class Sending:
         with self._db.writing():
             self._drop(task)
             groups.update(self._db, task.chat, warning=sent["message_id"])
-            if (latest := groups.ensure(self._db, task.chat)).lacking != group.lacking:
-                membership.withdraw_warning(self._core, latest)
+            if (latest := groups.ensure(self._db, task.chat)).rights_to_ask_for != wanted:
+                rights_warning.withdraw(self._core, latest)
 
     async def _notice(self, task: Task, incident: Incident) -> None:
         link = keyboards.link(

@@ -1,6 +1,5 @@
 """Sending each update to what handles it."""
 
-import logging
 from collections.abc import Callable, Collection
 from functools import partial
 
@@ -11,9 +10,19 @@ from chatsieve.botapi.api import Api
 from chatsieve.botapi.extract import author_of, each_person
 from chatsieve.botapi.keyboards import PRESS_PREFIX
 from chatsieve.botapi.post import Json, Sender, identify
-from chatsieve.botapi.statuses import is_present, touches_admins
+from chatsieve.botapi.statuses import adder_of, is_join, is_present, let_in_by, touches_admins
 from chatsieve.core import Core
-from chatsieve.moderation import checks, membership, raids, reactions, rechecking, screening
+from chatsieve.intake.admission import Admission
+from chatsieve.intake.reply_cap import ReplyCap
+from chatsieve.moderation import (
+    checks,
+    membership,
+    raids,
+    reactions,
+    rechecking,
+    rights_warning,
+    screening,
+)
 from chatsieve.moderation.admins import Admins
 from chatsieve.moderation.screening import KnowsStaff
 from chatsieve.moderation.supergroups import carry_over
@@ -23,19 +32,18 @@ from chatsieve.store.messages import DAY
 from chatsieve.wording import languages
 from chatsieve_model.records import storable
 
-log = logging.getLogger(__name__)
-
 
 class Router:
     def __init__(
         self, core: Core, api: Api, enabled: Collection[str], chats: Collection[int]
     ) -> None:
-        """`chats` limits the bot to those groups, if it names any."""
+        """`chats` are the groups to serve, as `Admission` takes them."""
         self.admins = Admins(core, api)
         self._core = core
         self._api = api
         self._enabled = enabled
-        self._chats = chats
+        self._admission = Admission(core, self.admins, chats)
+        self._cap = ReplyCap(core)
         self._answered: dict[int, float] = {}
 
     def chat_of(self, update: Json) -> int | None:
@@ -69,21 +77,23 @@ class Router:
     def on_press(self, query: Json, received: float) -> None:
         request = self._request(identify(query["from"]), query["message"], received, is_press=True)
         self._note_language(query["from"])
-        with self._core.speaking_to(request.chat):
+        with self._core.speaking_to(request.chat), self._cap.applied_to(request.chat):
             buttons.press(request, query)
 
     def on_message(self, message: Json, received: float, *, edited: bool = False) -> None:
-        if message["chat"]["type"] != "private":
+        chat = message["chat"]
+        if chat["type"] != "private":
             if group := self._group_of(message, received):
                 self._in_group(group, message, received, edited=edited)
             return
         self._note_language(message.get("from", {}))
-        with self._core.speaking_to(message["chat"]["id"]):
+        with self._core.speaking_to(chat["id"]), self._cap.applied_to(chat["id"]):
             self._in_private(message, received)
 
     def _in_private(self, message: Json, received: float) -> None:
         if command := self._command_in(message):
-            groups.add_reader(self._core.db, message["chat"]["id"])
+            if self._core.new_groups or command.name != "undo":  # That may be meant for the host.
+                groups.add_reader(self._core.db, message["chat"]["id"])
             commands.obey(self._request(author_of(message), message, received), command)
         elif "forward_origin" in message or not message.get("text", "").startswith("/"):
             request = self._request(author_of(message), message, received)
@@ -102,16 +112,25 @@ class Router:
         if group := self._group_of(change, received):
             if touches_admins(change):
                 self.admins.require(group.chat, since=received)
+            if is_join(change):
+                person = identify(change["new_chat_member"]["user"])
+                self._note_join(group, person, change["date"], let_in_by(change))
             membership.member_changed(self._core, group, change, self._api.me.id)
+
+    def _note_join(self, group: Group, person: Sender, date: int, by: int) -> None:
+        if raids.note_join(self._core, group, person, date, by) and group.holds:
+            rechecking.after_join(self._core, group, person.id, date, self._knows_staff(group))
 
     def on_reaction(self, change: Json, received: float) -> None:
         group = self._group_of(change, received)
-        if group and group.checks != "never" and change["new_reaction"] and "user" in change:
+        is_added = change.get("new_reaction")  # python-telegram-bot leaves out an empty list.
+        if group and group.checks != "never" and is_added and "user" in change:
             reactions.screen(self._core, group, identify(change["user"]), self._knows_staff(group))
 
     def on_join_request(self, request: Json, received: float) -> None:
-        if not ((group := self._group_of(request, received)) and group.requests):
-            return
+        group = self._group_of(request, received)
+        if not (group and (group.requests or self._core.new_groups)):
+            return  # Under `attach`, it is for the host to answer.
         if query := request.get("query_id"):  # Telegram wants an answer within ten seconds.
             self._core.call(
                 group.chat,
@@ -144,6 +163,8 @@ class Router:
     def _group_of(self, event: Json, received: float) -> Group | None:
         """The event's group, unless it has moved on or is not one that we serve."""
         core, chat = self._core, event["chat"]["id"]
+        if not self._admission.admits(event, received, self._api.me.id):
+            return None
         if "migrate_to_chat_id" in event or "migrate_from_chat_id" in event:
             carry_over(
                 core, event.get("migrate_from_chat_id", chat), event.get("migrate_to_chat_id", chat)
@@ -161,26 +182,11 @@ class Router:
             group = groups.current(core.db, chat)
         if group.bot != core.db.bot:
             groups.update(core.db, chat, bot=core.db.bot)
-        if self._chats and not self._serves(group, received):
-            if is_present(event.get("new_chat_member", {"status": "member"})):
-                self._leave(group)
-            return None
+        if group.requests and group.may_invite is None:  # Presumed, until the warning has asked
+            groups.update(core.db, chat, may_invite=True)
+            rights_warning.renew(core, group)
+            group = groups.current(core.db, chat)
         return group
-
-    def _serves(self, group: Group, received: float) -> bool:
-        if group.chat in self._chats:
-            return True
-        for named in filter(None, (groups.find(self._core.db, chat) for chat in self._chats)):
-            if named.chat == group.chat:
-                return True
-            if named.is_basic and not group.is_basic:  # It may just have become this supergroup.
-                self.admins.require(named.chat, since=received)
-        return False
-
-    def _leave(self, group: Group) -> None:
-        log.info("Leaving %d, which is not one of the named groups", group.chat)
-        groups.update(self._core.db, group.chat, present=False)
-        self._core.call(group.chat, "leaveChat", chat_id=group.chat)
 
     def _in_group(self, group: Group, message: Json, received: float, *, edited: bool) -> None:
         core, posts, author = self._core, each_person(message), author_of(message)
@@ -194,7 +200,7 @@ class Router:
             groups.update(core.db, group.chat, linked_channel=author.id)
         self.admins.require(group.chat, max_age=DAY)  # Enough to tell whose ham to learn
         for post in posts if "new_chat_members" in message else ():
-            raids.note_join(core, group, post.sender, post.date, author.id)
+            self._note_join(group, post.sender, post.date, author.id)
         command = None if edited else self._command_in(message)
         if command and command.name not in commands.FOR_ANYONE:
             self.admins.require_for(group.chat, author.id, received)
@@ -218,13 +224,8 @@ class Router:
 
 
 def _language_of_adder(core: Core, event: Json, bot: int) -> dict[str, object]:
-    """The bot's new status and the notice of its joining come in either order."""
-    joined = [each["id"] for each in event.get("new_chat_members", ())]
-    is_added = "old_chat_member" in event and event["old_chat_member"]["user"]["id"] == bot
-    is_created = "group_chat_created" in event or "supergroup_chat_created" in event
-    if not (bot in joined or is_created or (is_added and not is_present(event["old_chat_member"]))):
+    if not (adder := adder_of(event, bot)):
         return {}
-    adder = event["from"]
     tag = adder.get("language_code") or speakers.language_of(core.db, adder["id"]) or ""
     return {"language": languages.closest(tag)}
 

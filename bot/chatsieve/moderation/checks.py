@@ -68,6 +68,9 @@ def on_request(core: Core, group: Group, person: Sender, bio: str) -> Question |
         return None
     if incidents.is_condemned(core.db, group.chat, person.id):
         return None
+    sent = questions.get(core.db, group.chat, person.id, core.now() - OPEN_SECONDS)
+    if sent and sent.to_join:  # Its buttons serve this request too.
+        return None
     inquiries.about_person(core, group, person, Standing(newcomer=True), in_doubt=True)
     return ask(core, group.chat, person.id, to_join=True)
 

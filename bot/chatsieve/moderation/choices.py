@@ -5,7 +5,7 @@ from typing import get_args
 
 from chatsieve.botapi.post import Sender, to_json
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import links
+from chatsieve.moderation import links, rights_warning
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import groups, history, members
 from chatsieve.store.groups import SANCTIONS, Admin, Checks, Group
@@ -63,6 +63,8 @@ def copy_settings(core: Core, group: Group, admin: Admin) -> int:
         first = history.add(db, group.chat, admin, core.now(), "copy", {})
         for each, name in changes:
             _set(core, each, name, getattr(group, name), admin)
+            if name == "requests" and not each.may_invite:  # Nobody is reading its settings.
+                rights_warning.renew(core, groups.current(db, each.chat))
         history.tie(db, first)
     return len(allowed)
 
@@ -77,6 +79,8 @@ def _set(core: Core, group: Group, setting: str, value: object, admin: Admin) ->
     if (before := getattr(group, setting)) == value:
         return 0
     groups.update(core.db, group.chat, **{setting: value})
+    if setting == "requests" and (group.warning or group.may_invite is None):
+        rights_warning.renew(core, group)
     return history.add(
         core.db, group.chat, admin, core.now(), "setting", {setting: before}, to_json(value)
     )

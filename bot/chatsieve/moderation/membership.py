@@ -2,23 +2,23 @@
 
 import logging
 
-from chatsieve.botapi.post import Json, Post, identify
-from chatsieve.botapi.statuses import is_present, lacking_rights
+from chatsieve.botapi.post import Json, Post
+from chatsieve.botapi.statuses import has_right, is_present, lacking_rights
 from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core
-from chatsieve.moderation import checks, choices, raids, steps, trust
-from chatsieve.store import groups, members, tasks
+from chatsieve.moderation import checks, choices, rights_warning, steps, trust
+from chatsieve.store import groups, members
 from chatsieve.store.groups import Group
 from chatsieve.wording import command_words
 
 log = logging.getLogger(__name__)
 
-WARNING_DELAY_SECONDS = 2
 CONFIRMATION_SECONDS = 60
 
 
 def bot_changed(core: Core, group: Group, change: Json) -> None:
     if is_present(member := change["new_chat_member"]):
+        groups.update(core.db, group.chat, may_invite=has_right(member, "can_invite_users"))
         note_rights(core, group, lacking := lacking_rights(member))
         is_news = lacking_rights(change["old_chat_member"]) and not lacking
         # A host application greets its groups as it likes.
@@ -40,16 +40,9 @@ def note_rights(core: Core, group: Group, lacking: list[str]) -> None:
     """Say once what the bot newly lacks, and take that down when it is mended."""
     groups.update(core.db, group.chat, present=True, lacking=" ".join(lacking))
     log.info("In %d, lacking rights: %s", group.chat, ", ".join(lacking) or "none")
-    if set(lacking) != set(group.lacking.split()):
-        withdraw_warning(core, group)
-        if lacking:  # Not at once: the next update may say that it is a log chat.
-            tasks.add(core.db, core.now() + WARNING_DELAY_SECONDS, "warning", group.chat, {})
-
-
-def withdraw_warning(core: Core, group: Group) -> None:
-    if group.warning:
-        core.queue("delete", group.chat, message=group.warning)
-        groups.update(core.db, group.chat, warning=None)
+    wanted = groups.current(core.db, group.chat).rights_to_ask_for
+    if wanted != group.rights_to_ask_for:
+        (rights_warning.renew if wanted else rights_warning.withdraw)(core, group)
 
 
 def _confirm(core: Core, group: Group, by: int) -> None:
@@ -72,8 +65,6 @@ def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:
     old, new, by = change["old_chat_member"], change["new_chat_member"], change["from"]["id"]
     member = members.get(core.db, group.chat, new["user"]["id"])
     banned = new["status"] == "kicked"
-    if is_present(new) and not is_present(old):
-        raids.note_join(core, group, identify(new["user"]), change["date"], by)
     # A host application bans through the same bot account as we do.
     if by == member.id or (by == bot and (not banned or member.sanction_time)):
         return

@@ -26,14 +26,15 @@ QUIET_AFTER_STOP_SECONDS = 3600
 Count = Callable[[Store, int, float, float], int]
 
 
-def note_join(core: Core, group: Group, person: Sender, date: float, by: int) -> None:
-    """Telegram may tell of one join twice. Someone whom an admin adds needs no check."""
+def note_join(core: Core, group: Group, person: Sender, date: float, by: int) -> bool:
+    """Telegram may tell of one join twice. False for someone whom an admin adds: no newcomer."""
     date = min(date, core.now())
     people.note(core.db, group.chat, person, core.now())
     if by != person.id and groups.is_staff(core.db, group, by):
-        return
+        return False
     arrivals.note(core.db, group.chat, person.id, core.now(), "joined", date)
     _watch(core, group, arrivals.count_joins)
+    return True
 
 
 def watch_removals(core: Core, group: Group) -> None:

@@ -1,4 +1,4 @@
-"""Judging messages again when a lookup has answered. It may raise an outcome, never lower one."""
+"""Judging messages again when more is known of them. It may raise an outcome, never lower one."""
 
 from typing import get_args
 
@@ -12,6 +12,7 @@ from chatsieve.store.incidents import Action
 
 RECHECK_SECONDS = 900
 MOST_RECHECKED = 20
+BEFORE_JOIN_SECONDS = 60
 _MILDEST_FIRST = get_args(Action)
 
 
@@ -32,6 +33,14 @@ def recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> N
             outcomes.add_evidence(core, incident)
     for post in posts:
         _judge_again(core, group, post, knows_staff)
+
+
+def after_join(core: Core, group: Group, person: int, date: int, knows_staff: KnowsStaff) -> None:
+    """Telegram may deliver someone's first messages ahead of the news that they joined."""
+    since = date - BEFORE_JOIN_SECONDS
+    for post in messages.untrusted_since(core.db, group.chat, person, since, MOST_RECHECKED):
+        if post.voice != "notice":
+            _judge_again(core, group, post, knows_staff)
 
 
 def _judge_again(core: Core, group: Group, post: Post, knows_staff: KnowsStaff) -> None:

@@ -24,7 +24,7 @@ def carry_over(core: Core, old: int, new: int) -> None:
         groups.redirect_logs(db, old, new)
         if not groups.admins(db, new):  # Or the supergroup has told us newer facts.
             groups.set_admins(db, new, groups.admins(db, old))
-            groups.update(db, new, lacking=group.lacking)
+            groups.update(db, new, lacking=group.lacking, may_invite=group.may_invite)
         core.engine.move(old, new)
         log.info("Group %d became the supergroup %d", old, new)
     messages.disown_ids(db, old, new)

@@ -154,8 +154,10 @@ class Chat:
 
     @locked
     def ask_to_join(self, /, user: Json, **fields: object) -> None:
-        """The bot may then write to them."""
+        """A bot that may add members is told, and may then write to them."""
         self.applicants.add(user["id"])
+        if not self.member(self.world.bot).get("can_invite_users"):
+            return
         self.world.applied[user["id"]] = self.world.now()
         request = {
             "chat": self.info,
@@ -164,6 +166,23 @@ class Chat:
             "date": self.world.now(),
         }
         self.world.updates.emit("chat_join_request", request | fields)
+
+    @locked
+    def approve(self, /, user: Json, by: Json, **fields: object) -> None:
+        """Let in someone who asked. Give `invite_link` if they asked through one."""
+        if user["id"] not in self.applicants:
+            raise ValueError("They have not asked to join")
+        self.applicants.remove(user["id"])
+        self.change(members.plain(user, present=True), by, **fields or {"via_join_request": True})
+
+    @locked
+    def add_bot(self, by: Json, *, notice_first: bool = False) -> None:
+        """As a plain member. Its new status and the notice of it come in either order."""
+        self.join(self.world.bot, by=by)
+        if notice_first:
+            *_, status, notice = self.world.updates.queue
+            status["message"] = notice.pop("message")
+            notice["my_chat_member"] = status.pop("my_chat_member")
 
     @locked
     def comment(self, user: Json, text: str, post: Json) -> Json:
@@ -217,7 +236,7 @@ class Chat:
         return member
 
     @locked
-    def change(self, new: Json, by: Json | None = None) -> None:
+    def change(self, /, new: Json, by: Json | None = None, **fields: object) -> None:
         """Record a ChatMember and report the change, as the owner's unless `by` is given."""
         user = new["user"]
         old = self.member(user)
@@ -226,7 +245,7 @@ class Chat:
         if new == old:
             return
         event = {"chat": self.info, "from": by or self._owner(), "date": self.world.now()}
-        event |= {"old_chat_member": old, "new_chat_member": new}
+        event |= {"old_chat_member": old, "new_chat_member": new} | fields
         if user["id"] == self.world.bot["id"]:
             self.world.updates.emit("my_chat_member", event)
         elif self.status(self.world.bot) == "administrator":

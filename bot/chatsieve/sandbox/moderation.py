@@ -124,10 +124,12 @@ def unban_channel(chat: Chat, params: Json) -> bool:
 
 
 def approve(chat: Chat, params: Json) -> bool:
+    if not chat.member(chat.world.bot).get("can_invite_users"):
+        raise bad_request("CHAT_ADMIN_REQUIRED")
     if params["user_id"] not in chat.applicants:
         raise bad_request("HIDE_REQUESTER_MISSING")
-    chat.applicants.remove(params["user_id"])
-    return _apply(chat, members.plain(chat.world.users[params["user_id"]], present=True))
+    chat.approve(chat.world.users[params["user_id"]], chat.world.bot)
+    return True
 
 
 def delete_reactions(chat: Chat, params: Json) -> bool:

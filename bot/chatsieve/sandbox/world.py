@@ -34,6 +34,7 @@ class Telegram(State):
         id: int | None = None,
         linked_channel: Json | None = None,
         bot_rights: Collection[str] | None = members.DEFAULT_RIGHTS,
+        with_bot: bool = True,
     ) -> Chat:
         """Create a group and add the bot, as a plain member if `bot_rights` is None."""
         id = id or (-self.next_id() if kind == "group" else self.next_channel_id())
@@ -42,6 +43,8 @@ class Telegram(State):
             chat = Chat(self, self.chats, info, linked_channel)
             self.users[owner["id"]] = owner
             chat.roster[owner["id"]] = members.creator(owner)
+            if not with_bot:
+                return chat
             if bot_rights is None:
                 chat.demote(self.bot)
             else:

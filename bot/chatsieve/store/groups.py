@@ -49,6 +49,21 @@ class Group(NamedTuple):
     adverts: bool = False
     leeway: float = 0
     sampled: int = 0
+    may_invite: bool | None = None  # None until Telegram has said
+
+    @property
+    def is_new(self) -> bool:
+        """Whether no update of it has been let in yet."""
+        return not (self.since or self.offer_due)
+
+    @property
+    def misses_requests(self) -> bool:
+        """Telegram tells of join requests only those who may add members."""
+        return bool(self.requests) and self.may_invite is not None and not self.may_invite
+
+    @property
+    def rights_to_ask_for(self) -> list[str]:
+        return self.lacking.split() + (["invite"] if self.misses_requests else [])
 
     @property
     def is_basic(self) -> bool:
@@ -116,6 +131,24 @@ def update(db: Store, chat: int, **fields: object) -> None:
     assert fields.keys() <= set(Group._fields)
     columns = ", ".join(f"{name} = ?" for name in fields)
     db.conn.execute(f"UPDATE groups SET {columns} WHERE chat = ?", (*fields.values(), chat))
+
+
+def was_served(db: Store, group: Group) -> bool:
+    """One that the bot left before it knew any admin was not."""
+    return not group.is_new and bool(group.present or admins(db, group.chat))
+
+
+def serves_any(db: Store) -> bool:
+    return any(was_served(db, group) for group in _select(db, "WHERE moved_to IS NULL"))
+
+
+def dismiss(db: Store, chat: int) -> None:
+    """Keep nothing of a stranger's group. One that was served before keeps its settings."""
+    if current(db, chat).is_new:
+        db.conn.execute("DELETE FROM groups WHERE ? IN (chat, moved_to)", (chat,))
+        set_admins(db, chat, [])
+    else:
+        update(db, chat, present=False)
 
 
 def everywhere(db: Store) -> list[Group]:

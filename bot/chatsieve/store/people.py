@@ -68,5 +68,5 @@ def note(db: Store, chat: int, who: Sender, now: float) -> None:
     db.conn.execute(
         """INSERT INTO arrivals (chat, id, name, username, time) VALUES (?, ?, ?3, ?4, ?)
         ON CONFLICT DO UPDATE SET name = ?3, username = ?4 WHERE (name, username) != (?3, ?4)""",
-        (chat, *who, now),
+        (chat, who.id, who.name, who.username, now),
     )

@@ -51,13 +51,18 @@ DASHBOARD = ngettext(
     "This link works once, for {count} minute. Do not pass it on.\n{link}",
     "This link works once, for {count} minutes. Do not pass it on.\n{link}",
 )
+PRIVATE = _("This bot is private, so I am leaving. Its operator can allow this group.")
 NOTICE = _("Admins: the spam filter has something for you to review.")
 OPEN_PRIVATELY = _("Open in private")
 FOR_ADMINS = _("Members should not see that, so I will show it in private.")
 LACKING = _("I cannot protect this group fully yet. Please make me an admin with {rights}.")
 LACKING_IN = _("I cannot protect {group} fully yet. Please make me an admin there with {rights}.")
 REPORTED = _("Thank you for the report.")
-RIGHTS = {"delete": _("the right to delete messages"), "restrict": _("the right to ban users")}
+RIGHTS = {
+    "delete": _("the right to delete messages"),
+    "restrict": _("the right to ban users"),
+    "invite": _("the right to add members"),
+}
 AND = _("{first} and {second}")
 TRUSTED = _("I trust them from now on.")
 UNTRUSTED = _("I do not trust them until an admin sends /trust.")

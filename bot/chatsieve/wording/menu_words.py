@@ -61,6 +61,9 @@ SOURCES = {
         "flagged ones, to {host}."
     ),
 }
+MISSES_REQUESTS = _(
+    "⚠️ I cannot see or approve join requests until an admin gives me the right to add members."
+)
 CHOSEN = _("✓ {choice}")
 CARDS_TO = {
     "admins": _("each admin who has started me"),

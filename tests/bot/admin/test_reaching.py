@@ -132,7 +132,7 @@ async def test_start_is_three_lines_and_a_button_that_asks_for_the_rights(scene)
     (button,) = buttons(greeting)
     assert len(words(greeting).splitlines()) == 3
     assert "startgroup=" in button["url"] and button["url"].endswith(
-        "delete_messages+restrict_members"
+        "delete_messages+restrict_members+invite_users"
     )
 
 

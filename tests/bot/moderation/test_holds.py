@@ -250,6 +250,7 @@ async def test_a_join_request_is_approved_only_after_the_check(guarded, choice, 
 
 
 async def test_a_failed_check_leaves_the_request_to_the_admins(guarded):
+    await guarded.grant("can_delete_messages", "can_restrict_members", "can_invite_users")
     await guarded.choose("Check and approve")
     guarded.group.ask_to_join(user := guarded.user())
     await guarded.settle()

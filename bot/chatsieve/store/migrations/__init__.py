@@ -6,6 +6,7 @@ from chatsieve.store.migrations.eighth import index_the_inbox_by_chat
 from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
 from chatsieve.store.migrations.fourth import add_holds
+from chatsieve.store.migrations.invite_right import add_invite_right
 from chatsieve.store.migrations.second import name_fields_and_bots
 from chatsieve.store.migrations.seventh import add_languages_and_samples
 from chatsieve.store.migrations.sixth import add_links_and_listeners
@@ -21,5 +22,6 @@ for migration in (
     add_links_and_listeners,
     add_languages_and_samples,
     index_the_inbox_by_chat,
+    add_invite_right,
 ):
     MIGRATIONS()(migration)

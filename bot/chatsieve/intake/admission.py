@@ -1,0 +1,138 @@
+"""Which groups the bot serves. It leaves any other, and keeps nothing of it."""
+
+import json
+from collections import deque
+from collections.abc import Collection
+
+from chatsieve.botapi.post import PLACEHOLDERS, Json
+from chatsieve.botapi.statuses import adder_of, is_removal
+from chatsieve.botapi.text import Text
+from chatsieve.core import Core
+from chatsieve.moderation.admins import Admins
+from chatsieve.store import groups, members, replies, rules, updates
+from chatsieve.store.groups import Group
+from chatsieve.wording import command_words, languages
+
+MOST_REMEMBERED = 1_000
+MOST_READ_AHEAD = 10
+
+
+class Admission:
+    def __init__(self, core: Core, admins: Admins, listed: Collection[int]) -> None:
+        """With none `listed`, the first group is served, and its admins may bring others."""
+        self._core = core
+        self._db = core.db
+        self._admins = admins
+        self._listed = listed
+        # Nothing is stored of a group while its first update waits for the list of admins.
+        self._entering: set[int] = set()
+        self._turned_away: deque[int] = deque(maxlen=MOST_REMEMBERED)
+
+    def admits(self, event: Json, received: float, bot: int) -> bool:
+        """Whether the event's group is served. If not, the bot says so there, and leaves.
+
+        Raises AdminListNeeded.
+        """
+        db, chat = self._db, event["chat"]["id"]
+        if self._is_allowed(chat):
+            self._entering.discard(chat)
+            return True
+        if is_removal(event, bot) or "migrate_to_chat_id" in event:
+            replies.drop_all(db, chat)
+            groups.dismiss(db, chat)
+            return False
+        adder, is_leaving = adder_of(event, bot), replies.has_farewell(db, chat)
+        if not adder and (is_leaving or chat in self._turned_away):
+            return False
+        if self._may_enter(event, adder or self._adder_before_upgrade(event, bot), received):
+            self._entering.add(chat)
+            if is_leaving:
+                replies.drop_all(db, chat)
+            return True
+        groups.dismiss(db, chat)
+        if not is_leaving:
+            self._turn_away(chat, adder or {})
+        return False
+
+    def _is_allowed(self, chat: int) -> bool:
+        if chat in self._listed:
+            return True
+        if not (group := groups.find(self._db, chat)):
+            return False
+        if self._listed:
+            return group.chat in self._as_they_are_now(self._listed)
+        return groups.was_served(self._db, group)
+
+    def _as_they_are_now(self, chats: Collection[int]) -> set[int]:
+        return {groups.current(self._db, chat).chat for chat in chats}
+
+    def _adder_before_upgrade(self, event: Json, bot: int) -> Json | None:
+        """Giving the bot its rights can upgrade a group, and the new chat may be handled first."""
+        earlier_id = event.get("migrate_from_chat_id", 0)
+        for row in updates.waiting(self._db, earlier_id, 0, MOST_READ_AHEAD):
+            if adder := adder_of(json.loads(row.body).get("my_chat_member", {}), bot):
+                return adder
+        return None
+
+    def _may_enter(self, event: Json, adder: Json | None, received: float) -> bool:
+        db, chat = self._db, event["chat"]["id"]
+        earlier_id = event.get("migrate_from_chat_id", chat)
+        if self._is_allowed(earlier_id):
+            return True
+        if not self._listed:
+            self._entering &= updates.chats_waiting(db).keys()
+            if (
+                not (self._entering or groups.serves_any(db))
+                or {chat, earlier_id} & self._as_they_are_now(self._entering)
+                or self._was_imported(earlier_id)
+                or self._is_vouched_for(event, adder, received)
+            ):
+                return True
+        for group in groups.everywhere(db) if not Group(chat).is_basic else ():
+            if group.is_basic and self._is_allowed(group.chat):  # It may just have become this one.
+                self._admins.require(group.chat, since=received)
+        return False
+
+    def _was_imported(self, chat: int) -> bool:
+        """Only the operator can have given anything to a group that was never served."""
+        return bool(
+            self._core.engine.size(chat)
+            or rules.in_force(self._db, Group(chat))
+            or members.trusted(self._db, chat)
+        )
+
+    def _is_vouched_for(self, event: Json, adder: Json | None, received: float) -> bool:
+        db, chat = self._db, event["chat"]["id"]
+        for other in updates.chats_waiting(db):  # Their news may make someone an admin.
+            is_changing = self._is_allowed(other) and updates.is_waiting(db, other, "chat_member")
+            if is_changing or other in self._entering:
+                self._admins.require(other, since=received)
+                self._admins.require(groups.current(db, other).chat, since=received)
+        if adder and adder["id"] not in PLACEHOLDERS:
+            return self._is_our_admin(adder["id"], received)
+        if "migrate_from_chat_id" in event or not self._admins.require(chat, since=received):
+            return False
+        people = [each for each in groups.admins(db, chat) if not each.is_bot]
+        if not adder:  # The bot was there before this database, or the news of it has expired.
+            return any(self._is_our_admin(each.id, received) for each in people)
+        # Anyone can make one of our admins an admin of theirs, so each suspect must be ours.
+        suspects = [each.id for each in people if each.anonymous]
+        return bool(suspects) and all(self._is_our_admin(each, received) for each in suspects)
+
+    def _is_our_admin(self, person: int, received: float) -> bool:
+        db, entering = self._db, self._as_they_are_now(self._entering)
+        for group in groups.administered_by(db, person):
+            is_served = group.chat in entering or groups.was_served(db, group)
+            is_known = is_served and self._admins.require(group.chat, since=received)
+            if is_known and groups.admin(db, group.chat, person):
+                return True
+        # Or whoever tried the bot in one group, and removed it, could take it to no other.
+        is_idle = not any(groups.was_served(db, each) for each in groups.everywhere(db))
+        return is_idle and groups.has_left_one_of(db, person)
+
+    def _turn_away(self, chat: int, adder: Json) -> None:
+        self._turned_away.append(chat)
+        replies.drop_all(self._db, chat)
+        with languages.speaking(languages.closest(adder.get("language_code", ""))):
+            params = Text(command_words.PRIVATE()).params()
+        self._core.queue("say", chat, params=params, is_farewell=True)
