@@ -1,5 +1,7 @@
 """Which groups are served when the operator has named none."""
 
+import shutil
+
 import pytest
 
 from chatsieve import settings
@@ -11,6 +13,7 @@ from chatsieve.sandbox.rig import Rig
 from chatsieve.store import groups, tables
 from chatsieve_model.records import Example, Message
 from tests.examples import ADVERT, QUESTION
+from tests.formats.world import FORMATS, restored
 from tests.scene import Scene, all_said, start_command
 
 HIDDEN = {*members.DEFAULT_RIGHTS, "is_anonymous"}
@@ -204,3 +207,17 @@ async def test_groups_stay_served_after_any_is_unset_until_they_are_forgotten(tr
         forgetting.forget_chat(scene.core, other.id)
         other.post(scene.member, QUESTION)
         assert not await is_served(scene, other)
+
+
+@pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.stem)
+async def test_the_groups_of_an_older_release_stay_served(released, db_path):
+    scene = Scene(shutil.copy(released, db_path), restored(released, 600), chats=())
+    await Rig.__aenter__(scene)
+    served = [scene.telegram.chats[group.chat] for group in groups.everywhere(scene.core.db)]
+    for group in served:
+        await scene.say(scene.user(), QUESTION, chat=group)
+    theirs = scene.telegram.group("Theirs", scene.user())
+    await scene.settle()
+    assert served
+    assert [call.params["chat_id"] for call in scene.telegram.calls_to("leaveChat")] == [theirs.id]
+    await scene.__aexit__(None)
