@@ -1,12 +1,13 @@
 """What every operation needs, whether a chat command, the command line or the web calls it."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from os import PathLike
+from pathlib import Path
 
 from chatsieve.botapi.post import Json
+from chatsieve.clock import Clock
 from chatsieve.store import speakers, tasks
 from chatsieve.store.connection import Store
 from chatsieve.store.evidence import Source
@@ -37,9 +38,11 @@ class Core:
         *,
         starter: bool = True,
         budget: Budget | None = None,
-        clock: Callable[[], float] = time.time,
+        clock: Callable[[], float] | None = None,
+        trust_clock: bool = True,
         create: bool = True,
     ) -> None:
+        """`clock` replaces the machine's. `trust_clock` says that it is Telegram's as well."""
         self.db = Store(path, create=create, accept_empty=False)
         try:
             self.engine = Engine(self.db, MIGRATIONS, use_starter=starter)
@@ -47,12 +50,22 @@ class Core:
             self.db.close()
             raise
         self.budget = budget or Budget()
-        self.now = clock
+        note = self.db.path and Path(f"{self.db.path}.clock")
+        self.clock = Clock(note, self._restamp, clock, trusted=bool(clock and trust_clock))
+        self.now = self.clock.now
+        self._guessed: set[int] = set()  # Incidents whose sanction a doubtful clock has dated
         self.new_groups: dict[str, object] = {}  # Their settings. Under `attach`, admins must ask.
         self.sources: dict[str, str] = {}  # The optional lookups that work, and their hosts
         self.llm_cap = 0
         self.dashboard: str | None = None  # Its address, if it is being served
         self.events: Counter[str] = Counter()  # Since this process started
+
+    def _restamp(self, step: float) -> None:
+        """Before the clock is set, so that waits and mutes keep their lengths."""
+        with self.db.writing():
+            tasks.move_mutes(self.db, self._guessed, step)
+            if step < 0:
+                tasks.hasten(self.db, -step)
 
     def may_ask(self, group: Group, source: Source) -> bool:
         """Whether the operator offers it, and the group's admins have it on."""
@@ -65,6 +78,11 @@ class Core:
     def queue(
         self, kind: tasks.Kind, chat: int, incident: int | None = None, **payload: object
     ) -> None:
+        if kind == "sanction" and incident:
+            if self.clock.is_exact:
+                self._guessed.clear()
+            else:
+                self._guessed.add(incident)
         tasks.add(self.db, self.now(), kind, chat, payload, incident)
 
     def say(self, chat: int, params: Json, *, seconds: int = 0) -> None:

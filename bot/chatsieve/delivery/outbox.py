@@ -8,10 +8,12 @@ from typing import get_args
 from telegram.error import ChatMigrated
 
 from chatsieve.botapi.api import Api, ApiBusy, ApiRejected
+from chatsieve.clock import TOLERANCE_SECONDS
 from chatsieve.core import Core
 from chatsieve.delivery import approving, deleting, sanctions
 from chatsieve.delivery.asking import Asking
 from chatsieve.delivery.sending import Sending
+from chatsieve.delivery.timing import Timed
 from chatsieve.jobs import Jobs
 from chatsieve.moderation import steps
 from chatsieve.moderation.supergroups import carry_over
@@ -34,66 +36,78 @@ class Outbox:
         self, core: Core, api: Api, jobs: Jobs, asking: Asking, *, exclusive: bool
     ) -> None:
         self._core = core
-        self._api = api
+        self._api = Timed(api, core.clock)
+        self._steady = core.clock.steady
         self._jobs = jobs
         self._asking = asking
-        self._sending = Sending(core, api, exclusive=exclusive)
+        self._sending = Sending(core, self._api, exclusive=exclusive)
         self._slots = {lane: Slots(CALLS_AT_ONCE, PATIENCE_SECONDS) for lane in get_args(Lane)} | {
             lane: Slots(count) for lane, count in LOOKUPS_AT_ONCE.items()
         }
-        self._paused: dict[tuple[Lane, int], float] = {}
-        self._newest_seen = 0
+        self._paused: dict[tuple[Lane, int], float] = {}  # These and the alarm: by `_steady`
         self._alarm = inf
+        self._newest_seen = 0
+        self._offset: float | None = None  # Of the clock, when the tasks were last looked over
 
     def wake(self) -> float | None:
         """Start each lane that has work due. Returns the seconds until the next one has."""
-        now, self._alarm = self._core.now(), inf
+        now, self._alarm = self._steady(), inf
         self._paused = {key: until for key, until in self._paused.items() if until > now}
         return self._start(tasks.lanes(self._core.db))
 
     def nudge(self) -> None:
         """As `wake`, for new tasks alone. With a thousand lanes, that is far less work."""
+        offset = self._core.now() - self._steady()
+        if self._offset is None or abs(offset - self._offset) > TOLERANCE_SECONDS:
+            self._offset = offset
+            self._jobs.start("clock", self._follow_the_clock)
         seen, self._newest_seen = self._newest_seen, tasks.newest(self._core.db)
         if self._newest_seen > seen:
             self._start(tasks.lanes(self._core.db, seen))
 
+    async def _follow_the_clock(self) -> None:
+        """At the start, and whenever it has been set."""
+        tasks.release_far_off(self._core.db, self._core.now())
+        self.wake()
+
+    def _wait(self, lane: Lane, chat: int, due: float) -> float:
+        return max(due - self._core.now(), self._paused.get((lane, chat), -inf) - self._steady())
+
     def _start(self, lanes: list[tuple[Lane, int, float]]) -> float | None:
-        now, later = self._core.now(), []
+        later = []
         for lane, chat, due in lanes:
-            if (time := max(due, self._paused.get((lane, chat), 0))) > now:
-                later.append(time)
+            if (seconds := self._wait(lane, chat, due)) > 0:
+                later.append(seconds)
             else:
                 self._jobs.start((lane, chat), partial(self._work, lane, chat))
         if later:
             self._set_alarm(min(later))
-        return min(later) - now if later else None
+        return min(later, default=None)
 
-    def _set_alarm(self, time: float) -> None:
+    def _set_alarm(self, seconds: float) -> None:
         async def ring() -> None:
             self.wake()
 
-        if time < self._alarm:
+        if (time := self._steady() + seconds) < self._alarm:
             self._alarm = time
-            self._jobs.start_later("outbox", time - self._core.now(), ring)
+            self._jobs.start_later("outbox", seconds, ring)
 
     async def _work(self, lane: Lane, chat: int) -> None:
         core, most = self._core, DELETIONS_A_CALL if lane == "delete" else 1
-        while self._paused.get((lane, chat), 0) <= core.now():
-            if tasks.next_due(core.db, lane, chat) > core.now():  # An empty turn would look quick.
-                break
+        # Asked before the turn too, since an empty turn would look quick.
+        while self._wait(lane, chat, tasks.next_due(core.db, lane, chat)) <= 0:
             async with self._slots[lane].turn(chat):
                 if not (batch := tasks.due(core.db, lane, chat, core.now(), most)):
                     break
                 await self._attempt(batch)
             self.nudge()  # What is done may have made work for another lane.
-        due = tasks.next_due(core.db, lane, chat)
-        self._set_alarm(max(due, self._paused.get((lane, chat), 0)))
+        self._set_alarm(self._wait(lane, chat, tasks.next_due(core.db, lane, chat)))
 
     async def _attempt(self, batch: list[Task]) -> None:
         core, first = self._core, batch[0]
         try:
             if pause := await self._perform(batch):
-                self._paused[first.lane, first.chat] = core.now() + pause
+                self._paused[first.lane, first.chat] = self._steady() + pause
         except ApiBusy as busy:
             self._postpone(batch, busy)
         except ChatMigrated as moved:
@@ -139,7 +153,7 @@ class Outbox:
         )
         core.events["retry"] += 1
         # The lane rests only briefly, so that one call which always fails cannot block it.
-        self._paused[first.lane, first.chat] = core.now() + (busy.retry_after or min(pause, 1))
+        self._paused[first.lane, first.chat] = self._steady() + (busy.retry_after or min(pause, 1))
         with core.db.writing():
             tasks.postpone(core.db, batch, core.now() + pause)
             for task in batch:

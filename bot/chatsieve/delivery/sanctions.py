@@ -11,8 +11,11 @@ from chatsieve.admin.request import BRIEF_SECONDS
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json, Sender, to_json
 from chatsieve.botapi.text import fill, quoted
+from chatsieve.clock import TOLERANCE_SECONDS
 from chatsieve.core import Core
 from chatsieve.delivery.finishing import finishing
+from chatsieve.delivery.timing import Timed, ask_the_time
+from chatsieve.judging.policy import MUTE_SECONDS
 from chatsieve.moderation import trust
 from chatsieve.store import incidents, members, tasks
 from chatsieve.store.groups import Group, Sanction
@@ -26,17 +29,21 @@ log = logging.getLogger(__name__)
 SHORTEST_MUTE_SECONDS = 120
 
 
-async def reconcile(core: Core, api: Api, task: Task) -> None:
+async def reconcile(core: Core, api: Timed, task: Task) -> None:
     db, chat, who = core.db, task.chat, task.payload["member"]
     actual: Json = {}
     if who > 0:
         with suppress(ApiRejected):
             actual = await api.call("getChatMember", chat_id=chat, user_id=who)
+    if not core.clock.is_exact and _needs_a_date(core, chat, who):
+        await ask_the_time(core, api, chat)
     held = members.get(db, chat, who)
     if not held.name and (cause := incidents.get(db, task.incident)):
         held = held._replace(name=cause.sender.name)
     before = held
     owed, until = incidents.owed_sanction(db, chat, who, core.now() + SHORTEST_MUTE_SECONDS)
+    if owed == "mute" and until > (latest := core.now() + MUTE_SECONDS) + 2 * TOLERANCE_SECONDS:
+        tasks.cap_mutes(db, chat, who, until := latest)  # Another process's clock was fast.
     if _is_an_admins(actual, held):
         if not _goes_further(owed, actual):
             with db.writing():
@@ -68,6 +75,12 @@ async def reconcile(core: Core, api: Api, task: Task) -> None:
             incident.note_sanction("lift" if owed == "none" else owed, failure)
         if owed == "mute" and held.restriction:  # When ours ends, Telegram lifts everything.
             tasks.add(db, until - SHORTEST_MUTE_SECONDS / 2, "sanction", chat, {"member": who})
+
+
+def _needs_a_date(core: Core, chat: int, who: int) -> bool:
+    """Even a mute that seems over does, since the clock may be fast."""
+    owed, _ = incidents.owed_sanction(core.db, chat, who, 0)
+    return owed == "mute" or (owed == "none" and bool(members.get(core.db, chat, who).restriction))
 
 
 async def unban(core: Core, api: Api, task: Task) -> None:

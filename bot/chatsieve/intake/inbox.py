@@ -38,6 +38,7 @@ LONGEST_REST_SECONDS = 0.25
 CATCH_UP_SECONDS = 0.15
 REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
 MOST_UNSTORED = 10_000
+LAST_DATE = 2**32
 
 
 class Inbox:
@@ -46,6 +47,7 @@ class Inbox:
     ) -> None:
         self._core = core
         self._db = core.db
+        self.clock = core.clock
         self._router = router
         self._jobs = jobs
         self._on_progress = on_progress
@@ -58,6 +60,7 @@ class Inbox:
 
     def accept(self, batch: list[Json]) -> None:
         """Store updates. Once this returns, they may be acknowledged."""
+        self._tell_the_clock(batch)
         rows, self._parsed = [], {}
         for update in batch:
             number, chat = update.get("update_id"), self._router.chat_of(update)
@@ -67,9 +70,14 @@ class Inbox:
         self._last_chats = [chat for _, chat, _ in rows]
         if rows:
             with self._db.writing():
-                updates.add(self._db, time.time(), rows)
+                updates.add(self._db, rows)
         self._core.events["update"] += len(batch)
         self.wake()
+
+    def _tell_the_clock(self, batch: list[Json]) -> None:
+        if dates := [date for update in batch if (date := _date_of(update))]:
+            newest, is_recent = max(dates)
+            self.clock.hear(newest, is_recent=is_recent)
 
     def put_off_a_flood(self, is_behind: bool) -> None:
         """While Telegram has more, others' updates may be behind those of a chat that floods."""
@@ -98,7 +106,7 @@ class Inbox:
         self._store()
 
     def backlog(self) -> tuple[int, float]:
-        return updates.backlog(self._db, time.time())
+        return updates.backlog(self._db)
 
     def wake(self) -> None:
         self._jobs.start("inbox", self._work)
@@ -165,9 +173,10 @@ class Inbox:
 
     def _handle(self, row: Waiting) -> bool:
         """Returns whether it is done."""
+        received = row.time if row.time <= updates.stamp() else 0  # By an earlier run's clock
         try:
             with self._db.savepoint():
-                self._router.handle(self._parsed.get(row.body) or json.loads(row.body), row.time)
+                self._router.handle(self._parsed.get(row.body) or json.loads(row.body), received)
         except AdminListNeeded as needed:
             self._waiting_chats.add(row.chat)
             self._jobs.start(("admins", row.chat), partial(self._fetch, row.chat, needed, 0))
@@ -175,7 +184,7 @@ class Inbox:
         except Exception as error:
             if isinstance(error, sqlite3.OperationalError) or is_damage(error):
                 raise  # The disk's fault, not the update's
-            updates.set_aside(self._db, row)
+            updates.set_aside(self._db, row, self._core.now())
             self._core.engine.clear_caches()
             self._core.events["set_aside"] += 1
             log.error("Set aside update %d, which cannot be handled: %.200r", row.update_id, error)
@@ -195,3 +204,14 @@ class Inbox:
                 return
         self._waiting_chats.discard(chat)
         self.wake()
+
+
+def _date_of(update: Json) -> tuple[int, bool] | None:
+    """With whether it is the update's own. An edit or a press may be about a message of any age."""
+    for kind, event in update.items():
+        match event:
+            case {"edit_date": int(date)} | {"message": {"date": int(date)}} if date < LAST_DATE:
+                return date, False
+            case {"date": int(date)} if 0 < date < LAST_DATE:
+                return date, not kind.startswith("edited_")
+    return None

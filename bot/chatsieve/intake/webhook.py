@@ -34,7 +34,7 @@ class Webhook:
     def receive(self, update: Json) -> None:
         """Store an update. Once this returns, it may be acknowledged."""
         self._inbox.accept([update])
-        self._last_received = time.time()
+        self._last_received = self._inbox.clock.now()
         self.health.note_success()
 
     async def run(self) -> None:
@@ -51,9 +51,7 @@ class Webhook:
                     raise ApiRejected(
                         "something else changed the webhook. Is another copy running?"
                     )
-                if (failure := webhook_failure(info)) and info[
-                    "last_error_date"
-                ] >= self._last_received:
+                if failure := self._failure(info):
                     raise ApiRejected(f"Telegram cannot reach the webhook: {failure}")
                 self.health.note_success()
             except FAILURES as error:
@@ -64,6 +62,12 @@ class Webhook:
                 )
             else:
                 await asyncio.sleep(CHECK_SECONDS)
+
+    def _failure(self, info: Json) -> str | None:
+        if (date := info.get("last_error_date", 0)) < self._last_received:
+            return None
+        by_this_machine = date - self._inbox.clock.now() + time.time()
+        return webhook_failure(info | {"last_error_date": by_this_machine})
 
     async def _set(self) -> None:
         await self._api.call(

@@ -6,7 +6,7 @@ newer list raises AdminListNeeded, and is run again once the list has been fetch
 
 import asyncio
 import logging
-import time
+from math import inf
 from typing import NamedTuple
 
 from telegram.error import ChatMigrated
@@ -37,16 +37,17 @@ class AdminListNeeded(Exception):
 
 
 class _Fetch(NamedTuple):
-    asked: float  # By the system's clock, as updates' arrivals are
-    answered: float
+    asked: float  # By `updates.stamp`, as arrivals are
+    answered: float  # By the steady clock
     known: bool
-    resting_until: float = 0
+    resting_until: float = -inf
 
 
 class Admins:
     def __init__(self, core: Core, api: Api) -> None:
         self._core = core
         self._api = api
+        self._steady = core.clock.steady
         self._fetched: dict[int, _Fetch] = {}
         self._provoked: dict[int, _Fetch] = {}
         self._details_due: dict[int, float] = {}
@@ -55,7 +56,7 @@ class Admins:
 
     def require(self, chat: int, max_age: float = MAX_AGE_SECONDS, since: float = 0) -> bool:
         """Whether Telegram gave a list. Raises AdminListNeeded unless it is that young."""
-        fetch, now = self._fetched.get(chat), self._core.now()
+        fetch, now = self._fetched.get(chat), self._steady()
         is_old = not fetch or fetch.asked < since or now - fetch.answered > max_age
         if not fetch or (is_old and now >= fetch.resting_until):
             raise AdminListNeeded(chat, since)
@@ -66,7 +67,7 @@ class Admins:
     def require_for(self, chat: int, actor: int, received: float) -> bool:
         """As it is now, if the actor seems an admin. Others get that once a minute in all."""
         if not groups.is_staff(self._core.db, groups.current(self._core.db, chat), actor):
-            last, now = self._provoked.get(chat), self._core.now()
+            last, now = self._provoked.get(chat), self._steady()
             if not last or now - last.answered > MAX_AGE_SECONDS:
                 last = self._provoked[chat] = _Fetch(received, now, False)
             received = last.asked
@@ -80,12 +81,12 @@ class Admins:
     def make_do(self, chat: int, seconds: float) -> bool:
         """Go by the stored list while Telegram will give no other. False if there is none."""
         if known := bool(groups.admins(self._core.db, chat)):
-            self._fetched[chat] = _Fetch(0, 0, known, self._core.now() + seconds)
+            self._fetched[chat] = _Fetch(0, -inf, known, self._steady() + seconds)
         return known
 
     async def fetch(self, chat: int, since: float = 0) -> bool:
         """Returns whether Telegram gave a list. Raises ApiBusy if it cannot answer now."""
-        core, asked = self._core, max(time.time(), since)
+        core, asked = self._core, max(updates.stamp(), since)
         listed: list[Json] = []
         try:
             async with self._slots.turn(chat):
@@ -103,7 +104,7 @@ class Admins:
             if error.is_unreachable and groups.current(core.db, chat).present:
                 with core.db.writing():
                     membership.note_removal(core, chat)
-        self._fetched[chat] = _Fetch(asked, core.now(), bool(listed))
+        self._fetched[chat] = _Fetch(asked, self._steady(), bool(listed))
         return bool(listed)
 
     def _store(self, group: Group, listed: list[Json], details: Json) -> None:
@@ -124,7 +125,7 @@ class Admins:
 
     async def _details(self, chat: int) -> Json:
         """Only the linked channel is wanted of them, and that is not worth waiting for."""
-        if (now := self._core.now()) < self._details_due.get(chat, 0):
+        if (now := self._steady()) < self._details_due.get(chat, 0):
             return {}
         self._details_due[chat] = now + MAX_AGE_SECONDS
         try:

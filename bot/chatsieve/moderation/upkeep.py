@@ -21,31 +21,43 @@ class Upkeep:
         self._core = core
         self._started = -float("inf")
         self._day = self._trimmed = 0
+        self._awaits_the_time = False
 
     @property
     def due(self) -> bool:
-        return self._core.now() - self._started >= INTERVAL_SECONDS
+        clock = self._core.clock
+        is_time = clock.steady() - self._started >= INTERVAL_SECONDS
+        return is_time or (self._awaits_the_time and clock.is_reached)
 
     def steps(self) -> Iterator[None]:
         """Yields every few milliseconds, with no transaction open."""
-        self._started = self._core.now()
+        clock = self._core.clock
+        self._started, self._awaits_the_time = clock.steady(), False
+        for _ in self._dated_steps() if clock.is_reached else ():
+            yield
+            if not clock.is_reached:
+                break
+        self._awaits_the_time = not clock.is_reached
+        if self._trimmed != (hour := int(self._core.now() // 3600)):
+            self._trimmed = hour
+            yield from tables.trimming(self._core.db)
+        if self._core.new_groups:
+            self._offer_checks()
+        yield from self._core.engine.calibrating()
+
+    def _dated_steps(self) -> Iterator[None]:
+        now = self._core.now()
         yield from self._mature()
-        today = int(self._started // DAY)
-        yield from tables.expiring(self._core.db, self._started, thorough=self._day != today)
+        today = int(now // DAY)
+        yield from tables.expiring(self._core.db, now, thorough=self._day != today)
         for group in groups.everywhere(self._core.db) if self._day != today else ():
             if group.leeway or group.sampled:  # Samples expire, and senders prove to be spammers.
                 sampling.renew(self._core, group.chat)
                 yield
         self._day = today
-        if self._trimmed != (hour := int(self._started // 3600)):
-            self._trimmed = hour
-            yield from tables.trimming(self._core.db)
         self._clear_notices()
         with self._core.db.writing():
             daily.send_due(self._core)
-        if self._core.new_groups:
-            self._offer_checks()
-        yield from self._core.engine.calibrating()
 
     def _mature(self) -> Iterator[None]:
         core = self._core

@@ -19,7 +19,6 @@ def _digest(secret: str) -> bytes:
 
 def issue(db: Store, kind: Kind, user: int, now: float) -> str:
     secret = secrets.token_urlsafe(24)
-    db.conn.execute("DELETE FROM logins WHERE expires < ?", (now,))
     row = (_digest(secret), kind, user, now + SECONDS[kind])
     db.conn.execute("INSERT INTO logins VALUES (?, ?, ?, ?)", row)
     return secret

@@ -44,7 +44,7 @@ TABLES = (
         "time < :time AND id NOT IN (SELECT id FROM admins)",
         INCIDENT_DAYS,
     ),
-    Table("logins", "no chat", "holder = :id"),
+    Table("logins", "no chat", "holder = :id", "expires < :time", 1),
     Table(
         "members",
         "move",

@@ -1,6 +1,7 @@
 """Calls that are owed to Telegram. A task is stored with its cause, and outlives a crash."""
 
 import json
+from collections.abc import Iterable
 from math import inf
 from typing import Literal, NamedTuple, get_args
 
@@ -34,6 +35,9 @@ Lane = Literal["delete", "act", "send", Source]
 LOOKUPS: tuple[Source, ...] = get_args(Source)
 
 PATIENCE = 3  # A card waits for this many tries at its deletion or sanction.
+LONGEST_WAIT_SECONDS = 1_000  # More than any message stands before the bot deletes it
+# Such a task puts an admin's restriction back when the bot's mute ends, so Telegram's time rules.
+_ENDS_A_MUTE = "kind = 'sanction' AND incident IS NULL"
 
 _LANES: dict[Kind, Lane] = {
     "delete": "delete",
@@ -109,6 +113,30 @@ def alike(db: Store, task: Task, limit: int) -> list[Task]:
 def delay_alike(db: Store, task: Task, until: float) -> None:
     statement = f"UPDATE tasks SET due = ?1 WHERE due < ?1 AND {_ALIKE} AND {db.ours}"
     db.conn.execute(statement, (until, task.lane, task.chat, task.kind))
+
+
+def hasten(db: Store, seconds: float) -> None:
+    db.conn.execute(f"UPDATE tasks SET due = due - ? WHERE NOT ({_ENDS_A_MUTE})", (seconds,))
+
+
+def release_far_off(db: Store, now: float) -> None:
+    """They were dated by another clock than this one."""
+    far_off = _select(db, f"due > ? AND NOT ({_ENDS_A_MUTE})", now + LONGEST_WAIT_SECONDS)
+    db.conn.executemany("UPDATE tasks SET due = ? WHERE id = ?", [(now, at.id) for at in far_off])
+
+
+def move_mutes(db: Store, incidents: Iterable[int], seconds: float) -> None:
+    """Move the ends of these incidents' mutes, if Telegram has yet to be told of them."""
+    db.conn.executemany(
+        """UPDATE incidents SET until = until + ?1 WHERE id = ?2 AND sanction = 'mute'
+        AND EXISTS (SELECT 1 FROM tasks WHERE incident = ?2 AND kind = 'sanction')""",
+        [(seconds, incident) for incident in incidents],
+    )
+
+
+def cap_mutes(db: Store, chat: int, member: int, latest: float) -> None:
+    statement = "UPDATE incidents SET until = ?1 WHERE sender = ? AND +chat = ? AND until > ?1"
+    db.conn.execute(statement, (latest, member, chat))
 
 
 def drop_stale(db: Store, chat: int) -> None:

@@ -9,6 +9,7 @@ from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
 
 REMEMBERED = 10_000
+_EPOCH = time.time() - time.monotonic()
 
 
 class Waiting(NamedTuple):
@@ -19,8 +20,14 @@ class Waiting(NamedTuple):
     body: str
 
 
-def add(db: Store, now: float, arrivals: list[tuple[int, int, str]]) -> None:
+def stamp() -> float:
+    """Orders arrivals and the calls that they prompt. No setting of any clock moves it."""
+    return _EPOCH + time.monotonic()
+
+
+def add(db: Store, arrivals: list[tuple[int, int, str]]) -> None:
     """Each is an update's id, its chat and its JSON. One that is known is left out."""
+    now = stamp()
     db.conn.executemany(
         "INSERT OR IGNORE INTO inbox VALUES (NULL, ?, ?, ?, ?, 'waiting', ?, ?)",
         [(at, zlib.crc32(body.encode()), chat, now, body, db.bot) for at, chat, body in arrivals],
@@ -47,11 +54,11 @@ def is_waiting(db: Store, chat: int, kind: str) -> bool:
     return db.conn.execute(query, (chat, f"$.{kind}")).fetchone() is not None
 
 
-def backlog(db: Store, now: float) -> tuple[int, float]:
+def backlog(db: Store) -> tuple[int, float]:
     """How many updates are waiting, and for how many seconds the oldest has."""
     query = f"SELECT count(*), min(time) FROM inbox WHERE state = 'waiting' AND {db.ours}"
     count, oldest = db.conn.execute(query).fetchone()
-    return count, now - oldest if count else 0
+    return count, stamp() - oldest if count else 0
 
 
 def mark_done(db: Store, ids: list[int]) -> None:
@@ -63,8 +70,8 @@ def mark_done(db: Store, ids: list[int]) -> None:
     db.conn.execute("DELETE FROM inbox WHERE id < ? AND state = 'done'", (oldest_kept,))
 
 
-def set_aside(db: Store, update: Waiting) -> None:
-    db.conn.execute("UPDATE inbox SET state = 'set aside' WHERE id = ?", (update.id,))
+def set_aside(db: Store, update: Waiting, now: float) -> None:
+    db.conn.execute("UPDATE inbox SET state = 'set aside', time = ? WHERE id = ?", (now, update.id))
 
 
 def abandon_all(db: Store) -> None:
@@ -73,4 +80,4 @@ def abandon_all(db: Store) -> None:
 
 def add_recheck(db: Store, task: int, chat: int, asked: Json) -> None:
     """Its id is negative, as none of Telegram's is."""
-    add(db, time.time(), [(-task, chat, to_json({"recheck": asked | {"chat": chat}}))])
+    add(db, [(-task, chat, to_json({"recheck": asked | {"chat": chat}}))])
