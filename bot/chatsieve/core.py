@@ -49,6 +49,7 @@ class Core:
         except BaseException:
             self.db.close()
             raise
+        self.db.sync_each_commit(True)
         self.budget = budget or Budget()
         note = self.db.path and Path(f"{self.db.path}.clock")
         self.clock = Clock(note, self._restamp, clock, trusted=bool(clock and trust_clock))

@@ -67,6 +67,11 @@ def forget(config: Settings, user: int | None, chat: int | None, vacuum: bool) -
         f"Erased {counted(erased.labels, 'label')}, {counted(erased.messages, 'recent message')} "
         f"and {counted(erased.incidents, 'incident')}. Backups are not changed."
     )
+    if erased.copies:
+        whom = "the group" if chat else "them"
+        click.echo(f"These files beside the database still hold {whom}. Delete them to finish:")
+        for copy in erased.copies:
+            click.echo(f"  {terminal.printable(str(copy))}")
 
 
 @click.command()

@@ -47,6 +47,7 @@ class Inbox:
     ) -> None:
         self._core = core
         self._db = core.db
+        self._db.sync_each_commit(False)  # A running bot syncs once a batch.
         self.clock = core.clock
         self._router = router
         self._jobs = jobs
@@ -57,9 +58,12 @@ class Inbox:
         self._usage = Usage(half_life=2)
         self._unstored: deque[Json] = deque(maxlen=MOST_UNSTORED)
         self._parsed: dict[str, Json] = {}  # The last batch, to save reading it back
+        self._stored = self._synced = 0  # Batches
+        self._syncing = asyncio.Lock()
+        self._owes_an_answer = False
 
     def accept(self, batch: list[Json]) -> None:
-        """Store updates. Once this returns, they may be acknowledged."""
+        """Store updates. After `secure`, they may be acknowledged."""
         self._tell_the_clock(batch)
         rows, self._parsed = [], {}
         for update in batch:
@@ -71,8 +75,18 @@ class Inbox:
         if rows:
             with self._db.writing():
                 updates.add(self._db, rows)
+            self._stored += 1
         self._core.events["update"] += len(batch)
         self.wake()
+
+    async def secure(self) -> None:
+        """Wait until what was accepted would outlast a power cut. Callers share the syncs."""
+        wanted = self._stored
+        async with self._syncing:
+            if self._synced < wanted:
+                covered = self._stored
+                await asyncio.to_thread(self._db.sync)
+                self._synced = covered
 
     def _tell_the_clock(self, batch: list[Json]) -> None:
         if dates := [date for update in batch if (date := _date_of(update))]:
@@ -145,11 +159,15 @@ class Inbox:
             return 0
         try:
             with self._db.writing():  # Rows are read under the lock, so no other process has them.
-                return self._take_turns(firsts)
+                tried = self._take_turns(firsts)
         except sqlite3.Error as error:
             if not is_locked(error):
                 self._core.engine.clear_caches()
             raise
+        if self._owes_an_answer:  # Not in a thread, or the answer could leave first.
+            self._db.sync()
+            self._owes_an_answer = False
+        return tried
 
     def _take_turns(self, firsts: dict[int, int]) -> int:
         """By arrival, among the chats that have used about the least time."""
@@ -176,7 +194,9 @@ class Inbox:
         received = row.time if row.time <= updates.stamp() else 0  # By an earlier run's clock
         try:
             with self._db.savepoint():
-                self._router.handle(self._parsed.get(row.body) or json.loads(row.body), received)
+                update = self._parsed.get(row.body) or json.loads(row.body)
+                self._router.handle(update, received)
+            self._owes_an_answer |= _may_rule(update)
         except AdminListNeeded as needed:
             self._waiting_chats.add(row.chat)
             self._jobs.start(("admins", row.chat), partial(self._fetch, row.chat, needed, 0))
@@ -204,6 +224,13 @@ class Inbox:
                 return
         self._waiting_chats.discard(chat)
         self.wake()
+
+
+def _may_rule(update: Json) -> bool:
+    match update:
+        case {"message": {"text": str(text)}}:
+            return text.startswith("/")
+    return "callback_query" in update
 
 
 def _date_of(update: Json) -> tuple[int, bool] | None:

@@ -40,6 +40,7 @@ class Poller:
 
     async def poll(self, seconds: int) -> int:
         """Store one batch of updates, and return its size."""
+        await self._inbox.secure()  # The offset acknowledges the last batch.
         updates = await self._api.call(
             "getUpdates",
             seconds + 10,

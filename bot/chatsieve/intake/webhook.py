@@ -31,9 +31,10 @@ class Webhook:
     def is_telegram(self, secret: str) -> bool:
         return hmac.compare_digest(secret.encode(), self._secret.encode())
 
-    def receive(self, update: Json) -> None:
+    async def receive(self, update: Json) -> None:
         """Store an update. Once this returns, it may be acknowledged."""
         self._inbox.accept([update])
+        await self._inbox.secure()
         self._last_received = self._inbox.clock.now()
         self.health.note_success()
 

@@ -17,6 +17,7 @@ from chatsieve.maintenance import lookup_checks
 from chatsieve.maintenance.backups import inspected
 from chatsieve.settings import Settings
 from chatsieve.store import groups
+from chatsieve.store.connection import Store
 from chatsieve.transport import ProxyFailure, Transport
 from chatsieve.wording import command_words
 from chatsieve_model import Error
@@ -58,6 +59,11 @@ async def examine(config: Settings) -> AsyncIterator[Check]:
 
 def _database(path: Path, titles: dict[int, str]) -> Iterator[Check]:
     """Also adds the groups that the bot guards to `titles`."""
+    try:
+        Store.check_library()
+    except Error as error:
+        yield Check("SQLite", str(error))
+        return
     if not os.path.lexists(path):
         yield Check("Database", f"none yet at {path}. The first run makes it.", True)
         return

@@ -1,12 +1,13 @@
 """Erasing and unlearning all that is stored about a person or a group."""
 
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from chatsieve.botapi.post import NOBODY
 from chatsieve.core import Core
 from chatsieve.moderation import links
-from chatsieve.store import groups, incidents, tables
+from chatsieve.store import copies_on_disk, groups, incidents, tables
 from chatsieve_model import InputError
 
 
@@ -14,6 +15,7 @@ class Erased(NamedTuple):
     labels: int
     messages: int
     incidents: int
+    copies: list[Path]  # Of the database, beside it, from which nothing was erased
 
 
 def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
@@ -36,21 +38,25 @@ def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
             if incident.outcome.ruled_by == user:
                 incident.outcome = incident.outcome._replace(ruled_by=0, ruler="…")
             incidents.save(db, incident)
-    return _finish(core, labels, rows, vacuum=vacuum)
+    return _finish(core, [user], labels, rows, vacuum=vacuum)
 
 
 def forget_chat(core: Core, chat: int, *, vacuum: bool = False) -> Erased:
     with core.db.writing():
         chat = (group := groups.current(core.db, chat)).chat
+        ids = [chat, *tables.former_ids(core.db, chat)]
         if group.linked_by:
             links.drop(core, group)
         labels, rows = core.engine.forget_group(chat), tables.erase_group(core.db, chat)
         groups.drop_destination(core.db, chat)
-    return _finish(core, labels, rows, vacuum=vacuum)
+    return _finish(core, ids, labels, rows, vacuum=vacuum)
 
 
-def _finish(core: Core, labels: int, rows: dict[str, int], *, vacuum: bool) -> Erased:
+def _finish(
+    core: Core, ids: list[int], labels: int, rows: dict[str, int], *, vacuum: bool
+) -> Erased:
     core.engine.calibrate()
     core.engine.drop_leftovers()
     core.db.scrub(vacuum=vacuum or not core.db.is_large)
-    return Erased(labels, rows["messages"], rows["incidents"])
+    copies = copies_on_disk.holding(core.db.path, ids) if core.db.path else []
+    return Erased(labels, rows["messages"], rows["incidents"], copies)

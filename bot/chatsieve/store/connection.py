@@ -1,5 +1,6 @@
 """The connection that the bot's tables share with the model's."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,6 +18,22 @@ class Store(Database):
     def ours(self) -> str:
         """The condition for rows that this bot may act on."""
         return f"bot IN (0, {self.bot:d})" if self.bot else "1"
+
+    def sync_each_commit(self, on: bool) -> None:
+        """While off, a power cut can take back what was committed since the last `sync`."""
+        self.conn.execute(f"PRAGMA synchronous = {'FULL' if on else 'NORMAL'}")
+
+    def sync(self) -> None:
+        """Put all commits so far on the disk. Any thread may call it, and it takes no lock."""
+        if not self.path:
+            return
+        try:  # SQLite itself syncs whatever it moves out of the log.
+            with Path(f"{self.path.resolve()}-wal").open("r+b") as log:
+                os.fsync(log.fileno())
+        except FileNotFoundError:
+            return  # Where there can be no log, every commit is synced.
+        except OSError as error:
+            raise sqlite3.OperationalError(f"cannot write to the disk: {error.strerror}") from None
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:

@@ -145,6 +145,11 @@ def erase_person(db: Store, person: int, chats: dict[str, list[int]]) -> dict[st
     }
 
 
+def former_ids(db: Store, chat: int) -> list[int]:
+    query = "SELECT chat FROM groups WHERE moved_to = ?"
+    return [old for (old,) in db.conn.execute(query, (chat,))]
+
+
 def erase_group(db: Store, chat: int) -> dict[str, int]:
     db.conn.execute("DELETE FROM groups WHERE moved_to = ?", (chat,))
     with_chat = (table for table in TABLES if table.on_upgrade != "no chat")

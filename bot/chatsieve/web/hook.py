@@ -25,7 +25,7 @@ def route(webhook: Webhook) -> Route:
         if not isinstance(update, dict):
             raise HTTPException(400, "the body is not a JSON object")
         try:
-            webhook.receive(update)
+            await webhook.receive(update)
         except sqlite3.Error as error:
             webhook.health.note_failure(error)
             raise HTTPException(503, "the update could not be stored") from None

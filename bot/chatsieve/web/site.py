@@ -32,7 +32,8 @@ class Site:
         self.core.sources = self.sources.hosts
 
     def recalibrate(self) -> None:
-        """In the background, since no bot may be running to do it."""
+        """After a lesson, which this first puts on the disk. No bot may be running to do it."""
+        self.core.db.sync()
 
         async def work() -> None:
             for _ in self.core.engine.calibrating():

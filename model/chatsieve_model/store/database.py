@@ -1,9 +1,11 @@
 """Opening the SQLite file, migrating it, and writing to it safely."""
 
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from glob import escape
 from itertools import count, product
 from os import PathLike, fsencode, fspath, fsync
 from pathlib import Path
@@ -19,6 +21,7 @@ from chatsieve_model.errors import DatabaseError
 BUSY_TIMEOUT_SECONDS = 30
 TRIES_AT_THE_LOG = 50
 IN_MEMORY = ":memory:"
+OLDEST_SQLITE = (3, 35)  # For ON CONFLICT with no target
 LARGE_BYTES = 16 * 2**20
 OWNER_ONLY = 0o600  # The file holds members' messages.
 
@@ -31,6 +34,7 @@ class Database(sqlite_utils.Database):
     def __init__(
         self, path: str | PathLike[str], *, create: bool = True, accept_empty: bool = True
     ) -> None:
+        self.check_library()
         self.path = None if fspath(path) == IN_MEMORY else Path(path)
         with self._explaining():
             self.path = self.path and self.path.expanduser().absolute()
@@ -51,6 +55,16 @@ class Database(sqlite_utils.Database):
             super().__init__(connection, execute_plugins=False)
         self._changes = 0
         self._probe = connection.cursor()
+
+    @staticmethod
+    def check_library() -> None:
+        """Raise DatabaseError if this Python's SQLite is too old."""
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise DatabaseError(
+                f"chatsieve needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or newer, and this "
+                f"Python has {sqlite3.sqlite_version}. Upgrade the system's SQLite, or use a "
+                "Python that brings its own."
+            )
 
     def _create(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -145,6 +159,7 @@ class Database(sqlite_utils.Database):
             self.path.chmod(OWNER_ONLY)
         backup = None
         if self.path and any(each.name in applied for each in outdated):
+            self._clear_killed_upgrades(self.path)
             self.copy_to(backup := dated(self.path, "before-upgrade"))
         try:
             self.enable_wal()
@@ -160,9 +175,21 @@ class Database(sqlite_utils.Database):
                 backup.unlink()
             raise
 
+    def _clear_killed_upgrades(self, path: Path) -> None:
+        """A copy in the format that the file still has is of an upgrade that did not last."""
+        name = f"{escape(path.stem)}-before-upgrade-[0-9]*"
+        for folder in path.parent.glob(f".{name}"):
+            shutil.rmtree(folder, ignore_errors=True)
+        for copy in path.parent.glob(f"{name}.db"):
+            with suppress(sqlite3.Error, DatabaseError):
+                with Database(copy, create=False) as old:
+                    is_spare = old._applied() == self._applied()
+                if is_spare:
+                    copy.unlink()
+
     def copy_to(self, target: Path) -> None:
         """Write one moment of the database to a new file, while others go on writing."""
-        with TemporaryDirectory(prefix=".chatsieve-", dir=target.parent) as folder:
+        with TemporaryDirectory(prefix=f".{target.stem[:100]}-", dir=target.parent) as folder:
             draft = Path(folder) / "copy"
             draft.touch(mode=OWNER_ONLY)
             self.conn.execute("VACUUM INTO CAST(? AS TEXT)", (fsencode(draft),))

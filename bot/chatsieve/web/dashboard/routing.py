@@ -48,7 +48,9 @@ def route(
         if visit.request.method != "POST":
             return await handler(visit)
         await visit.read_form()
-        return await _once(visit, handler)
+        response = await _once(visit, handler)
+        await asyncio.to_thread(visit.db.sync)  # Before the page says that it is done
+        return response
 
     async def endpoint(request: Request) -> Response:
         request = _limited(request, file_bytes)
