@@ -11,8 +11,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from telegram.ext import Application
 
-import chatsieve
+from chatsieve import attach
 from chatsieve.core import Core
 from chatsieve.intake.webhook import Webhook
 from chatsieve.settings import Settings
@@ -21,9 +22,10 @@ from chatsieve.web import app
 from chatsieve.web.site import Site
 from chatsieve_model import Classifier, DatabaseError
 from tests.command_line import cli
-from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
+from tests.examples import ADVERT, UNSEEN_ADVERT
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "format-1.sqlite"
+TOKEN = "1:a-token-that-opens-nothing"
 
 
 class Disk:
@@ -177,12 +179,14 @@ async def test_forget_names_the_copies_that_still_hold_them(guarded):
 
 def test_an_old_sqlite_is_refused_at_every_door(db_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    monkeypatch.setenv("CHATSIEVE_TOKEN", "1:a")
+    monkeypatch.setenv("CHATSIEVE_TOKEN", TOKEN)
+    monkeypatch.setattr("chatsieve.logs.configure", lambda _: None)  # It would outlast the test.
     for command in (["run"], ["web"], ["demo"], ["check", "hello"], ["backup"], ["doctor"]):
         result = cli(*command)
         assert result.exit_code == 1, result.output
         assert "needs SQLite 3.35 or newer" in result.output
-    for door in (lambda: Classifier(db_path), lambda: chatsieve.attach(None, db=db_path)):
+    host = Application.builder().token(TOKEN).build()
+    for door in (lambda: Classifier(db_path), lambda: attach(host, db=db_path)):
         with pytest.raises(DatabaseError, match=r"needs SQLite 3\.35"):
             door()
     assert not db_path.exists()
