@@ -177,6 +177,7 @@ async def test_the_token_stays_out_of_the_hosts_log(trained, caplog):
 
 
 async def test_an_error_page_that_names_the_token_is_logged_without_it(host, caplog, monkeypatch):
+    caplog.set_level(logging.WARNING, "telegram.request")  # `chatsieve run` silences it.
     answer = LocalRequest.do_request
 
     async def fail_once(request, url, *arguments, **options):
