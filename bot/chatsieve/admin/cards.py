@@ -189,11 +189,16 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     lines: list[Text | str] = []
     if retries := sum(each.reason == "retry" for each in incidents.children(core.db, incident.id)):
         lines.append(card_words.RETRIED(count=retries))
-    if incident.action == "hold" and outcome.ruled_by is None and "delete" not in failed:
+    if incident.is_outdated:
+        lines.append(card_words.EDITED_SINCE())
+    is_held = incident.action == "hold" and "delete" not in failed and not incident.is_lost
+    if is_held and outcome.ruled_by is None:
         lines.append(_hold_state(incident))
     if outcome.ruled_by is not None:
         lines.append(fill(card_words.RULED[_ruling(outcome)], name=quoted(outcome.ruler)))
-    if incident.is_gone and incident.parent and outcome.ruled_by is None:
+    if incident.is_lost:
+        lines.append(card_words.LOST())
+    elif incident.is_gone and incident.parent and outcome.ruled_by is None:
         lines.append(card_words.SWEPT())
     elif incident.is_gone and incident.action not in ("hold", "delete") and incident.post.id > 0:
         lines.append(card_words.REMOVED())

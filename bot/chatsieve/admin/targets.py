@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from chatsieve.admin.request import Request
 from chatsieve.botapi.extract import extract, replied_to
-from chatsieve.botapi.keyboards import START_PREFIX
+from chatsieve.botapi.keyboards import PRESS_PREFIX, START_PREFIX
 from chatsieve.botapi.post import Json, Sender, identify
 from chatsieve.core import Refusal
 from chatsieve.moderation import checks, recording
-from chatsieve.store import groups, incidents, people, sent_cards
+from chatsieve.store import groups, incidents, people
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incidents import Incident, Reason
 from chatsieve.wording.refusals import Why
 
 _COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
 _PERSON = re.compile(r"@(\w{3,32})\b|(-?[1-9][0-9]{4,17})(?!\S)")
+_RULING_BUTTON = re.compile(PRESS_PREFIX + r"rule:(\d+):")
 
 
 class Command(NamedTuple):
@@ -57,13 +58,24 @@ def replied_incident(request: Request, command: Command, reason: Reason) -> Inci
 def incident(request: Request, command: Command, reason: Reason) -> tuple[Incident, Group, Admin]:
     """What the command replies to: a card, or a message in the group."""
     db, target = request.core.db, replied_to(request.message)
-    if target and (number := sent_cards.incident_on(db, request.chat, target["message_id"])):
+    if target and (number := _shown_on(target, request.bot)):
         return request.incident(number)
     if request.is_private or groups.is_only_a_log(db, groups.ensure(db, request.chat)):
         request.groups()
         raise Refusal(Why.NEEDS_REPLY, command=command.name)
     group, admin = request.admin_of(request.chat)
     return replied_incident(request, command, reason), group, admin
+
+
+def _shown_on(message: Json, bot: Sender) -> int | None:
+    """The incident that a card shows. Its buttons say so, even on a page that is being turned."""
+    if message.get("from", {}).get("id") != bot.id:
+        return None
+    for row in message.get("reply_markup", {}).get("inline_keyboard", ()):
+        for button in row:
+            if match := _RULING_BUTTON.match(button.get("callback_data", "")):
+                return int(match[1])
+    return None
 
 
 def names_someone(request: Request, command: Command) -> bool:

@@ -1,43 +1,80 @@
-"""Deleting messages, up to a hundred in a call."""
+"""Deleting messages, and noting which of them Telegram says that the bot itself removed."""
 
+import asyncio
 import logging
+from itertools import islice
 
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.core import Core
 from chatsieve.delivery.finishing import finishing
-from chatsieve.store import incidents
+from chatsieve.store import incidents, messages, tasks
+from chatsieve.store.incidents import Incident
 from chatsieve.store.tasks import Task
 
 log = logging.getLogger(__name__)
 
+CALLS_AT_ONCE = 8  # For one group
+
 
 async def delete(core: Core, api: Api, batch: list[Task]) -> None:
-    chat, ids = batch[0].chat, sorted({task.payload["message"] for task in batch})
-    failure = ""
+    """What may have to be put back gets a call of its own, since `deleteMessages` does not say
+    whether a message was still there. The rest of the batch stays queued.
+    """
+    by_message: dict[int, list[Task]] = {}
+    for task in batch:
+        if task.incident:
+            by_message.setdefault(task.payload["message"], []).append(task)
+    if not by_message:
+        await _clear_away(core, api, batch)
+        return
+    calls = [_delete_one(core, api, each) for each in islice(by_message.values(), CALLS_AT_ONCE)]
+    # Each answer is worth keeping, whatever becomes of the other calls.
+    for error in await asyncio.gather(*calls, return_exceptions=True):
+        if error:
+            raise error
+
+
+async def _delete_one(core: Core, api: Api, alike: list[Task]) -> None:
+    chat, message = alike[0].chat, alike[0].payload["message"]
+    failure, was_there = "", True
     try:
-        if len(ids) == 1:
-            await api.call("deleteMessage", chat_id=chat, message_id=ids[0])
-        else:
-            await api.call("deleteMessages", chat_id=chat, message_ids=ids)
+        await api.call("deleteMessage", chat_id=chat, message_id=message)
     except ApiRejected as error:
-        if len(ids) > 1:  # One message that cannot be deleted fails the whole call.
-            await delete(core, api, batch[: len(batch) // 2])
-            await delete(core, api, batch[len(batch) // 2 :])
-            return
-        if not error.says("message to delete not found"):
+        if error.says("message to delete not found"):
+            was_there = False
+        else:
             failure = str(error)
-            log.warning("Could not delete message %d in %d: %s", ids[0], chat, error)
-    with core.db.writing():
-        for task in batch:
-            with finishing(core, task) as incident:
-                if incident and failure and incident.outcome.remove:
-                    incident.failures["delete"] = failure
-                elif incident and not failure:
-                    for part in incident.parts:
-                        if part.post.id == task.payload["message"] and part.state == "standing":
-                            part.state = "gone"
-                    if incident.is_gone:
-                        incident.failures.pop("delete", None)
+            log.warning("Could not delete message %d in %d: %s", message, chat, error)
+    for task in alike:
+        with finishing(core, task) as incident:
+            if incident and not failure:
+                _note_gone(core, incident, message, was_there=was_there)
+            elif incident and incident.outcome.remove:
+                incident.failures["delete"] = failure
+
+
+def _note_gone(core: Core, incident: Incident, message: int, *, was_there: bool) -> None:
+    latest = messages.find(core.db, incident.chat, message)
+    is_as_judged = not (latest and incident.is_outdated_by([latest.post]))
+    for part in incident.parts:
+        if part.post.id == message and part.state == "standing":
+            part.state = "gone" if was_there and is_as_judged else "lost"
+    if incident.is_gone:
+        incident.failures.pop("delete", None)
+
+
+async def _clear_away(core: Core, api: Api, batch: list[Task]) -> None:
+    """Commands and the bot's own notices, up to a hundred in a call."""
+    chat, ids = batch[0].chat, sorted({task.payload["message"] for task in batch})
+    if len(ids) == 1:
+        await _delete_one(core, api, batch)
+        return
+    try:
+        await api.call("deleteMessages", chat_id=chat, message_ids=ids)
+    except ApiRejected:  # One message that cannot be deleted fails the whole call.
+        await _clear_away(core, api, batch[: len(batch) // 2])
+        await _clear_away(core, api, batch[len(batch) // 2 :])
+    tasks.remove(core.db, batch)
 
 
 async def unreact(core: Core, api: Api, task: Task) -> None:

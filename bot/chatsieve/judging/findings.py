@@ -1,5 +1,6 @@
 """What a message is: by admins' labels, then the group's rules, then its score."""
 
+import re
 from typing import NamedTuple
 
 from chatsieve.botapi.contents import SPELT_IN_EMOJI
@@ -10,6 +11,7 @@ from chatsieve.judging.rulebook import Rulebook
 from chatsieve.store import incidents
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Reason, Subject
+from chatsieve.store.rules import Rule
 from chatsieve_model import Budget, Result
 from chatsieve_model.engine import clean
 from chatsieve_model.records import Likeness, Message, Verdict
@@ -55,11 +57,11 @@ def _of_message(
     message: Message,
     sources: str = "",
 ) -> Finding:
-    """Rules also see its `sources`."""
+    """A blocked account is looked for among its `sources` too."""
     result = core.engine.classify(message, chat, budget)
     repeat = result.repeat
     blocked, rest = rules.match(message.text)
-    blocked = blocked or rules.match_names(sources).blocked
+    blocked = blocked or _blocked_account(rules, sources)
     if blocked and not (repeat and repeat.likeness == "distinctive"):
         # Only the very message that an admin cleared, or the phrase could ride on any such.
         is_cleared = result.copy_of == "ham" and core.engine.label_on(chat, message)
@@ -82,14 +84,14 @@ def of_posts(core: Core, group: Group, posts: list[Post], *, may_hold: bool = Fa
     """On a message or an album and, if that is not spam, on who shows up with it."""
     first, rules = posts[0], rulebook.of(core.db, group)
     budget = group.hold_budget(core.budget) if may_hold else group.budget(core.budget)
-    finding = _of_message(core, group.chat, budget, rules, merged(posts), first.sources)
-    if finding.verdict == "spam":
+    names = f"{first.sender.signature}\n{first.sources}"
+    sources = names if first.sender.is_channel else first.sources
+    finding = _of_message(core, group.chat, budget, rules, merged(posts), sources)
+    if finding.verdict != "ham":
         return finding
-    rule = rules.match_names(first.sender.signature).blocked
-    if rule and not incidents.was_cleared(core.db, first.chat, first.sender.id, "named"):
-        return Finding("spam", "named", finding.result, quote=rule.text)
-    if finding.verdict == "unsure":
-        return finding
+    rule = rules.match_names(names).blocked
+    if rule and _is_worth_asking(core, first, rule, may_hold=may_hold):
+        return Finding("unsure", "named", finding.result, "name", rule.text)
     if not finding.result.copy_of:  # An admin has not cleared it.
         if first.voice == "notice" and promotes_an_address(first.text):
             return Finding("unsure", "name", finding.result, quote=first.text)
@@ -103,6 +105,22 @@ def of_posts(core: Core, group: Group, posts: list[Post], *, may_hold: bool = Fa
         if named.verdict == "spam" and named.reason != "rule" and not _name_was_raised(core, first):
             return Finding("unsure", "name", named.result, "name", first.byline)
     return finding
+
+
+def _blocked_account(rules: Rulebook, sources: str) -> Rule | None:
+    """A rule that names the account itself is meant for it. Words in a name may be chance."""
+    for username in re.findall(r"(?m)@\w+$", sources):
+        rule = rules.match_names(username).blocked
+        if rule and (meaning := rulebook.meaning_of(rule.text)) and meaning.address:
+            return rule
+    return None
+
+
+def _is_worth_asking(core: Core, post: Post, rule: Rule, *, may_hold: bool) -> bool:
+    """Admins are asked once about a name. A newcomer is held until they or the check answer."""
+    if may_hold:
+        return not incidents.was_cleared(core.db, post.chat, post.sender.id, "named")
+    return not incidents.was_asked_about(core.db, post.chat, post.sender.id, rule.text)
 
 
 def promotes_an_address(name: str) -> bool:

@@ -1,12 +1,12 @@
 """The recent messages that are copies of confirmed spam, and should go with it."""
 
-from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from chatsieve.botapi.pictures import pictures_in
-from chatsieve.botapi.post import Post
+from chatsieve.botapi.post import NOBODY, Post
 from chatsieve.core import Core
-from chatsieve.store import evidence, groups, members, messages
+from chatsieve.store import arrivals, evidence, groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident
 from chatsieve_model.engine import Fingerprint
@@ -16,19 +16,60 @@ MOST_PICTURES = 200
 MOST_CHARACTERS = 150_000  # Read for one label, of pictures and again of messages
 LEAST_CHARACTERS = 50_000  # In each group, where linked ones share that
 LONGEST_REMEMBERED = 300
+RAID_GAP_SECONDS = 1200  # Accounts that post the same within this time belong together.
 
 _remembered = lru_cache(maxsize=1_500)(Fingerprint.of)  # One /spam is often followed by another.
 
 
-def of(core: Core, incident: Incident, group: Group) -> Iterator[Post]:
-    """In its own group, or in a linked one."""
+class Found(NamedTuple):
+    copies: list[Post]
+    originals: list[tuple[Post, Likeness]]
+
+
+def of(core: Core, incident: Incident, where: list[Group]) -> Found:
+    """Spammers copy members, so not every message like theirs is a copy."""
     db, spam = core.db, incident.post
-    for post, likeness in _alike(core, group, incident.message).values():
-        # Spammers warm up by copying members, so a trusted member's earlier one is the original.
-        may_be_their_own = (post.date, post.id) < (spam.date, spam.id) or likeness == "file"
-        is_spared = may_be_their_own and members.trusts(db, group, post.sender.id)
-        if not (is_spared or groups.is_staff(db, group, post.sender.id)):
-            yield post
+    alike = [
+        (post, likeness, group)
+        for group in where
+        for post, likeness in _alike(core, group, incident.message).values()
+        if not groups.is_staff(db, group, post.sender.id)
+    ]
+    author = _author(core, spam, [post for post, _, _ in alike])
+    found = Found([], [])
+    for post, likeness, group in alike:
+        may_be_their_own = _order(post) < _order(spam) or likeness == "file"
+        is_trusted = members.trusts(db, group, post.sender.id)
+        if post.sender.id == author or (may_be_their_own and is_trusted):
+            found.originals.append((post, likeness))
+        else:
+            found.copies.append(post)
+    return found
+
+
+def _order(post: Post) -> tuple[int, int]:
+    return post.date, post.id
+
+
+def _author(core: Core, spam: Post, alike: list[Post]) -> int | None:
+    """Whoever posted it first, unless that looks like an earlier account of the same raid."""
+    db = core.db
+    first, *later = sorted([spam, *alike], key=_order)
+    chat, sender = first.chat, first.sender.id
+    if sender == spam.sender.id or incidents.has_spammed(db, chat, sender):
+        return None
+    arrival = arrivals.get(db, chat, sender)
+    if arrival.stood or members.get(db, chat, sender).credits:
+        return sender
+    earlier = incidents.about(db, first)
+    if spam.sender == NOBODY or (earlier and earlier.outcome.remove):
+        return None  # A pasted text has no date to be earlier than.
+    second = next(post for post in later if post.sender.id != sender)
+    has_talked = any(
+        post.id < first.id and post not in alike for post in messages.sent_by(db, chat, sender)
+    )
+    is_ahead = second.date - first.date > RAID_GAP_SECONDS
+    return sender if is_ahead or (has_talked and not arrival.joined) else None
 
 
 def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:

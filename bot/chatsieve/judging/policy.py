@@ -46,9 +46,11 @@ def _enforced(post: Post, finding: Finding, standing: Standing, group: Group) ->
         is_spam = finding.verdict == "spam" and finding.reason in ("score", "copy")
         if is_spam and standing.has_recent_spam and group.checks != "never":
             return Decision("delete", sanction="mute", suspend=True)
-        if finding.reason in ("copy", "rule", "named"):
+        if finding.reason in ("copy", "rule"):
             return Decision("delete")
-        return Decision("flag" if finding.verdict == "spam" else "leave")
+        return Decision(
+            "flag" if finding.verdict == "spam" or finding.reason == "named" else "leave"
+        )
     if post.voice == "notice":  # Nobody misses one, and a name is too little to punish.
         return Decision("delete")
     if finding.reason == "flood":
@@ -59,7 +61,7 @@ def _enforced(post: Post, finding: Finding, standing: Standing, group: Group) ->
         return Decision("delete")
     if finding.reason == "copy":
         return Decision("delete", True, "ban")
-    if finding.reason in ("picture", "named"):  # Neither need be any fault of what they wrote.
+    if finding.reason == "picture":  # It need be no fault of what they wrote.
         return Decision("delete")
     # No ban here: a score can be wrong twice about one honest member.
     return Decision("delete", True, "mute" if standing.has_strike else "none")

@@ -37,7 +37,7 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
             outcomes.move_to(core, incident, Outcome(remove=True))
         else:
             freed = Outcome(ruled_by=admin.id, ruler=admin.name)
-            done.append(Step(incident.id, incident.outcome, freed))
+            done.append(Step.of(incident, freed))
             outcomes.move_to(core, incident, freed)
     return done
 
@@ -47,7 +47,7 @@ def acquit(core: Core, incident: Incident, admin: Admin) -> Step:
     finding = pictures.of_incident(core, groups.ensure(core.db, incident.chat), incident)
     stays_gone = _goes_anyway(core, incident, finding)
     freed = Outcome(remove=stays_gone, ruled_by=admin.id, ruler=admin.name)
-    step = Step(incident.id, incident.outcome, freed)
+    step = Step.of(incident, freed)
     outcomes.move_to(core, incident, freed)
     return step
 

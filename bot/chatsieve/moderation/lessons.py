@@ -5,7 +5,7 @@ import json
 from chatsieve.botapi.post import Json
 from chatsieve.core import Core, Refusal
 from chatsieve.moderation import copies, quota, rulings
-from chatsieve.store import authors, history
+from chatsieve.store import history, incidents
 from chatsieve.store.groups import Admin
 from chatsieve.store.incidents import Incident
 from chatsieve.wording.refusals import Why
@@ -29,7 +29,7 @@ def change(
                 db, chat or 0, admin, core.now(), "label", before | {"after": label}
             )
         senders = {row.sender for row in rows if row.sender is not None}
-        condemned = authors.condemned_for(db, chat, senders, message) if chat and entry else []
+        condemned = _condemned_for(core, chat, senders, message) if chat and entry else []
         if label:
             sender = old.origin.sender if old else None
             origin = Origin("admin", admin.id or None, sender, core.now())
@@ -40,6 +40,12 @@ def change(
         if entry:
             history.tie(db, entry)
     return freed
+
+
+def _condemned_for(core: Core, chat: int, senders: set[int], message: Message) -> list[Incident]:
+    """The incidents in which an admin ruled that one of them sent this spam."""
+    found = (each for sender in senders for each in incidents.ruled_spam(core.db, chat, sender))
+    return [each for each in found if each.message.digest == message.digest]
 
 
 def _free(

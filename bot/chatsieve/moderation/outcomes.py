@@ -5,9 +5,9 @@ from itertools import groupby
 from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.post import Post, Sender
 from chatsieve.core import Core
-from chatsieve.judging import lookalikes, policy, standing
+from chatsieve.judging import authorship, lookalikes, policy, standing
 from chatsieve.moderation import quota, steps, trust
-from chatsieve.store import evidence, groups, incidents, messages
+from chatsieve.store import authors, evidence, groups, incidents, messages
 from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Group
 from chatsieve.store.incidents import Incident, Outcome, Part, Reason
@@ -43,6 +43,8 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
         incident.forfeit = None
     incidents.save(core.db, incident)
     steps.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
+    if outcome.label == "spam" and not outcome.sweep:
+        _copies(core, incident)  # They stay, but whoever wrote it first must be remembered.
     if outcome.sweep:
         if not (
             old.sweep and old.sanction != "none" and outcome.sanction == "none"
@@ -112,7 +114,9 @@ def remove_along(
     core: Core, parent: Incident, posts: list[Post], reason: Reason, *, as_copy: bool = False
 ) -> None:
     """Have a message go, and come back, with another. One that is dealt with stays as it is."""
-    child = incidents.about(core.db, posts[0]) or begin(core, posts, reason)
+    child = incidents.about(core.db, posts[0])
+    if not child or (child.is_outdated_by(posts) and not child.outcome.remove):
+        child = begin(core, posts, reason)
     if not (child.outcome.remove or child.outcome.label):
         child.parent = parent.id
         if reason == "retry":
@@ -134,11 +138,21 @@ def _relabel(core: Core, incident: Incident) -> None:
         incident.label_id = core.engine.learn(chat, Example(message, outcome.label, origin))
 
 
+def _copies(core: Core, incident: Incident) -> list[Post]:
+    """Of confirmed spam, here and in linked groups. Notes who posted it before the spammer."""
+    found = lookalikes.of(core, incident, _enforcing(core, incident.chat))
+    for post, likeness in found.originals:
+        authors.add(core.db, post, authorship.keys(post.message))
+        if likeness == "distinctive":  # The copy may differ, and so may their next one.
+            authors.add(core.db, post, authorship.word_keys(incident.message))
+    return found.copies
+
+
 def _sweep(core: Core, incident: Incident) -> None:
     """Remove the sender's other recent messages and, of confirmed spam, the copies."""
     found = messages.sent_by(core.db, incident.chat, incident.sender.id)
-    for group in _enforcing(core, incident.chat) if incident.outcome.label == "spam" else ():
-        found += lookalikes.of(core, incident, group)
+    if incident.outcome.label == "spam":
+        found += _copies(core, incident)
     deletable = (post for post in found if post.is_deletable(core.now()))
     for _, alike in groupby(deletable, lambda post: (post.chat, post.album or post.id)):
         posts = messages.with_album(core.db, next(alike))

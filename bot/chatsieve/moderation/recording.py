@@ -29,10 +29,15 @@ def record(
     if incident and incident.outcome.remove:  # A late part of an album, or a last edit
         _add_late_parts(core, incident, posts)
         return True
-    if incident and incident.outcome.ruled_by is not None:
+    if incident and incident.is_outdated_by(posts):
+        is_covered = _note_edit(core, incident, posts, decision)
+        if is_covered:
+            return False
+        incident = None
+    elif incident and incident.outcome.ruled_by is not None:
         if incident.is_about(posts):
             return False
-        incident = None  # The ruling was on other words.
+        incident = None  # The ruling was on a part of the album.
     if decision.action == "leave":
         if incident:
             _add_late_parts(core, incident, posts)
@@ -50,6 +55,21 @@ def record(
             decision,
         )
     return decision.removes
+
+
+def _note_edit(core: Core, incident: Incident, posts: list[Post], decision: Decision) -> bool:
+    """An incident keeps the version that its card shows, so an edit needs one of its own.
+
+    Returns whether the open card will do, as for a mended typo.
+    """
+    is_undecided = incident.outcome.ruled_by is None
+    now, then = Fingerprint.of(merged(posts)), Fingerprint.of(merged(incident.posts))
+    is_covered = is_undecided and decision.action == incident.action and now.repeats(then, "ham")
+    if is_undecided and not is_covered and decision.action != "leave":
+        incident.action, incident.announced = "leave", True  # The new card waits in its place.
+    incident.is_outdated = True
+    steps.queue_remaining(core, incident)
+    return is_covered
 
 
 def _first_try(core: Core, posts: list[Post], decision: Decision) -> Incident | None:
@@ -150,7 +170,7 @@ def incident_for(core: Core, group: Group, post: Post, reason: Reason) -> Incide
         incident.outcome.remove or (incident.subject == "message" and incident.is_about(posts))
     ):
         return incident
-    if not incident or incident.outcome.ruled_by is not None:
+    if not incident or incident.outcome.ruled_by is not None or incident.is_outdated_by(posts):
         incident = outcomes.begin(core, posts, reason)
     elif incident.subject != "message":
         if reason == "why":

@@ -56,7 +56,7 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
         except Refusal as refusal:
             refusals.append(refusal)
             continue
-        old = incident.outcome
+        step = Step.of(incident, outcome)
         incident.announced |= ruling in ("ham", "del")
         if ruling == "ham" and incident.action == "hold":
             arrivals.note(core.db, incident.chat, incident.sender.id, core.now(), "passed")
@@ -65,8 +65,8 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
         freed += count
         if outcome.label and incident.subject == "message":
             inquiries.about_pictures(core, groups.ensure(core.db, incident.chat), incident.posts)
-        if outcome != old:
-            done.append(Step(incident.id, old, outcome))
+        if outcome != step.before or step.appealed:
+            done.append(step._replace(incident=incident.id))  # A new one has only now an id.
             core.events[f"ruled_{ruling}"] += 1
             log.info("Incident %d: admin %d ruled %s", incident.id, admin.id, ruling)
         done += others

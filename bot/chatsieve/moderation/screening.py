@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from chatsieve.botapi.post import Post, Sender, content
 from chatsieve.core import Core
-from chatsieve.judging import findings, pictures, policy, signals, standing
+from chatsieve.judging import authorship, findings, pictures, policy, signals, standing
 from chatsieve.judging.findings import Finding
 from chatsieve.judging.policy import Decision
 from chatsieve.judging.standing import Standing
@@ -65,6 +65,7 @@ def judge(core: Core, group: Group, posts: list[Post], *, edited: bool) -> tuple
     if group.pictures and not who.trusted:
         finding = pictures.of_posts(core, group, posts, finding, may_hold=may_hold)
     if finding.verdict != "ham":
+        finding = authorship.excused(core, group, posts, finding)
         who = standing.with_evidence(db, group, post.sender, who, now)
     if group.checks != "never" and not who.trusted:
         finding = signals.apply(core, group, posts, finding, who, edited=edited)

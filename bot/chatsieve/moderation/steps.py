@@ -5,6 +5,7 @@ A failure stays on the incident until that step succeeds, or is no longer wanted
 
 from chatsieve.botapi.text import Text, fill, quoted
 from chatsieve.core import Core
+from chatsieve.judging import rulebook
 from chatsieve.moderation.reposts import calls_to_repost
 from chatsieve.store import groups, incidents, listeners, sent_cards, tasks
 from chatsieve.store.incidents import SANCTION_STEPS, Incident
@@ -78,11 +79,18 @@ def _restore(core: Core, incident: Incident) -> None:
     if gone and incident.reason != "retry":  # The first try comes back for all of them.
         for part in gone:
             part.state = "reposted"
-        is_advertiser = incident.quote == incident.sender.name and incident.outcome.label != "ham"
+        is_advertiser = incident.outcome.label != "ham" and _has_an_advert_for_a_name(
+            core, incident
+        )
         with core.speaking_to(incident.chat):
             calls = calls_to_repost([part.post for part in gone], nameless=is_advertiser)
         for call in calls:
             core.queue("repost", incident.chat, incident.id, **call)
+
+
+def _has_an_advert_for_a_name(core: Core, incident: Incident) -> bool:
+    rules, name = rulebook.of(core.db, groups.current(core.db, incident.chat)), incident.sender.name
+    return incident.quote == name or bool(rules.match_names(name).blocked)
 
 
 def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
@@ -92,7 +100,8 @@ def _report(core: Core, incident: Incident, pending: list[tasks.Task]) -> None:
         core.queue("result", incident.chat, incident.id)
     if incident.calls_author and incident.is_gone and incident.outcome.remove:
         incident.calls_author = False
-        core.queue("callout", incident.chat, incident.id)
+        if not incident.is_lost:
+            core.queue("callout", incident.chat, incident.id)
     if incident.appeal == "decided" and not retrying:
         with core.speaking_to(incident.sender.id):
             _answer_appeal(core, incident)

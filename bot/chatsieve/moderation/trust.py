@@ -11,8 +11,9 @@ from itertools import accumulate
 from chatsieve.botapi.extract import GUEST
 from chatsieve.botapi.post import Json, Post
 from chatsieve.core import Core
+from chatsieve.judging import authorship
 from chatsieve.moderation import quota
-from chatsieve.store import arrivals, groups, incidents, members, messages
+from chatsieve.store import arrivals, authors, groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
@@ -55,6 +56,7 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
             if group.learn and vouched and _is_by_a_person(post):
                 learnable.append(post)
         if not post.is_bare_command:
+            authors.add(db, post, authorship.keys(post.message))
             arrivals.count_message(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
     if learnable and core.engine.size(group.chat) < quota.MOST_IN_BULK:

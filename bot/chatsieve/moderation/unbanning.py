@@ -23,7 +23,7 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
         incident = incidents.get(db, number)
         if incident and (old := incident.outcome).sanction != "none":
             lifted = old._replace(sanction="none", until=0, ruled_by=admin.id, ruler=admin.name)
-            done.append(Step(number, old, lifted))
+            done.append(Step.of(incident, lifted))
             outcomes.move_to(core, incident, lifted)
     change = {"steps": [step.stored() for step in done], "person": person._asdict()}
     history.add(db, group.chat, admin, core.now(), "unban", change)

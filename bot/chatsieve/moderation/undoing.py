@@ -4,7 +4,7 @@ import logging
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
-from chatsieve.moderation import choices, copies, lessons, links, raid_rulings
+from chatsieve.moderation import choices, copies, lessons, links, raid_rulings, steps
 from chatsieve.moderation.rulings import require_right
 from chatsieve.store import arrivals, groups, history, incidents, members, rules
 from chatsieve.store.groups import Admin
@@ -66,11 +66,11 @@ def _reverse(core: Core, entry: history.Entry, admin: Admin, reached: set[int]) 
 
 def _take_back(core: Core, done: list[Step], admin: Admin, reached: set[int]) -> Undone:
     restored, freed = [], 0
-    for number, before, after in reversed(done):
+    for number, before, after, appealed in reversed(done):
         incident = incidents.get(core.db, number)
         if not incident or (incident.outcome.label, incident.outcome.ruled_by) != (
             after.label,
-            admin.id,
+            after.ruled_by,
         ):
             continue
         if before.remove and groups.current(core.db, incident.chat).chat not in reached:
@@ -80,6 +80,9 @@ def _take_back(core: Core, done: list[Step], admin: Admin, reached: set[int]) ->
         if (incident.action, after.label, before.remove) == ("hold", "ham", True):
             arrivals.note(core.db, incident.chat, incident.sender.id, core.now(), "passed", False)
         freed += copies.move_and_free(core, incident, before, admin)[1]
+        if appealed:
+            incident.appeal = "open"
+            steps.queue_remaining(core, incident)
         restored.append(incident)
         log.info("Incident %d: admin %d undid a ruling", incident.id, admin.id)
     return Undone(restored[::-1], len(done) - len(restored), freed)

@@ -1,14 +1,19 @@
-"""From a label back to the rulings that gave it."""
+"""Who has posted which words and files, as hashes. It outlives the messages themselves."""
 
-from chatsieve.store import incidents
+import json
+
+from chatsieve.botapi.post import Post
 from chatsieve.store.connection import Store
-from chatsieve.store.incidents import Incident
-from chatsieve_model.records import Message
+from chatsieve.store.messages import DAY
 
 
-def condemned_for(db: Store, chat: int, senders: set[int], message: Message) -> list[Incident]:
-    """The incidents in which an admin ruled that one of them sent this spam."""
-    query = "SELECT id FROM incidents WHERE sender = ? AND +chat = ? AND label = 'spam'"
-    numbers = [number for sender in senders for (number,) in db.conn.execute(query, (sender, chat))]
-    found = (incidents.get(db, number) for number in sorted(numbers))
-    return [each for each in found if each and each.message.digest == message.digest]
+def add(db: Store, post: Post, keys: list[int]) -> None:
+    rows = [(post.chat, post.sender.id, key, post.date // DAY) for key in keys]
+    db.conn.executemany("REPLACE INTO authors VALUES (?, ?, ?, ?)", rows)
+
+
+def count(db: Store, chat: int, sender: int, keys: list[int]) -> int:
+    """How many of the keys are theirs."""
+    query = """SELECT count(*) FROM authors
+        WHERE chat = ? AND sender = ? AND key IN (SELECT value FROM json_each(?))"""
+    return int(db.conn.execute(query, (chat, sender, json.dumps(keys))).fetchone()[0])

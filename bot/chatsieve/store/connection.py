@@ -51,6 +51,16 @@ class Store(Database):
                 self.conn.execute("RELEASE step")
 
 
+def fresh_id(table: str) -> str:
+    """SQL for the id of a new row that a button will name.
+
+    Buttons outlive a restored backup, after which counting up by one would give their ids to other
+    rows. So ids rise by random steps.
+    """
+    last = f"SELECT seq FROM sqlite_sequence WHERE name = '{table}'"
+    return f"coalesce(({last}), 0) + 1 + (random() & {2**22 - 1})"
+
+
 def is_locked(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
-from chatsieve.store.incidents import Outcome
+from chatsieve.store.incidents import Incident, Outcome
 
 Kind = Literal[
     "ruling",
@@ -96,14 +96,22 @@ class Step(NamedTuple):
     incident: int
     before: Outcome
     after: Outcome
+    appealed: bool = False  # Whether it answered an appeal
+
+    @classmethod
+    def of(cls, incident: Incident, after: Outcome) -> "Step":
+        """Before the incident is moved."""
+        return cls(incident.id, incident.outcome, after, incident.appeal == "open")
 
     def stored(self) -> Json:
         return {
             "incident": self.incident,
             "before": self.before._asdict(),
             "after": self.after._asdict(),
+            "appealed": self.appealed,
         }
 
     @classmethod
     def load(cls, fields: Json) -> "Step":
-        return cls(fields["incident"], Outcome(**fields["before"]), Outcome(**fields["after"]))
+        before, after = Outcome(**fields["before"]), Outcome(**fields["after"])
+        return cls(fields["incident"], before, after, fields.get("appealed", False))

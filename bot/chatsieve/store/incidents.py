@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from chatsieve.botapi.pictures import pictures_in
 from chatsieve.botapi.post import Json, Post, Sender, content, merged, to_json
-from chatsieve.store.connection import Store
+from chatsieve.store.connection import Store, fresh_id
 from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Sanction
 from chatsieve.store.messages import ALBUM_SPAN, DAY
@@ -18,8 +18,9 @@ Reason = Literal[
     "copy",  # Of distinctive spam
     "picture",  # The file of confirmed spam, with other words
     "echo",  # A copy of spam that anyone could have written
+    "original",  # The sender wrote it before the spammer did.
     "rule",
-    "named",  # A rule, in the sender's name
+    "named",  # A rule, in a name
     "name",  # An advert, in a name
     "emoji",
     "bare",  # Little but an invitation to go elsewhere
@@ -50,7 +51,9 @@ Reason = Literal[
 Action = Literal["leave", "flag", "watch", "mute", "hold", "delete"]
 Appeal = Literal["", "open", "decided", "answered"]
 Subject = Literal["message", "name", "profile"]  # What was judged, and what a label would teach
-State = Literal["standing", "gone", "reposted"]
+# What is lost is gone too, but Telegram did not confirm that the bot removed this very version.
+# Its author may have taken it back, so it is never posted again.
+State = Literal["standing", "gone", "lost", "reposted"]
 
 SANCTION_STEPS = frozenset({"ban", "mute", "lift"})
 STRIKE_SECONDS = 30 * DAY
@@ -116,6 +119,7 @@ class Incident:
     forfeit: Json | None = None  # The trust and ham that a ban took, kept for undoing it
     reposts: list[int] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # Why each step failed
+    is_outdated: bool = False  # Its message has been edited since
     announced: bool = False
     commanded: bool = False  # An admin is in the group, waiting to hear what came of it
     id: int = 0
@@ -152,7 +156,11 @@ class Incident:
 
     @property
     def is_gone(self) -> bool:
-        return all(part.state == "gone" for part in self.parts)
+        return all(part.state in ("gone", "lost") for part in self.parts)
+
+    @property
+    def is_lost(self) -> bool:
+        return all(part.state == "lost" for part in self.parts)
 
     @property
     def is_open(self) -> bool:
@@ -172,16 +180,21 @@ class Incident:
         """Whether they still say what was judged."""
         return content(merged(self.posts)) == content(merged(posts))
 
+    def is_outdated_by(self, posts: list[Post]) -> bool:
+        """Whether one of its own messages is among them, and has been edited."""
+        judged = {post.id: content(post.message) for post in self.posts}
+        return any(post.id in judged and judged[post.id] != content(post.message) for post in posts)
+
     def note_sanction(self, step: str, failure: str) -> None:
         """How the latest change to the sender's sanction went."""
         kept = {each: why for each, why in self.failures.items() if each not in SANCTION_STEPS}
         self.failures = kept | {step: failure} if failure else kept
 
     def include(self, posts: list[Post]) -> None:
-        """Take in new parts of an album, and the new text of edited ones."""
+        """Take in new parts of an album. What admins may have been shown never changes."""
         parts = {part.post.id: part for part in self.parts}
         for post in posts:
-            parts.setdefault(post.id, Part(post)).post = post
+            parts.setdefault(post.id, Part(post))
         self.parts = [parts[number] for number in sorted(parts)]
 
 
@@ -208,6 +221,7 @@ _IN_DETAILS = (
     "forfeit",
     "reposts",
     "failures",
+    "is_outdated",
     "announced",
     "commanded",
 )
@@ -238,7 +252,8 @@ def save(db: Store, incident: Incident) -> None:
         columns = ", ".join(f"{name} = :{name}" for name in row)
         db.conn.execute(f"UPDATE incidents SET {columns} WHERE id = :id", row | {"id": incident.id})
     else:
-        query = f"INSERT INTO incidents ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+        query = f"""INSERT INTO incidents (id, {", ".join(row)})
+            VALUES ({fresh_id("incidents")}, :{", :".join(row)})"""
         incident.id = db.conn.execute(query, row).lastrowid or 0
 
 
@@ -308,10 +323,26 @@ def was_cleared(db: Store, chat: int, sender: int, reason: Reason) -> bool:
     return bool(_against(db, chat, sender, "reason = ? AND label = 'ham' LIMIT 1", reason))
 
 
+def was_asked_about(db: Store, chat: int, sender: int, rule: str) -> bool:
+    """Whether admins have heard that the rule matches a name on the sender's messages."""
+    return any(each.quote == rule for each in _against(db, chat, sender, "reason = 'named'"))
+
+
+def ruled_spam(db: Store, chat: int, sender: int) -> list[Incident]:
+    return _against(db, chat, sender, "label = 'spam' ORDER BY id")
+
+
+def has_spammed(db: Store, chat: int, sender: int) -> bool:
+    """By an admin's word on their message, or on one that they copied."""
+    spam = "(sweep OR label = 'spam' OR remove AND copy_of NOT NULL) LIMIT 1"
+    return bool(_against(db, chat, sender, spam))
+
+
 def removed_since(db: Store, chat: int, sender: int, action: Action, time: float) -> list[Incident]:
     """The sender's messages that the bot removed that way, and no admin has ruled on."""
     own = "action = ? AND remove AND ruled_by IS NULL AND time > ?"
-    return _against(db, chat, sender, f"{own} ORDER BY id LIMIT 100", action, time)
+    found = _against(db, chat, sender, f"{own} ORDER BY id LIMIT 100", action, time)
+    return [each for each in found if not each.is_lost]
 
 
 def latest_for(db: Store, chat: int, sender: int, reason: Reason) -> Incident | None:

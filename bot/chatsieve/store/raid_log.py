@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chatsieve.store.connection import Store
+from chatsieve.store.connection import Store, fresh_id
 
 
 class Raid(NamedTuple):
@@ -38,5 +38,6 @@ def current(db: Store, chat: int, now: float) -> Raid | None:
 
 def save(db: Store, raid: Raid) -> Raid:
     """A new one has the id 0, and is given a real one."""
-    cursor = db.conn.execute("REPLACE INTO raids VALUES (nullif(?, 0), ?, ?, ?, ?)", raid)
+    number = f"coalesce(nullif(?, 0), {fresh_id('raids')})"
+    cursor = db.conn.execute(f"REPLACE INTO raids VALUES ({number}, ?, ?, ?, ?)", raid)
     return raid._replace(id=cursor.lastrowid or raid.id)

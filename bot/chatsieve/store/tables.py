@@ -62,6 +62,7 @@ TABLES = (
         bulk="post",
     ),
     Table("sayings", "move", expired="day < :day", days=INCIDENT_DAYS),
+    Table("authors", "move", "sender = :id", "day < :day", INCIDENT_DAYS),
     Table("samples", "move", "sender = :id", "time < :time", INCIDENT_DAYS),
     Table("traffic", "move", expired="day < :day", days=INCIDENT_DAYS),
     Table("arrivals", "move", "id = :id", "time < :time", IDLE_ARRIVAL_DAYS),

@@ -31,8 +31,9 @@ REASONS = {
     "copy": _("It repeats spam that an admin confirmed."),
     "picture": _("Its picture or file is from spam that an admin confirmed."),
     "echo": _("An admin called these words spam, but anyone could have written them."),
+    "original": _("An admin called the same thing spam, but this sender posted it first."),
     "rule": _("It matches a blocked phrase or domain: {quote}"),
-    "named": _("The sender's name matches a blocked phrase or domain: {quote}"),
+    "named": _("A name shown with it matches a blocked phrase or domain: {quote}"),
     "name": _("The name shown with it looks like an advert: {quote}"),
     "emoji": _("It is made of custom emoji, which can spell words that I cannot read."),
     "bare": _("It is from a newcomer, and holds little but a pointer elsewhere."),
@@ -93,6 +94,8 @@ RULED = {
 }
 SWEPT = _("Removed along with another message.")
 REMOVED = _("The message is removed.")
+LOST = _("The message is gone. Its author may have deleted or changed it, so I cannot put it back.")
+EDITED_SINCE = _("The sender has edited it since. Your answer is about the version shown here.")
 REMOVED_IN_ALL = ngettext(
     "{count} message is removed in all.", "{count} messages are removed in all."
 )

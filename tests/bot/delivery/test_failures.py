@@ -7,7 +7,7 @@ from tests.scene import Scene, words
 
 METHODS = [
     "getChatAdministrators",
-    "deleteMessages",
+    "deleteMessage",
     "getChatMember",
     "banChatMember",
     "sendMessage",

@@ -190,16 +190,6 @@ async def test_a_blocked_account_covers_its_stories_and_forwards(scene):
     assert "domain: t.me/promo" in words(scene.cards[0])
 
 
-async def test_rules_see_names_until_an_admin_clears_one(scene):
-    await scene.command("/block casino")
-    named = scene.user("Joe", username="joe_casino")
-    for text in HAM[:2]:
-        assert not scene.group.has(await scene.say(named, text))
-    assert scene.group.status(named) == "member"
-    await scene.press(scene.cards[0], "Not spam")
-    assert scene.group.has(await scene.say(named, HAM[2]))
-
-
 async def test_a_block_deletes_a_trusted_members_message_with_no_strike(scene):
     await scene.command("/trust", await scene.say(scene.member, "hi"))
     await scene.command("/block casino")

@@ -4,7 +4,8 @@ import pytest
 
 from chatsieve.core import Core
 from tests.command_line import cli, verdict
-from tests.examples import ADVERT, query, stored_counts
+from tests.examples import ADVERT, QUESTION, query, stored_counts
+from tests.scene import Scene, train
 
 
 def corrupt(path):
@@ -78,3 +79,20 @@ async def test_a_restored_backup_owes_no_old_calls(scene):
     cli("backup", "copy.db")
     cli("restore", "copy.db", "--db", "new.db")
     assert query("copy.db", "SELECT * FROM tasks") != query("new.db", "SELECT * FROM tasks") == []
+
+
+@pytest.mark.parametrize("afresh", [False, True])
+async def test_an_old_card_never_acts_on_a_later_incident(trained, afresh):
+    async with Scene(trained, checks="doubt") as before:
+        await before.say(before.member, "hello")
+        cli("backup", "copy.db")
+        await before.say(before.user(), ADVERT)
+        (card,) = before.cards
+    database = train(Path("new.db")) if afresh else trained
+    assert cli("restore", "copy.db").exit_code == 0
+    async with Scene(database, before.telegram, checks="doubt") as after:
+        innocent = await after.say(before.member, QUESTION, chat=before.group)
+        await after.command("/why", innocent, by=before.admin)
+        assert "too old" in await after.press(card, "Ban", before.admin)
+        await after.command("/ban", card, by=before.admin)
+        assert before.group.status(before.member) == "member"

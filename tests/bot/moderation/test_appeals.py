@@ -67,3 +67,15 @@ async def test_a_group_that_never_checks_takes_no_appeals(scene):
         await scene.say(scene.member, text)
     assert not scene.callouts
     assert ADVERT not in words(await scene.open_bot(scene.member))
+
+
+@pytest.mark.parametrize("ruling", ["Not spam", "Spam"])
+async def test_undoing_the_answer_to_an_appeal_opens_it_again(guarded, ruling):
+    await guarded.command("/spam", await guarded.say(guarded.member, UNSEEN_ADVERT))
+    await guarded.press(await guarded.open_bot(guarded.member), APPEAL, guarded.member)
+    await guarded.press(guarded.cards[-1], ruling)
+    await guarded.command("/undo")
+    assert "Appeal" in words(guarded.cards[-1])
+    assert guarded.group.status(guarded.member) == "kicked"
+    await guarded.press(guarded.cards[-1], "Not spam")
+    assert "agree" in words(guarded.telegram.private(guarded.member).from_bot[-1])

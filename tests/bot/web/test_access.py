@@ -1,5 +1,6 @@
 from tests.examples import ADVERT
 from tests.scene import DAY, words
+from tests.stored import incident_ids
 
 PAGES = ["overview", "review", "labels", "export", "try", "members", "settings"]
 
@@ -53,8 +54,8 @@ async def test_an_admin_cannot_reach_another_group(scene, sign_in, browser):
     tables = [f"SELECT * FROM {name}" for name in ("incidents", "labels", "partners", "tasks")]
     before = list(map(scene.rows, tables))
     ((label,),) = scene.rows("SELECT id FROM labels WHERE source = 'admin'")
-    await client.submit(f"/{scene.group.id}/review", ruling="ham:2")
-    await client.submit(f"/{own.id}/review", ruling="ham:2")
+    await client.submit(f"/{scene.group.id}/review", ruling=f"ham:{incident_ids(scene)[1]}")
+    await client.submit(f"/{own.id}/review", ruling=f"ham:{incident_ids(scene)[1]}")
     await client.submit(f"/{own.id}/labels", change=f"remove:{label}")
     await client.submit(f"/{own.id}/settings", change=f"share:{scene.group.id}")
     assert "tulip" not in (await client.get(f"/{own.id}/labels?q=cheap")).text
@@ -65,7 +66,10 @@ async def test_rights_are_checked_on_every_request(scene, sign_in):
     scene.group.promote(junior := scene.user("Junior"), ["can_invite_users"])
     await scene.say(scene.member, ADVERT)
     client, review = await sign_in(junior), f"/{scene.group.id}/review"
-    assert "need the admin right" in (await client.submit(review, ruling="ham:1")).text
+    assert (
+        "need the admin right"
+        in (await client.submit(review, ruling=f"ham:{incident_ids(scene)[0]}")).text
+    )
     scene.telegram.fail("getChatAdministrators", 502, "Bad Gateway")
     assert (await client.get(review)).status_code == 503
     scene.group.demote(junior)

@@ -5,6 +5,7 @@ from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, LABELLED, QUESTION, UNSEEN_ADVERT
 from tests.scene import words
+from tests.stored import incident_ids
 
 
 def messages(page):
@@ -17,7 +18,7 @@ async def test_a_ruling_does_what_the_cards_button_does(scene, admin, at):
     await scene.say(scene.member, ADVERT)
     page = await admin.get(at + "review?view=deleted")
     assert '<mark class="spam">Earn</mark>' in page.text
-    await admin.submit(at + "review", ruling="ham:1")
+    await admin.submit(at + "review", ruling=f"ham:{incident_ids(scene)[0]}")
     await scene.settle()
     assert ADVERT in scene.said
     assert "Not spam, decided by Admin" in words(scene.cards[0])
@@ -28,7 +29,9 @@ async def test_a_ruling_does_what_the_cards_button_does(scene, admin, at):
 
 async def test_rulings_in_bulk(scene, operator, at):
     flagged = [await scene.say(scene.user(), f"{DOUBTFUL} {n}") for n in range(3)]
-    page = await operator.submit(at + "review", ruling="spam", incident=[1, 2, 99])
+    page = await operator.submit(
+        at + "review", ruling="spam", incident=[*incident_ids(scene)[:2], 0]
+    )
     await scene.settle()
     assert "2 of 3 decided" in page.text
     assert list(map(scene.group.has, flagged)) == [False, False, True]
@@ -93,7 +96,7 @@ async def test_settings_and_members_take_effect_in_the_chat(scene, admin, at):
 
 async def test_nothing_is_claimed_before_the_bot_has_done_it(scene, admin, at):
     await scene.say(scene.member, ADVERT)
-    page = await admin.submit(at + "review?view=all", ruling="ham:1")
+    page = await admin.submit(at + "review?view=all", ruling=f"ham:{incident_ids(scene)[0]}")
     assert ("yet to confirm" in page.text, "put the message back" in page.text) == (True, False)
     await scene.settle()
     assert "put the message back" in (await admin.get(at + "review?view=all")).text

@@ -2,6 +2,7 @@
 
 from sqlite_utils import Migrations
 
+from chatsieve.store.migrations.authors import note_authors_and_losses
 from chatsieve.store.migrations.eighth import index_the_inbox_by_chat
 from chatsieve.store.migrations.fifth import add_lookup_switches
 from chatsieve.store.migrations.first import create_tables
@@ -23,5 +24,6 @@ for migration in (
     add_languages_and_samples,
     index_the_inbox_by_chat,
     add_invite_right,
+    note_authors_and_losses,
 ):
     MIGRATIONS()(migration)
