@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from chatsieve_model.errors import FileError, InputError
 from chatsieve_model.files import binary, lists, objects, plain, tables, tg_spam
@@ -42,9 +42,9 @@ __all__ = [
 ]
 
 MAX_FILE_BYTES = 512 * 2**20
-# What people's files are in, the commonest first. Among all, the detector finds exotic near misses.
+# What people's files are in. Among all, the detector finds exotic near misses.
 ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "cp950", "cp932", "cp949"),
 ]
@@ -94,11 +94,31 @@ def _bytes_of(path: Path) -> bytes:
 
 def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
     binary.refuse_known_formats(contents, data)
-    text, contents.guessed = _decode(contents, data, encoding)
-    binary.refuse_unprintable(contents, text := text.lstrip("\ufeff"))
-    if contents.guessed and (telling := _NOT_ASCII.search(text)):
-        contents.guessed_line = telling[0].strip()
+    if not (name := encoding or _detected(data)):
+        raise binary.not_text(contents)
+    try:
+        text = data.decode(name).lstrip("\ufeff")
+    except UnicodeError as error:
+        raise contents.fault(
+            None, "not {encoding} text ({error})", encoding=name, error=error
+        ) from None
+    except (LookupError, ValueError):
+        raise contents.fault(
+            None, "--encoding: there is no encoding called {name}", name=name
+        ) from None
+    binary.refuse_unprintable(contents, text)
+    if not encoding and not name.startswith("utf") and (telling := _NOT_ASCII.search(text)):
+        contents.guessed, contents.guessed_line = name, telling[0].strip()
     return _FENCED.sub(r"\1", text)
+
+
+def _detected(data: bytes) -> str | None:
+    guesses = chardet.detect_all(
+        data, max_bytes=MAX_FILE_BYTES, include_encodings=ENCODINGS, compat_names=False
+    )
+    # A lone £ ties with Ł, and the Western page is the commoner.
+    best = max(guesses, key=lambda each: (each["confidence"], each["encoding"] == "cp1252"))
+    return best["encoding"]
 
 
 def _require_size(name: str, size: int) -> None:
@@ -106,33 +126,6 @@ def _require_size(name: str, size: int) -> None:
         raise Contents(name).fault(
             None, "larger than {most} MB; split it", most=MAX_FILE_BYTES // 2**20
         )
-
-
-def _decode(contents: Contents, data: bytes, encoding: str | None) -> tuple[str, str]:
-    if encoding:
-        try:
-            return data.decode(encoding), ""
-        except UnicodeError as error:
-            raise contents.fault(
-                None, "not {encoding} text ({error})", encoding=encoding, error=error
-            ) from None
-        except (LookupError, ValueError):
-            raise contents.fault(
-                None, "--encoding: there is no encoding called {name}", name=encoding
-            ) from None
-    # Spam is messy on purpose, so no amount of mess may rule an encoding out.
-    matches = from_bytes(data, threshold=10, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-    found = min(matches, key=_rank, default=None)
-    if found is None:
-        raise binary.not_text(contents)
-    return str(found), "" if found.encoding.startswith("utf") else found.encoding
-
-
-def _rank(match: CharsetMatch) -> tuple[bool, float, float, int]:
-    """Valid UTF-8 is no accident, however odd it reads. A near tie goes to the commoner page."""
-    is_utf_8 = match.encoding == "utf_8" and b"\0" not in match.raw[:100]
-    order = min(map(ENCODINGS.index, match.could_be_from_charset))
-    return not is_utf_8, match.chaos // 0.1, -(match.coherence // 0.2), order
 
 
 def read_messages(path: Path) -> Iterator[Message]:

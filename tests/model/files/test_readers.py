@@ -62,7 +62,14 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(form):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Зaрaбoтoк 💰💰 𝐅𝐑𝐄𝐄", "utf-8"), ("Win £100 at the café", "cp1252")]
+    ("text", "encoding"),
+    [
+        ("Зaрaбoтoк 💰💰 𝐅𝐑𝐄𝐄", "utf-8"),
+        ("Win £100 at the café", "cp1252"),
+        ("Não perca a promoção", "cp1252"),
+        ("免费领取优惠券", "gbk"),
+        ("اربح المال من المنزل", "cp1256"),
+    ],
 )
 def test_a_short_odd_file_is_not_taken_for_another_encoding(text, encoding):
     assert read(f"label,text\nspam,{text}\n".encode(encoding)) == [("spam", text)]
