@@ -210,7 +210,8 @@ async def test_undo_walks_back_through_the_old_history(old):
     await undo()
     for name in ("Booster", "Copier"):
         assert (status(old, name), status(old, name, "Twin")) == ("left", "left")
-    assert old.reposts(UNSEEN_ADVERT) and old.reposts(HAM[6])
+    assert old.reposts(UNSEEN_ADVERT)
+    assert not old.reposts(HAM[6])  # It was swept in a batch, which confirmed nothing.
     await undo()
     assert status(old, "Pardoned") == "kicked"
     for _ in range(25):

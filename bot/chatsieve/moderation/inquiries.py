@@ -85,7 +85,7 @@ def _needs_an_opinion(core: Core, post: Post, who: Standing, action: Action) -> 
     ):
         return False
     everywhere, here = evidence.count(db, "llm", post.chat, core.now())
-    # Anyone can add the bot to a group, so no group may leave nothing for the others.
+    # No group may leave nothing for the others.
     has_had_its_share = here >= core.llm_cap / 2 and len(groups.everywhere(db)) > 1
     return everywhere < core.llm_cap and not has_had_its_share
 

@@ -1,4 +1,4 @@
-"""How much a group may teach. Anyone can add the bot to a group, and all share one disk.
+"""How much a group may teach. All groups share one disk.
 
 Sizes are as `Engine.size` reckons them, by which 10,000 real messages are about 12 MB.
 """

@@ -30,10 +30,16 @@ def undo(core: Core, entry: history.Entry, admin: Admin) -> Undone:
     for own in groups.administered_by(db, admin.id):
         if (there := groups.admin(db, own.chat, admin.id)) and there.can_restrict:
             reached.add(own.chat)
-    for each in history.along_with(db, entry):
-        if each.chat in reached:
-            _reverse(core, each, admin, reached)
-    return _reverse(core, entry, admin, reached)
+    if not entry.chat:  # A shared label, which the operator gave for every group
+        reached |= {each.chat for each in groups.everywhere(db)}
+    along = [
+        incident
+        for each in history.along_with(db, entry)
+        if each.chat in reached
+        for incident in _reverse(core, each, admin, reached).restored
+    ]
+    undone = _reverse(core, entry, admin, reached)
+    return undone._replace(restored=undone.restored + along)
 
 
 def _reverse(core: Core, entry: history.Entry, admin: Admin, reached: set[int]) -> Undone:

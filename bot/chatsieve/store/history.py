@@ -73,7 +73,11 @@ def along_with(db: Store, entry: Entry) -> list[Entry]:
 
 
 def page(db: Store, chat: int, before: int, limit: int) -> list[Entry]:
-    return _select(db, "chat = ? AND id < ? ORDER BY id DESC LIMIT ?", chat, before, limit)
+    """Without the rulings that only followed from a change to a label."""
+    shown = "NOT (kind = 'ruling' AND along NOT NULL AND result = '')"
+    return _select(
+        db, f"chat = ? AND id < ? AND {shown} ORDER BY id DESC LIMIT ?", chat, before, limit
+    )
 
 
 def has_settings(db: Store, chat: int) -> bool:

@@ -162,3 +162,13 @@ async def test_the_api_frees_the_author(scene, browser, operator, at, method, fi
     assert scene.group.status(author) != "kicked"
     await undo(scene, operator, at)
     assert (scene.group.status(author), label_on(scene, UNSEEN_ADVERT)) == ("kicked", "spam")
+
+
+async def test_undoing_the_removal_of_a_shared_label_bans_its_copier_again(scene, operator):
+    scene.core.engine.teach(None, Example(Message(UNSEEN_ADVERT), "spam", Origin("admin")))
+    await scene.say(copier := scene.user("Copier"), UNSEEN_ADVERT)
+    await change(scene, operator, "/0/", "remove", UNSEEN_ADVERT)
+    assert scene.group.status(copier) == "left"
+    page = await operator.submit("/0/labels", undo="")
+    await scene.settle()
+    assert scene.group.status(copier) == "kicked" and "Copier" in page.text
