@@ -24,9 +24,10 @@ DEFAULTS = Defaults(
 )
 
 
-def application_on(telegram):
+def application_on(telegram, *, arbitrary_callback_data=False):
     request = LocalRequest(telegram)
     builder = Application.builder().token(telegram.token).updater(None).defaults(DEFAULTS)
+    builder.arbitrary_callback_data(arbitrary_callback_data)
     return builder.request(request).get_updates_request(request).build()
 
 

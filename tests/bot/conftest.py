@@ -14,12 +14,14 @@ from tests.simulator.faults import Telegram
 class Host:
     """Someone's own application, with the filter attached."""
 
-    def __init__(self, db_path, telegram=None, **options):
+    def __init__(self, db_path, telegram=None, *, arbitrary_callback_data=False, **options):
         self.telegram = telegram or Telegram()
         self.admin = self.telegram.user("Admin")
         self.member = self.telegram.user("Member")
         self.group = self.telegram.group("Group", self.admin)
-        self.application = application_on(self.telegram)
+        self.application = application_on(
+            self.telegram, arbitrary_callback_data=arbitrary_callback_data
+        )
         chatsieve.attach(self.application, db=db_path, starter=False, **options)
         self._offset = 0
 

@@ -7,26 +7,17 @@ import pytest
 from chatsieve.sandbox.wire import omit
 from tests.attached import AttachedScene
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
+from tests.polls import poll
 from tests.scene import Scene, labels_on, photo, pinged, words
 
 MARKUP = "<b>1 < 2</b> & *more*"
-
-
-def poll(question):
-    options = [{"persistent_id": text, "text": text, "voter_count": 0} for text in ("Yes", "No")]
-    flags = dict.fromkeys(("is_closed", "is_anonymous", "allows_multiple_answers"), False)
-    flags |= {"allows_revoting": True, "members_only": False}
-    about = {"id": "1", "type": "regular", "question": question, "total_voter_count": 0}
-    return about | flags | {"options": options, "explanation": "Why", "description": "About"}
-
-
 PLACE = {"latitude": 1.5, "longitude": 2.5}
 FILE = {"file_id": "f", "file_unique_id": "f"}
 CONTENTS = {
     "text": {"text": f"{ADVERT} {MARKUP}"},
     "photo": {"photo": photo(), "caption": f"{ADVERT} {MARKUP}"},
     "video": {"video": FILE | {"width": 9, "height": 9, "duration": 1}, "caption": ADVERT},
-    "poll": {"poll": poll(ADVERT)},
+    "poll": {"poll": poll(ADVERT, explanation="Why", description="About")},
     "contact": {"contact": {"phone_number": "1", "first_name": ADVERT}},
     "venue": {"location": PLACE, "venue": {"location": PLACE, "title": ADVERT, "address": "A"}},
     "checklist": {"checklist": {"title": ADVERT, "tasks": [{"id": 1, "text": "Write"}]}},

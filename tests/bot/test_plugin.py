@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.ext import Application, MessageHandler
 
 import chatsieve
@@ -203,3 +204,20 @@ def test_the_rest_of_the_hosts_logging_is_left_alone(another_host, caplog):
     arguments = ("https://me@weather.example/123:forecast-for-the-coming-week", 200)
     httpx.info("HTTP Request: GET %s %d", *arguments)
     assert caplog.records[-1].args == arguments
+
+
+@pytest.mark.parametrize("host", [{"arbitrary_callback_data": True}], indirect=True)
+async def test_a_host_may_keep_any_object_in_its_buttons(host):
+    buttons = InlineKeyboardMarkup([[InlineKeyboardButton("Vote", callback_data=object())]])
+    await host.application.bot.send_message(
+        host.group.id, "A vote", reply_markup=buttons, parse_mode=None
+    )
+    spam = host.group.post(host.member, ADVERT, reply_to=host.group.from_bot[0])
+    await host.settle()
+    assert not host.group.has(spam)
+    private = host.telegram.private(host.admin)
+    private.post(host.admin, start_command(host.group.from_bot[-1]))
+    await host.settle()
+    host.telegram.press(host.admin, private.from_bot[-1], "Not spam")
+    await host.settle()
+    assert ADVERT in host.group.from_bot[-1]["text"]

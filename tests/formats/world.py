@@ -30,6 +30,9 @@ def restored(released, pause):
     telegram = Telegram(Clock(world["now"] + pause))
     for info, roster, messages in world["chats"]:
         chat = Chat(telegram, telegram.chats, info)
+        for member in roster:
+            if member["status"] == "administrator":  # The Bot API has gained a right since.
+                member.setdefault("can_send_welcome_messages", False)
         chat.roster = {member["user"]["id"]: member for member in roster}
         chat.applicants.update(world.get("applicants", {}).get(str(chat.id), ()))
         telegram.users |= {member["user"]["id"]: member["user"] for member in roster}

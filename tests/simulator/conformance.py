@@ -1,83 +1,99 @@
-"""Checks recorded Bot API traffic against the machine-readable specification."""
+"""Checks recorded traffic against aiogram's models, an independent description of the Bot API."""
 
-import json
+import os
+from datetime import datetime
 from functools import cache
-from pathlib import Path
 
-SPEC = Path(__file__).resolve().parents[3] / "shared" / "telegram" / "api.json"
-OLDER_NAMES = {"thumb", "new_chat_member", "new_chat_participant"}  # The server still sends them.
-SCALARS = {"Integer": (int,), "Float": (int, float), "String": (str,), "Boolean": (bool,)}
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-
-@cache
-def load_spec():
-    """Return the specification, or None when it is not beside the repository."""
-    return json.loads(SPEC.read_text(encoding="utf-8")) if SPEC.exists() else None
-
-
-def violations(spec, calls, *, updates=True):
-    """List the departures from the specification in requests and successful replies.
-
-    Pass `updates=False` to leave out getUpdates replies, which raw updates can fill with anything.
-    """
-    found = []
-    for call in calls:
-        method = spec["methods"].get(call.method)
-        if method is None:
-            found.append(f"{call.method}: unknown method")
-            continue
-        found += _check_fields(spec, method, call.params, call.method)
-        if call.status == 200 and (updates or call.method != "getUpdates"):
-            found += _check_any(spec, method["returns"], call.body["result"], f"{call.method}()")
-    return found
-
-
-def _check_fields(spec, shape, value, path):
-    fields = {field["name"]: field for field in shape.get("fields", [])}
-    found = [f"{path}.{name}: unknown" for name in value if name not in {*fields, *OLDER_NAMES}]
-    for name, field in fields.items():
-        if name in value:
-            found += _check_any(spec, field["types"], value[name], f"{path}.{name}")
-        elif field["required"]:
-            found.append(f"{path}.{name}: missing")
-    return found
-
-
-def _check_any(spec, types, value, path):
-    """Return nothing if one of the types fits, and otherwise the nearest miss."""
-    # An album is declared as several array types, but its items may be mixed.
-    items = [name.removeprefix("Array of ") for name in types if name.startswith("Array of ")]
-    if items and isinstance(value, list):
-        checks = (_check_any(spec, items, item, f"{path}[{i}]") for i, item in enumerate(value))
-        return [problem for check in checks for problem in check]
-    return min((_check(spec, name, value, path) for name in types), key=len)
-
-
-def _check(spec, name, value, path):
-    if type(value) in SCALARS.get(name, ()):
-        return []
-    shape = spec["types"].get(name, {})
-    if shape.get("subtypes"):
-        return _check_any(spec, _narrow(spec, shape["subtypes"], value), value, path)
-    if shape and isinstance(value, dict):
-        return _check_fields(spec, shape, value, path)
-    return [f"{path}: expected {name}, got {value!r}"]
-
-
-def _narrow(spec, subtypes, value):
-    """Choose by the tag, whose value the specification gives only in its description."""
-    tag = value.get("type", value.get("status")) if isinstance(value, dict) else None
-    tagged = [
-        name
-        for name in subtypes
-        for field in spec["types"].get(name, {}).get("fields", [])
-        if field["name"] in ("type", "status")
-        and field["description"].rstrip(".").endswith((f'always "{tag}"', f"must be {tag}"))
-    ]
-    return tagged or subtypes
+# The server still sends them.
+OLDER_NAMES = {"thumb", "new_chat_member", "new_chat_participant"}
+# What a model may make of a whole number
+WIDER_TYPES = (float, datetime)
 
 
 def check(calls):
-    """With no specification this checks nothing, which test_conformance reports as a skip."""
-    if spec := load_spec():
-        assert violations(spec, calls, updates=False) == []
+    """Only within a test: benchmarks play scenes too, and must not spend their time on this."""
+    if "PYTEST_CURRENT_TEST" in os.environ:
+        found = violations(calls)
+        assert not found, "\n".join(dict.fromkeys(found))
+
+
+def violations(calls):
+    """List the departures from the Bot API in requests, answers and updates."""
+    found = []
+    for call in calls:
+        if call.method not in _methods():
+            found.append(f"{call.method}: unknown method")
+            continue
+        method = _methods()[call.method]
+        found += _validate(method, call.params, call.method)
+        found += _validate_answer(method, call)
+    return found
+
+
+@cache
+def _methods():
+    from aiogram import methods  # It takes seconds to import.
+
+    classes = (getattr(methods, name) for name in methods.__all__)
+    return {
+        method.__api_method__: method
+        for method in classes
+        if methods.TelegramMethod in method.__mro__[1:]
+    }
+
+
+def _validate_answer(method, call):
+    from aiogram.methods import Response
+
+    path = f"{call.method}()"
+    if call.status != 200:
+        return _validate(Response, call.body, path)
+    result = call.body["result"]
+    if call.method == "getUpdates":
+        result = [update for update in result if update["update_id"] not in call.raw_updates]
+    return _validate(method.__returning__, result, path)
+
+
+@cache
+def _adapter(shape):
+    return TypeAdapter(shape)
+
+
+def _validate(shape, value, path):
+    try:
+        parsed = _adapter(shape).validate_python(value)
+    except ValidationError as error:
+        return [
+            ".".join(map(str, (path, *each["loc"]))) + f": {each['msg']}" for each in error.errors()
+        ]
+    return list(_liberties(value, parsed, path))
+
+
+def _liberties(value, parsed, path):
+    """What the models let pass: they keep unknown fields, and convert values of the wrong type."""
+    if isinstance(parsed, BaseModel):
+        fields = _fields(type(parsed))
+        for key in value:
+            if key in fields:
+                yield from _liberties(value[key], getattr(parsed, fields[key]), f"{path}.{key}")
+            elif key not in OLDER_NAMES:
+                yield f"{path}.{key}: unknown field"
+    elif isinstance(parsed, list):
+        for index, (item, parsed_item) in enumerate(zip(value, parsed, strict=True)):
+            yield from _liberties(item, parsed_item, f"{path}.{index}")
+    else:
+        is_widened = type(value) is int and isinstance(parsed, WIDER_TYPES)
+        if value is None or not (type(value) is type(parsed) or is_widened):
+            yield f"{path}: wrong type: {value!r}"
+
+
+@cache
+def _fields(model):
+    """Attributes by their name on the wire, without those that the Bot API has dropped."""
+    return {
+        field.alias or name: name
+        for name, field in model.model_fields.items()
+        if not (field.json_schema_extra or {}).get("deprecated")
+    }

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from chatsieve.botapi.post import Json
@@ -20,6 +20,7 @@ class Call:
     status: int
     body: Json
     time: float
+    raw_updates: Collection[int] = ()  # The ids of those that a test pushed, which may be anything
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Telegram(world.Telegram):
         self.latency = 0.0  # In real time
         self.slow_chats = {}
         self._faults = []
+        self._pushed = set()
 
     def call(self, token, method, params, hangup=None):
         with self.lock:
@@ -45,7 +47,8 @@ class Telegram(world.Telegram):
                 token, method, params, hangup
             )
             if self.record:
-                self.calls.append(Call(method, params, status, body, time.monotonic()))
+                call = Call(method, params, status, body, time.monotonic(), self._pushed)
+                self.calls.append(call)
             return status, body
 
     def _fault(self, method, params):
@@ -72,7 +75,9 @@ class Telegram(world.Telegram):
             match update.get("callback_query"):
                 case {"id": str(query_id)}:
                     self.open_queries.add(query_id)
-            return self.updates.add(update)
+            update = self.updates.add(update)
+            self._pushed.add(update["update_id"])
+            return update
 
     def calls_to(self, method: str) -> list[Call]:
         with self.lock:

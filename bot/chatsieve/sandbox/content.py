@@ -107,5 +107,6 @@ def poll(params: Json, poll_id: int) -> Json:
     ]
     settings: Json = {"type": "regular", "is_anonymous": True, "allows_revoting": True}
     settings |= {"is_closed": False, "allows_multiple_answers": False, "members_only": False}
-    settings |= pick(params, "question", "description", *settings)
-    return {"poll": {"id": str(poll_id), "options": options, "total_voter_count": 0} | settings}
+    settings |= pick(params, "description", *settings)
+    asked = {"id": str(poll_id), "question": params["question"], "options": options}
+    return {"poll": asked | {"total_voter_count": 0} | settings}

@@ -9,6 +9,7 @@ RIGHTS = DEFAULT_RIGHTS.union(
     {"is_anonymous", "can_manage_chat", "can_manage_video_chats", "can_promote_members"},
     {"can_change_info", "can_invite_users", "can_pin_messages", "can_manage_topics"},
     {"can_post_stories", "can_edit_stories", "can_delete_stories", "can_manage_tags"},
+    {"can_send_welcome_messages"},
 )
 SENDING = frozenset(
     f"can_send_{kind}"

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from chatsieve.botapi.text import Text, block, fill, quoted, units
 from chatsieve.wording.line import Line
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT, stored_counts
+from tests.polls import poll
 from tests.scene import DAY, labels_on, photo, start_command, words
 
 
@@ -70,7 +71,7 @@ async def test_not_spam_puts_the_message_back_in_its_topic(scene):
 @pytest.mark.parametrize(
     "content",
     [
-        {"poll": {"question": ADVERT, "options": [{"text": "Yes"}, {"text": "No"}]}},
+        {"poll": poll(ADVERT)},
         {"contact": {"phone_number": "1", "first_name": ADVERT}},
         {
             "venue": {

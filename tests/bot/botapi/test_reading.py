@@ -4,6 +4,7 @@ import pytest
 
 from chatsieve.botapi.extract import extract
 from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
+from tests.polls import poll
 from tests.scene import photo, words
 
 CHANNEL = {"id": -1003141592653, "type": "channel", "title": "Daily Crypto Bonus"}
@@ -29,6 +30,11 @@ SPLIT = [
     ADVERT[4:],
 ]
 PARAGRAPH = {"type": "paragraph", "text": SPLIT}
+CELL = {"text": SPLIT, "align": "left", "valign": "top"}
+PRICE = {"start_parameter": "", "currency": "XTR", "total_amount": 1}
+DRAW = {"chats": [CHANNEL], "winners_selection_date": 1, "winner_count": 1}
+STILL = {"type": "regular", "is_animated": False, "is_video": False}
+GIFT = {"id": "1", "sticker": FILE | SIZE | STILL, "star_count": 1}
 HIDING_PLACES = {
     "caption": {"photo": photo(), "caption": ADVERT},
     "command": {"text": f"/start {ADVERT}"},
@@ -40,33 +46,32 @@ HIDING_PLACES = {
     },
     "outside poll": {
         "text": "Hm",
-        "external_reply": {"origin": ORIGIN, "poll": {"question": ADVERT}},
+        "external_reply": {"origin": ORIGIN, "poll": poll(ADVERT)},
     },
     "button": {"photo": photo(), "reply_markup": keyboard(text=ADVERT, url=URL)},
     "copy button": {"text": "Hi", "reply_markup": keyboard(copy_text={"text": ADVERT})},
     "inline bot": {"text": ADVERT, "via_bot": AD_BOT},
-    "poll option": {"poll": {"question": "Hm", "options": [{"text": ADVERT}, {"text": "No"}]}},
-    "poll explanation": {"poll": {"question": "Hm", "options": [], "explanation": ADVERT}},
-    "added option": {"poll_option_added": {"option_text": ADVERT}},
+    "poll option": {"poll": poll("Hm", [ADVERT, "No"])},
+    "poll explanation": {"poll": poll("Hm", explanation=ADVERT)},
+    "added option": {"poll_option_added": {"option_persistent_id": "1", "option_text": ADVERT}},
     "checklist": {"checklist": {"title": "Do", "tasks": [{"id": 1, "text": ADVERT}]}},
     "added task": {"checklist_tasks_added": {"tasks": [{"id": 1, "text": ADVERT}]}},
     "contact": {"contact": {"phone_number": "1", "first_name": ADVERT}},
     "venue": {"venue": {"location": PLACE, "title": "At", "address": ADVERT}},
-    "game": {"game": {"title": "Go", "description": ADVERT}},
-    "invoice": {"invoice": {"title": ADVERT, "description": ""}},
-    "giveaway": {"giveaway": {"chats": [CHANNEL], "prize_description": ADVERT}},
+    "game": {"game": {"title": "Go", "description": ADVERT, "photo": photo()}},
+    "invoice": {"invoice": {"title": ADVERT, "description": ""} | PRICE},
+    "giveaway": {"giveaway": DRAW | {"prize_description": ADVERT}},
     "file name": {"document": FILE | {"file_name": f"{ADVERT}.pdf"}},
-    "performer": {"audio": FILE | {"performer": ADVERT}},
+    "performer": {"audio": FILE | {"duration": 1, "performer": ADVERT}},
     "topic name": {"forum_topic_edited": {"name": ADVERT}},
-    "gift": {"gift": {"text": ADVERT}},
+    "gift": {"gift": {"gift": GIFT, "text": ADVERT}},
     "rich paragraph": rich(PARAGRAPH),
     "rich list": rich({"type": "list", "items": [{"label": "1.", "blocks": [PARAGRAPH]}]}),
-    "rich table": rich({"type": "table", "cells": [[{"text": SPLIT}]]}),
+    "rich table": rich({"type": "table", "cells": [[CELL]]}),
     "rich summary": rich({"type": "details", "summary": SPLIT, "blocks": []}),
     "rich credit": rich(
         {"type": "photo", "photo": photo(), "caption": {"text": "", "credit": SPLIT}}
     ),
-    "a field of the future": {"hologram": {"scenes": [{"title": ADVERT}]}},
     "invisible characters": {"text": ADVERT.replace("a", "a\u2062")},
     "look-alikes, at length": {"text": ADVERT.replace("a", "а").replace("o", "ο") * 20},
 }
@@ -75,6 +80,16 @@ HIDING_PLACES = {
 @pytest.mark.parametrize("place", HIDING_PLACES)
 async def test_spam_is_deleted_wherever_it_sits(scene, place):
     assert not scene.group.has(await scene.say(scene.member, **HIDING_PLACES[place]))
+    assert len(scene.cards) == 1
+
+
+async def test_spam_is_deleted_from_a_field_of_the_future(scene):
+    message = scene.group.append(
+        {"from": scene.member, "hologram": {"scenes": [{"title": ADVERT}]}}
+    )
+    scene.telegram.push({"message": message})
+    await scene.settle()
+    assert not scene.group.has(message)
     assert len(scene.cards) == 1
 
 

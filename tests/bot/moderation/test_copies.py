@@ -24,6 +24,7 @@ ADVERTS = [
 FILE = {"file_id": "f", "file_unique_id": "u", "width": 9, "height": 9}
 STICKER = FILE | {"type": "regular", "is_animated": False, "is_video": False, "set_name": "Cats"}
 GIF = FILE | {"duration": 1, "file_name": "a-happy-cat-dances-on-the-table.gif.mp4"}
+GIF_FILE = {name: GIF[name] for name in ("file_id", "file_unique_id", "file_name")}
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ async def test_copies_of_an_advert_are_confirmed_spam(fresh):
     assert fresh.group.has(await fresh.say(fresh.member, OPENERS[0]))  # It lacks the mention.
 
 
-@pytest.mark.parametrize("media", [{"sticker": STICKER}, {"animation": GIF, "document": GIF}])
+@pytest.mark.parametrize("media", [{"sticker": STICKER}, {"animation": GIF, "document": GIF_FILE}])
 async def test_a_sticker_or_gif_is_never_a_copy(scene, media):
     earlier = await scene.say(scene.user(), **media)
     await scene.command("/spam", await scene.say(scene.user(), **media))

@@ -1,14 +1,13 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from telegram import BotCommandScopeAllGroupChats, InputMediaPhoto, InputMediaVideo, Update
 
 from tests.scene import Scene
-from tests.simulator.conformance import load_spec, violations
+from tests.simulator.conformance import violations
 from tests.simulator.faults import Call
-
-pytestmark = pytest.mark.skipif(
-    load_spec() is None,
-    reason="no ../shared/telegram/api.json: no test's calls are checked against the Bot API",
-)
 
 SIZE = {"width": 9, "height": 9}
 FILES = {
@@ -40,7 +39,7 @@ async def test_sending_conforms(world, bot, group, user):
     await bot.send_poll(group.id, "1", ["2", "3"])
     await bot.set_my_commands([("spam", "Report")], scope=BotCommandScopeAllGroupChats())
     assert world.commands["all_group_chats"][0]["command"] == "spam"
-    assert violations(load_spec(), world.calls) == []
+    assert violations(world.calls) == []
 
 
 async def test_updates_and_lookups_conform(world, bot, owner, user):
@@ -63,26 +62,83 @@ async def test_updates_and_lookups_conform(world, bot, owner, user):
     await bot.get_webhook_info()
     await bot.leave_chat(group.id)
     assert len(await bot.get_updates()) == 15
-    assert violations(load_spec(), world.calls) == []
+    assert violations(world.calls) == []
+
+
+SAM = {"id": 1, "is_bot": False, "first_name": "Sam"}
+MESSAGE = {"message_id": 1, "date": 1, "chat": {"id": 1, "type": "private"}, "from": SAM}
+HELLO = {"chat_id": 1, "text": "Hello"}
+BOLD = {"type": "bold", "offset": 0, "length": 1}
+
+
+def updates(**fields):
+    return [{"update_id": 1, "message": MESSAGE | fields}]
 
 
 @pytest.mark.parametrize(
     ("method", "params", "result", "problem"),
     [
         ("sendPigeon", {}, True, "unknown method"),
-        ("leaveChat", {}, True, "chat_id: missing"),
-        ("leaveChat", {"chat_id": 1, "why": 1}, True, "why: unknown"),
-        ("deleteMessages", {"chat_id": 1, "message_ids": [True]}, True, "[0]: expected Integer"),
-        ("leaveChat", {"chat_id": 1}, 1, "expected Boolean"),
-        ("setMyCommands", {"commands": [], "scope": {"type": "chat"}}, True, "chat_id: missing"),
+        ("leaveChat", {}, True, "chat_id: Field required"),
+        ("leaveChat", {"chat_id": 1, "why": 1}, True, "why: unknown field"),
+        ("leaveChat", {"chat_id": 1}, 1, "leaveChat(): wrong type"),
+        ("deleteMessage", {"chat_id": 1, "message_id": "1"}, True, "message_id: wrong type"),
+        ("deleteMessages", {"chat_id": 1, "message_ids": [True]}, True, "ids.0: wrong type"),
+        ("banChatMember", {"chat_id": 1, "user_id": 1, "until_date": 1.5}, True, "wrong type"),
+        ("setMyCommands", {"commands": [], "scope": {"type": "chat"}}, True, "chat_id: Field"),
+        ("sendMessage", HELLO | {"text": 5}, MESSAGE, "text: Input should be a valid string"),
+        ("sendMessage", HELLO | {"entities": None}, MESSAGE, "entities: wrong type"),
+        ("sendMessage", HELLO | {"entities": [BOLD | {"hue": 1}]}, MESSAGE, "0.hue: unknown"),
+        ("sendMessage", HELLO | {"reply_to_message_id": 1}, MESSAGE, "_id: unknown field"),
+        ("sendMessage", HELLO, MESSAGE | {"date": "1"}, "().date: wrong type"),
+        ("getMe", {}, SAM | {"age": 1}, "getMe().age: unknown field"),
+        ("getUpdates", {}, updates(colour="red"), "message.colour: unknown field"),
+        ("getUpdates", {}, updates(is_topic_message=1), "is_topic_message: wrong type"),
+        ("getUpdates", {}, updates(contact={"first_name": "Sam"}), "phone_number: Field required"),
     ],
 )
 def test_the_checker_notices(method, params, result, problem):
-    [found] = violations(load_spec(), [Call(method, params, 200, {"result": result}, 0)])
+    [found] = violations([Call(method, params, 200, {"result": result}, 0)])
     assert problem in found
 
 
+def test_a_refusal_is_checked_too():
+    body = {"ok": False, "error_code": 429, "parameters": {"retry_after": "1"}}
+    [found] = violations([Call("getMe", {}, 429, body, 0)])
+    assert "retry_after: wrong type" in found
+
+
 async def test_every_scene_checks_its_calls(trained):
-    with pytest.raises(AssertionError):
+    with pytest.raises(AssertionError, match="colour: unknown field"):
         async with Scene(trained) as scene:
             await scene.runtime.api.call("getChat", chat_id=scene.group.id, colour="red")
+
+
+async def test_every_scene_checks_its_updates(trained):
+    with pytest.raises(AssertionError, match="colour: unknown field"):
+        async with Scene(trained) as scene:
+            await scene.say(scene.member, "Hello", colour="red")
+
+
+async def test_only_an_update_that_a_test_pushed_may_be_malformed(world, bot, group, user):
+    world.push({"colour": "red"})
+    group.post(user, "Hello", shape="round")
+    await bot.get_updates()
+    [found] = violations(world.calls)
+    assert "shape: unknown field" in found
+
+
+def test_a_scene_outside_a_test_does_not_load_the_models(monkeypatch):
+    script = """
+import asyncio, sys
+from tests.scene import Scene
+
+async def play():
+    async with Scene(":memory:"):
+        pass
+
+asyncio.run(play())
+assert "aiogram" not in sys.modules
+"""
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], check=True)
