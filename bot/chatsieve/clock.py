@@ -37,6 +37,7 @@ class Clock:
         self._gone_back = 0.0
         self._exact = self._reached = trusted
         self._has_jumped = False
+        self._last_heard = 0.0
         self._error = 0.0
         with suppress(OSError, ValueError):
             self._error = int(note.read_text()) if note else 0
@@ -74,9 +75,13 @@ class Clock:
         """Whether Telegram's time has come as far as `now`, so that things may expire by it."""
         return self._reached and not self._has_stepped()
 
+    def reached(self) -> float:
+        """The latest time that is known to have come."""
+        return self.now() if self.is_reached else min(self.now(), self._last_heard)
+
     def hear(self, date: float, *, is_recent: bool) -> None:
         """An update's date, which `is_recent` if it says when the update itself was made."""
-        now, machine = self.now(), self._machine()
+        now, machine, self._last_heard = self.now(), self._machine(), date
         latest = date + OLDEST_UPDATE_SECONDS
         is_ahead = date > now + TOLERANCE_SECONDS
         if self.is_exact and not is_ahead:

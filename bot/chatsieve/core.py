@@ -39,7 +39,7 @@ class Core:
         starter: bool = True,
         budget: Budget | None = None,
         clock: Callable[[], float] | None = None,
-        trust_clock: bool = True,
+        trust_clock: bool = False,
         create: bool = True,
     ) -> None:
         """`clock` replaces the machine's. `trust_clock` says that it is Telegram's as well."""

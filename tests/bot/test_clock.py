@@ -9,7 +9,7 @@ import pytest
 from chatsieve.core import Core
 from chatsieve.sandbox import rig
 from chatsieve.store import groups, logins
-from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
+from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, START, Scene
 from tests.simulator.faults import Telegram
 
@@ -145,6 +145,15 @@ async def test_nothing_expires_or_matures_before_telegrams_time(trained, machine
         await scene.say(scene.admin, "/help", chat=scene.private)
         await scene.settle()
         assert kept(scene) == [0, 0, 0]
+
+
+async def test_a_fast_clock_after_a_restart_matures_no_speaker_early(trained, machine):
+    before = await muting(trained, machine)
+    machine.true.now += 5 * HOUR
+    machine.error = 20 * HOUR
+    before.group.post(before.member, DOUBTFUL)
+    async with Again(trained, before) as scene:
+        assert scene.rows("SELECT waiting FROM messages ORDER BY rowid LIMIT 1") == [(1,)]
 
 
 async def test_old_messages_in_edits_and_presses_set_nothing_back(trained, machine):

@@ -32,14 +32,14 @@ CAUGHT_UP_CHARACTERS = 40_000
 
 def catch_up(core: Core, group: Group, sender: int) -> bool:
     """After downtime, a sender's standing may be overdue. Returns whether it was."""
-    is_overdue = messages.has_waiting(core.db, group.chat, sender, core.now() - DAY)
+    is_overdue = messages.has_waiting(core.db, group.chat, sender, core.clock.reached() - DAY)
     return is_overdue and mature(core, group, MOST_CAUGHT_UP, CAUGHT_UP_CHARACTERS) > 0
 
 
 def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_CHARACTERS) -> int:
     """Credit and learn the oldest messages that have stood for a day. Returns their number."""
     db = core.db
-    due = messages.waiting(db, group.chat, core.now() - DAY, limit)
+    due = messages.waiting(db, group.chat, core.clock.reached() - DAY, limit)
     before = accumulate((len(each.post.text) for each in due), initial=0)
     due = [each for each, read in zip(due, before, strict=False) if read < characters]
     learnable = []

@@ -42,7 +42,7 @@ class Rig:
         self.clock = clock
         request = request or LocalRequest(Telegram(clock))
         self.telegram = request.telegram
-        self.core = Core(db, starter=starter, clock=clock)
+        self.core = Core(db, starter=starter, clock=clock, trust_clock=clock is self.telegram.clock)
         self._bot = Bot(self.telegram.token, request=request, get_updates_request=request)
         self.runtime = Runtime(
             self.core, self._bot, HANDLERS, chats, exclusive=True, sources=sources
