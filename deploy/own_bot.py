@@ -18,6 +18,6 @@ if __name__ == "__main__":
     builder = Application.builder().token(os.environ["BOT_TOKEN"]).base_url(f"{server}/bot")
     application = builder.build()
     application.add_handler(CommandHandler("hello", hello))
-    chatsieve.attach(application, db="spam.db", commands=["undo", "review"])
+    chatsieve.attach(application, db="spam.db", commands=["review", "settings"])
     # With chat_member updates, chatsieve also hears of the bans that admins make by hand.
     application.run_polling(allowed_updates=Update.ALL_TYPES)

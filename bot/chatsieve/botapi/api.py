@@ -77,7 +77,7 @@ class Api:
     async def download(self, file_id: str, most_bytes: int) -> bytes:
         """Into memory. Raises as `call` does, and never names the address: it holds the token."""
         with _sorting_failures(self._bot.token):
-            file = await self._bot.get_file(file_id)
+            file = await self._bot.get_file(file_id, read_timeout=DOWNLOAD_SECONDS)
             if not file.file_path or (file.file_size or 0) > most_bytes:
                 raise ApiRejected("file is too big")
             try:

@@ -11,13 +11,14 @@ from telegram.error import ChatMigrated
 from chatsieve import proxies
 from chatsieve.botapi.api import Api, ApiRejected
 from chatsieve.botapi.post import Json
-from chatsieve.botapi.statuses import is_present, lacking_rights, webhook_failure
+from chatsieve.botapi.statuses import has_right, is_present, lacking_rights, webhook_failure
 from chatsieve.connection import connected
 from chatsieve.maintenance import lookup_checks
 from chatsieve.maintenance.backups import inspected
 from chatsieve.settings import Settings
 from chatsieve.store import groups
 from chatsieve.store.connection import Store
+from chatsieve.store.groups import Group
 from chatsieve.transport import ProxyFailure, Transport
 from chatsieve.wording import command_words
 from chatsieve_model import Error
@@ -33,11 +34,11 @@ class Check(NamedTuple):
 
 
 async def examine(config: Settings) -> AsyncIterator[Check]:
-    titles = dict.fromkeys(config.chats, "")
-    for check in _database(config.db.expanduser(), titles):
+    found = {chat: Group(chat) for chat in config.chats}
+    for check in _database(config.db.expanduser(), found):
         yield check
-    async for found in lookup_checks.examine(config):
-        yield Check(*found)
+    async for fields in lookup_checks.examine(config):
+        yield Check(*fields)
     yield (route := await _proxy(config))
     if not route.ok:
         return
@@ -49,16 +50,16 @@ async def examine(config: Settings) -> AsyncIterator[Check]:
             api = Api(application.bot)
             yield Check("Token", f"belongs to @{api.me.username}", True)
             yield _webhook(await api.call("getWebhookInfo"), str(config.webhook_url or ""))
-            for chat, title in titles.items():
-                yield await _rights(api, chat, title)
-            if not titles:
+            for group in found.values():
+                yield await _rights(api, group)
+            if not found:
                 yield Check("Groups", "none yet. Add the bot to one, as an admin.", True)
     except (Error, ApiRejected) as error:
         yield Check("Telegram", str(error))
 
 
-def _database(path: Path, titles: dict[int, str]) -> Iterator[Check]:
-    """Also adds the groups that the bot guards to `titles`."""
+def _database(path: Path, found: dict[int, Group]) -> Iterator[Check]:
+    """Also adds the groups that the bot guards to `found`."""
     try:
         Store.check_library()
     except Error as error:
@@ -71,9 +72,9 @@ def _database(path: Path, titles: dict[int, str]) -> Iterator[Check]:
         with inspected(path) as db:
             for group in groups.everywhere(db) if db["groups"].exists() else []:
                 if group.lacking and groups.logging_to(db, group.chat):
-                    titles.pop(group.chat, None)
+                    found.pop(group.chat, None)
                 else:
-                    titles[group.chat] = group.title
+                    found[group.chat] = group
     except Error as error:
         yield Check("Database", str(error))
         return
@@ -117,18 +118,21 @@ def _webhook(info: Json, wanted: str) -> Check:
     return Check("Webhook", "set" if wanted else "none, as polling needs", True)
 
 
-async def _rights(api: Api, chat: int, title: str) -> Check:
-    subject = f"Group {chat} {title}".strip()
+async def _rights(api: Api, group: Group) -> Check:
+    chat, subject = group.chat, f"Group {group.chat} {group.title}".strip()
     try:
         member = await api.call("getChatMember", chat_id=chat, user_id=api.me.id)
     except ChatMigrated as moved:
-        return await _rights(api, moved.new_chat_id, title)
+        return await _rights(api, group._replace(chat=moved.new_chat_id))
     except ApiRejected:
         member = {"status": "left"}
     if not is_present(member):
         advice = f"Add it as an admin, or run: chatsieve forget --chat {chat}"
         return Check(subject, f"the bot is not in it. {advice}")
-    if lacking := lacking_rights(member):
+    group = group._replace(
+        lacking=" ".join(lacking_rights(member)), may_invite=has_right(member, "can_invite_users")
+    )
+    if lacking := group.rights_to_ask_for:
         rights = command_words.rights(lacking)
         advice = "Grant that in the group's settings, under Administrators."
         return Check(subject, f"the bot lacks {rights}. {advice}")
