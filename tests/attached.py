@@ -7,7 +7,7 @@ from telegram import LinkPreviewOptions, Update
 from telegram.ext import Application, Defaults
 
 from chatsieve import plugin
-from chatsieve.runtime import Runtime
+from chatsieve.runtime.running import Runtime
 from tests.scene import Scene
 from tests.simulator.faults import LocalRequest
 
@@ -55,7 +55,7 @@ class AttachedScene(Scene):
         self.application.add_error_handler(self._note_failure, block=True)
         # The scene's own Core, since that is on the clock that tests can move.
         with (
-            patch.object(plugin, "Core", return_value=self.core),
+            patch.object(plugin, "open_core", return_value=self.core),
             patch.object(plugin, "Runtime", self._keep_runtime),
         ):
             plugin.attach(self.application, commands="all")

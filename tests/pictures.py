@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from chatsieve.lookups.pictures import is_installed, scripts
+from chatsieve.features.pictures.installation import is_installed, scripts
 
 if is_installed():
     import numpy as np

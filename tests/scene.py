@@ -2,8 +2,7 @@
 
 import re
 
-from chatsieve.core import Core
-from chatsieve.lookups.sources import Sources
+from chatsieve.runtime.wiring import Sources, open_core
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve_model.records import Example, Message
@@ -16,7 +15,7 @@ START = 1_800_000_000
 
 
 def train(path):
-    core = Core(path, starter=False)
+    core = open_core(path, starter=False)
     core.engine.learn_all(None, [Example(Message(t), label) for label, t in LABELLED], "")
     core.engine.calibrate()
     core.db.close()
@@ -58,7 +57,7 @@ class Scene(Rig):
         request = LocalRequest(telegram or Telegram(clock))
         if "sources" not in options:  # Whether or not the extra is installed
             options["sources"] = Sources()
-            options["sources"].hosts = {}
+            options["sources"].offered = {}
         super().__init__(db, clock, starter=starter, checks=checks, request=request, **options)
 
     async def __aenter__(self):

@@ -4,9 +4,10 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Awaitable, Callable, Hashable
+from contextlib import closing
 
 from chatsieve.store.connection import is_locked
-from chatsieve_model.engine import cause_of, is_damage
+from chatsieve_model.engine import Steps, cause_of, is_damage
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,20 @@ class Jobs:
     def _rest(self, key: Hashable, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
         self._resting.add(key)
         self.start_later(key, seconds, work)
+
+    def start_steps(
+        self, key: Hashable, steps: Callable[[], Steps], then: Callable[[], object] | None = None
+    ) -> None:
+        """A long job, with pauses in which everything else goes on."""
+
+        async def work() -> None:
+            with closing(steps()) as remaining:  # It may hold a lock.
+                for seconds in remaining:
+                    await asyncio.sleep(seconds + REST_SECONDS)
+            if then:
+                then()
+
+        self.start(key, work)
 
     def start_later(
         self, key: Hashable, seconds: float, work: Callable[[], Awaitable[None]]

@@ -13,13 +13,14 @@ from telegram import Update
 from telegram.ext import ApplicationHandlerStop, InvalidCallbackData, TypeHandler
 
 from chatsieve import logs
-from chatsieve.admin.commands import ALWAYS_ON, HANDLERS
-from chatsieve.botapi.post import Json
-from chatsieve.connection import AnyApplication
-from chatsieve.core import Core
-from chatsieve.runtime import Runtime
+from chatsieve.admin.commands import ALWAYS_ON
+from chatsieve.runtime import wiring
+from chatsieve.runtime.connecting import AnyApplication
+from chatsieve.runtime.running import Runtime
+from chatsieve.runtime.wiring import open_core
 from chatsieve.settings import default_database
 from chatsieve.store import incidents
+from chatsieve.telegram.post import Json
 from chatsieve_model import Budget, InputError
 
 log = logging.getLogger(__name__)
@@ -48,11 +49,13 @@ def attach(
     Keeps the bot's token out of the lines that httpx and python-telegram-bot log from now on.
     Opens or creates the database at `db`; raises chatsieve_model.DatabaseError if it cannot.
     """
-    wanted = set(HANDLERS if commands == "all" else commands)
-    if unknown := wanted - HANDLERS.keys():
-        raise InputError(f"commands must be 'all' or a list from {sorted(HANDLERS)}, not {unknown}")
+    wanted = set(wiring.COMMANDS if commands == "all" else commands)
+    if unknown := wanted - wiring.COMMANDS:
+        raise InputError(
+            f"commands must be 'all' or a list from {sorted(wiring.COMMANDS)}, not {unknown}"
+        )
     logs.hide_from_libraries(application.bot.token)
-    core = Core(db or default_database(), starter=starter, budget=budget)
+    core = open_core(db or default_database(), starter=starter, budget=budget)
     core.db.wait_for_writers(LOCK_WAIT_SECONDS)
     runtime = Runtime(core, application.bot, ALWAYS_ON.union(wanted))
 

@@ -17,14 +17,13 @@ from contextlib import (
 
 from filelock import FileLock, Timeout
 
-from chatsieve.admin.command_menu import publish_menus
-from chatsieve.admin.commands import HANDLERS
-from chatsieve.connection import connected
+from chatsieve.admin.starting import publish_menus
 from chatsieve.core import Core
-from chatsieve.intake.polling import Poller
-from chatsieve.intake.webhook import Webhook
-from chatsieve.lookups.sources import Sources
-from chatsieve.runtime import Runtime
+from chatsieve.runtime import wiring
+from chatsieve.runtime.connecting import connected
+from chatsieve.runtime.intake import Poller, Webhook
+from chatsieve.runtime.running import Runtime
+from chatsieve.runtime.wiring import Sources, open_core
 from chatsieve.settings import Settings
 from chatsieve.store.connection import Store
 from chatsieve_model import DatabaseError, Error
@@ -64,7 +63,7 @@ def run(config: Settings, serving: Serving | None) -> None:
 
 @contextmanager
 def _opened(config: Settings) -> Iterator[Core]:
-    core = Core(config.db, starter=config.starter, budget=config.budget)
+    core = open_core(config.db, starter=config.starter, budget=config.budget)
     with closing(core.db):
         core.db.wait_for_writers(LOCK_WAIT_SECONDS)
         if not core.db.path:
@@ -92,7 +91,12 @@ async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
     cancel_on_signals()
     async with connected(config, patient=True) as application, AsyncExitStack() as stack:
         runtime = Runtime(
-            core, application.bot, HANDLERS, config.chats, exclusive=True, sources=Sources(config)
+            core,
+            application.bot,
+            wiring.COMMANDS,
+            config.chats,
+            exclusive=True,
+            sources=Sources(config),
         )
         stack.push_async_callback(_wind_down, runtime)
         token, url = config.token.get_secret_value(), config.webhook_url

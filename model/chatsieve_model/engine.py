@@ -19,7 +19,7 @@ from chatsieve_model.records import (
 )
 from chatsieve_model.scoring import calibration
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import browsing, bulk, groups, imports, labels, schema, steps
+from chatsieve_model.store import batches, browsing, bulk, group_scopes, labels, schema, steps
 from chatsieve_model.store.browsing import searchable
 from chatsieve_model.store.counts import size_of
 from chatsieve_model.store.database import (
@@ -39,6 +39,7 @@ from chatsieve_model.store.scopes import (
     scope_name,
     visible,
 )
+from chatsieve_model.store.steps import Steps
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
@@ -53,6 +54,7 @@ __all__ = [
     "Engine",
     "Fingerprint",
     "GroupBudget",
+    "Steps",
     "cause_of",
     "clean",
     "clue_words",
@@ -143,17 +145,16 @@ class Engine:
             if scope.recipe != RECIPE and (lock := self._db.try_long_job()):
                 with lock:
                     steps.run(self.rebuilding(group_of(scope.name)))
-        for _ in self.calibrating(*only, share=share):
-            pass
+        steps.run(self.calibrating(*only, share=share))
 
-    def calibrating(self, *only: int | None, share: float = STALE_SHARE) -> Iterator[None]:
+    def calibrating(self, *only: int | None, share: float = STALE_SHARE) -> Steps:
         """Renew the cut-offs of these groups, or of all, where over `share` of the labels changed.
 
         Yields every few milliseconds, with no transaction open, so that a bot can keep working.
         """
         for group in only or self.taught():
             yield from calibration.renewing(self._db, self._scorers, scope_name(group), share)
-            yield
+            yield 0
 
     # Single labels
 
@@ -182,7 +183,7 @@ class Engine:
         return labels.rows_of(self._db, scope, message.digest) if scope else []
 
     def put_back(self, group: int | None, message: Message, rows: Iterable[LabelRow]) -> None:
-        imports.put_back(self._db, self._scope(group), message.digest, rows)
+        batches.put_back(self._db, self._scope(group), message.digest, rows)
 
     def learn_automatic(
         self, group: int, ham: Sequence[tuple[Message, int]], when: float
@@ -210,26 +211,26 @@ class Engine:
         uploaded: bool = False,
     ) -> ImportSummary:
         """All or nothing. `also` gets the import's id, in its transaction."""
-        return imports.learn_all(
+        return batches.learn_all(
             self._db, scope_name(group), examples, name, also, uploaded=uploaded
         )
 
     def foresee(self, group: int | None, examples: Iterable[Example]) -> ImportSummary:
         """What `learn_all` would do now. Writes nothing."""
-        return imports.foresee(self._db, scope_name(group), examples)
+        return batches.foresee(self._db, scope_name(group), examples)
 
     def imports(self) -> list[Import]:
-        return imports.listed(self._db)
+        return batches.listed(self._db)
 
     def uploads(self, group: int | None) -> list[Import]:
         """The imports that the group's own admins made, and may take back."""
-        return imports.uploads(self._db, scope_name(group))
+        return batches.uploads(self._db, scope_name(group))
 
     def precedents(self, number: int) -> list[tuple[int | None, Message]]:
-        return imports.precedents(self._db, number)
+        return batches.precedents(self._db, number)
 
     def take_back(self, number: int, also: Callable[[], None] | None = None) -> Import:
-        return imports.take_back(self._db, number, also)
+        return batches.take_back(self._db, number, also)
 
     def rebuild(self) -> None:
         for scope in all_scopes(self._db):
@@ -240,7 +241,7 @@ class Engine:
         """The groups whose counts were made by another tokenizer. Those serve until rebuilt."""
         return [group_of(each.name) for each in all_scopes(self._db) if each.recipe != RECIPE]
 
-    def rebuilding(self, group: int | None) -> Iterator[float]:
+    def rebuilding(self, group: int | None) -> Steps:
         """If it is outdated. Yields the seconds to pause, every few milliseconds."""
         return bulk.rebuilding(self._db, scope_name(group), only_outdated=True)
 
@@ -263,7 +264,7 @@ class Engine:
     def lesson(self, group: int | None, number: int) -> Lesson | None:
         return labels.find(self._db, self._scope(group), number)
 
-    def indexing(self) -> Iterator[None]:
+    def indexing(self) -> Steps:
         """Get ready to `search`. Yields every few milliseconds."""
         return browsing.indexing(self._db)
 
@@ -286,19 +287,19 @@ class Engine:
     # Whole groups and people
 
     def partners(self, group: int) -> dict[int, int]:
-        return groups.partners(self._db, group)
+        return group_scopes.partners(self._db, group)
 
     def share(self, first: int, second: int, author: int | None) -> None:
-        groups.share(self._db, first, second, author)
+        group_scopes.share(self._db, first, second, author)
 
     def link(self, group: int, circle: int | None) -> None:
-        groups.link(self._db, group, circle)
+        group_scopes.link(self._db, group, circle)
 
     def move(self, old_group: int, new_group: int) -> None:
-        groups.move(self._db, old_group, new_group)
+        group_scopes.move(self._db, old_group, new_group)
 
     def forget_group(self, group: int) -> int:
-        return groups.drop(self._db, group)
+        return group_scopes.drop(self._db, group)
 
     def taught_by(self, sender: int) -> list[int | None]:
         """The groups that have a label on one of their messages."""

@@ -8,7 +8,7 @@ from chatsieve.store import groups
 from chatsieve_model import Budget, starter
 from chatsieve_model.engine import Database, Engine, GroupBudget
 from chatsieve_model.records import Example, Message
-from chatsieve_model.store import shipped
+from chatsieve_model.store import lookup
 from tests import starter_counts
 from tests.benchmarks.publishing import publish, table
 from tests.scene import Scene
@@ -111,8 +111,8 @@ def writers():
             language: starter_counts.tallied(starter.examples(language, taught))
             for language in starter_counts.LANGUAGES
         }
-        counted = shipped.Shipped(starter_counts.packed(starter_counts.tuned(tallies), tallies))
-        with patch.object(shipped, "counts", lambda _, counted=counted: counted):
+        counted = lookup.Shipped(starter_counts.packed(starter_counts.tuned(tallies), tallies))
+        with patch.object(lookup, "counts", lambda _, counted=counted: counted):
             for language in starter_counts.LANGUAGES:
                 examples = rows(starter.FOLDER / f"examples/{language}.{tested}.jsonl")
                 figures = shares(new_engine(), examples, Budget())

@@ -3,8 +3,8 @@
 import time
 from itertools import chain, islice
 
-from chatsieve.core import Core
-from chatsieve.moderation.trust import KEPT_HAM
+from chatsieve.incidents.trust import KEPT_HAM
+from chatsieve.runtime.wiring import open_core
 from chatsieve.store import groups
 from chatsieve_model.records import Example, Message, Origin
 from chatsieve_model.store.scopes import ensure_scope, scope_name
@@ -30,7 +30,7 @@ _COPIES = (
 
 def fill(path, chats):
     """Teach the first as the bot would, and copy its rows to the others. Holds are on."""
-    core, now = Core(path), time.time()
+    core, now = open_core(path), time.time()
     real = [(row["label"], row["text"]) for row in rows(BUSY / "train.jsonl")]
     ham = dict.fromkeys(text for label, text in chain(real, invented(3_000, 0)) if label == "ham")
     lessons = [

@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from chatsieve.lookups.sources import Sources
+from chatsieve.runtime.wiring import Sources
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.store import incidents, sent_cards
 from tests.scene import DAY, START, choice_on, labels_on, words
@@ -193,7 +193,7 @@ async def live(seed, *, checks="doubt", spammers_pass=False, halves=("train", "t
     """Returns each week's counts, and how many good people were ever muted or banned."""
     rng, clock = random.Random(seed), Clock(START)
     request = LocalRequest(Telegram(clock))
-    (sources := Sources()).hosts = {}  # Its pictures have no files to read.
+    (sources := Sources()).offered = {}  # Its pictures have no files to read.
     async with Rig(":memory:", clock, checks=checks, request=request, sources=sources) as rig:
         life, look, punished = Life(rig, rng, spammers_pass), next_look(0), set()
         events = [event for event in timeline(rng, halves) if event[0] < days * DAY]

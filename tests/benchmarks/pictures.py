@@ -23,7 +23,9 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
-from chatsieve.lookups.pictures import Reader, limits, scripts
+from chatsieve.features.pictures import reading
+from chatsieve.features.pictures.installation import scripts
+from chatsieve.features.pictures.reader import Reader
 from chatsieve_model import Classifier
 from tests.benchmarks.publishing import machine, publish, table
 from tests.pictures import draw, encode, qr
@@ -171,7 +173,7 @@ async def extremes(reader):
     page = draw("Съешь же ещё этих мягких французских булок, да выпей чаю. " * 30, longest=2048)
     lines.append(["CPU seconds for a dense page", f"{(await timed(reader, page))[1]:.1f}"])
     sticker = Image.open(io.BytesIO(draw("Hello", "sticker", format="PNG")))
-    for format, pixels in limits.MOST_PIXELS.items():
+    for format, pixels in reading.MOST_PIXELS.items():
         largest = sticker.resize([int(pixels**0.5)] * 2)
         largest = largest.convert("RGB") if format == "JPEG" else largest
         await reader.read(encode(largest, format, progressive=True))

@@ -13,10 +13,10 @@ from statistics import median, quantiles
 
 import httpx
 
-from chatsieve.botapi.post import Post, Sender
-from chatsieve.core import Core
+from chatsieve.runtime.wiring import open_core
 from chatsieve.store import incidents
-from chatsieve.store.incidents import Incident, Outcome, Part
+from chatsieve.store.incident_records import Incident, Outcome, Part
+from chatsieve.telegram.post import Post, Sender
 from chatsieve_model.records import Message
 from tests.benchmarks.load import Bench, deletion_waits
 from tests.benchmarks.publishing import machine, publish, table
@@ -31,7 +31,7 @@ PAGES = [
 
 def crowd(world, spam):
     """Give the first group a month of incidents."""
-    core, chat, now = Core(world.db), world.groups[0].id, time.time()
+    core, chat, now = open_core(world.db), world.groups[0].id, time.time()
     results = [(text, core.engine.classify(Message(text), chat, core.budget)) for text in spam]
     for number, (text, result) in enumerate(islice(cycle(results), INCIDENTS)):
         when = now - 29 * DAY * (1 - number / INCIDENTS)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from chatsieve.core import Core
+from chatsieve.runtime.wiring import open_core
 from chatsieve.sandbox import rig
 from chatsieve.store import groups, logins
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
@@ -36,9 +36,9 @@ def machine(request, monkeypatch):
         monkeypatch.setattr("chatsieve.clock.time", clocks)  # The event loop keeps the real one.
 
     def core(path, *, starter, **_):
-        return Core(path, starter=starter, clock=machine if given else None, trust_clock=False)
+        return open_core(path, starter=starter, clock=machine if given else None, trust_clock=False)
 
-    monkeypatch.setattr(rig, "Core", core)
+    monkeypatch.setattr(rig, "open_core", core)
     return machine
 
 
@@ -180,7 +180,7 @@ async def test_one_absurd_date_erases_nothing(trained, machine):
 async def test_another_process_agrees_with_the_bot(trained, machine):
     machine.error = -2 * DAY
     async with Scene(trained, machine.telegram) as scene:
-        other = rig.Core(trained, starter=False)
+        other = rig.open_core(trained, starter=False)
         key = logins.issue(other.db, "link", 7, other.now())
         other.db.close()
         assert logins.holder(scene.core.db, "link", key, scene.core.now()) == 7
@@ -198,7 +198,7 @@ async def test_under_attach(another_host, trained, monkeypatch, error, at_start)
     async with host.application:
         host.group.post(host.member, QUESTION)
         await host.settle()
-        core = Core(trained, starter=False)
+        core = open_core(trained, starter=False)
         groups.update(core.db, host.group.id, sanction="mute")
         core.db.close()
         off = error

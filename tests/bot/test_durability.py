@@ -14,8 +14,8 @@ import pytest
 from telegram.ext import Application
 
 from chatsieve import attach
-from chatsieve.core import Core
-from chatsieve.intake.webhook import Webhook
+from chatsieve.runtime.intake import Webhook
+from chatsieve.runtime.wiring import open_core
 from chatsieve.settings import Settings
 from chatsieve.store import logins
 from chatsieve.web import app
@@ -97,7 +97,7 @@ async def test_under_attach_a_ruling_is_synced_before_it_shows_and_talk_is_not(h
     missed = host.group.post(host.member, UNSEEN_ADVERT)
     await host.settle()
     assert not disk.syncs
-    answers = at_each(host.telegram, "deleteMessages", lambda _: disk.count("history"))
+    answers = at_each(host.telegram, "deleteMessage", lambda _: disk.count("history"))
     host.group.post(host.admin, "/spam", reply_to=missed)
     await host.settle()
     assert set(answers) == {1}
@@ -115,12 +115,15 @@ async def test_the_page_and_the_api_sync_before_they_answer(guarded, disk):
         await client.post(logins.link(guarded.core.db, "", logins.OPERATOR, guarded.clock()))
         page = await client.get(f"/{guarded.group.id}/settings")
         csrf = page.text.partition('name="csrf" value="')[2].partition('"')[0]
-        await client.post(f"/{guarded.group.id}/review", data={"csrf": csrf, "ruling": "ham:1"})
+        await client.post(
+            f"/{guarded.group.id}/review",
+            data={"csrf": csrf, "ruling": f"ham:{incident_ids(guarded)[0]}"},
+        )
         assert disk.count("incidents WHERE label = 'ham'") == 1
 
 
 def test_a_command_syncs_every_commit(db_path):
-    with closing(Core(db_path, starter=False).db) as db:
+    with closing(open_core(db_path, starter=False).db) as db:
         assert db.conn.execute("PRAGMA synchronous").fetchone() == (2,)
 
 
@@ -129,7 +132,7 @@ def open_and_die(path, dying_in):
 from chatsieve.core import Core
 from chatsieve_model.store import database
 database.{dying_in} = lambda *_: os._exit(9)
-Core(sys.argv[1], starter=False)"""
+open_core(sys.argv[1], starter=False)"""
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
 
 
@@ -141,14 +144,16 @@ def test_killed_upgrades_leave_one_copy(db_path):
     for dying_in in ("Migrations.apply", "fsync", "Migrations.apply"):
         open_and_die(db_path, dying_in)
         assert len(copies()) == 1
-    Core(db_path, starter=False).db.close()
+    open_core(db_path, starter=False).db.close()
     assert [copy.suffix for copy in copies()] == [".db"]
 
 
 def test_an_upgrade_keeps_backups_and_the_copy_of_another_format(db_path):
-    Core(other := Path("chatsieve-before-upgrade-20200101-000000.db"), starter=False).db.close()
+    open_core(
+        other := Path("chatsieve-before-upgrade-20200101-000000.db"), starter=False
+    ).db.close()
     backup = shutil.copy(FORMAT_1, "chatsieve-backup-20200101-000000.db")
-    Core(shutil.copy(FORMAT_1, db_path), starter=False).db.close()
+    open_core(shutil.copy(FORMAT_1, db_path), starter=False).db.close()
     assert other.exists()
     assert Path(backup).exists()
 

@@ -3,10 +3,10 @@ from string import Formatter
 
 import pytest
 
-from chatsieve.botapi.text import ANSWER_LIMIT, MESSAGE_LIMIT, fill, quoted
 from chatsieve.store import groups
+from chatsieve.telegram.text import ANSWER_LIMIT, MESSAGE_LIMIT, fill, quoted
 from chatsieve.wording import card_words, command_words, languages, member_words
-from chatsieve.wording.refusals import Why
+from chatsieve.wording.refusals import Refused
 from tests import catalogues
 from tests.examples import ADVERT, DOUBTFUL
 from tests.scene import labels_on, words
@@ -35,7 +35,7 @@ def test_a_catalogue_is_whole_current_compiled_and_within_limits(code):
         said = compiled.ngettext(*source, 1) if forms(source)[1:] else compiled.gettext(source)
         assert said in forms(text), "install the package again to compile it"
     with languages.speaking(code):
-        for line in (*(each.value for each in Why), *card_words.ANSWERS.values()):
+        for line in (*(each.value for each in Refused), *card_words.ANSWERS.values()):
             assert len(line.template(5)) <= max(ANSWER_LIMIT, len(line.singular)), line
         assert max(len(line()) for line in command_words.COMMANDS.values()) <= COMMAND_LIMIT
 

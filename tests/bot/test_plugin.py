@@ -8,7 +8,7 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.ext import Application, MessageHandler
 
 import chatsieve
-from chatsieve.botapi.api import Api
+from chatsieve.telegram.api import Api
 from chatsieve_model import InputError
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import start_command

@@ -1,12 +1,12 @@
 """What `attach` leaves to its host, and reads rightly in python-telegram-bot's JSON."""
 
-from chatsieve.core import Core
-from chatsieve.store import groups
+from chatsieve.runtime.wiring import open_core
+from chatsieve.store import groups, recipients
 from tests.examples import QUESTION, UNSEEN_ADVERT
 
 
 def stored(db_path, read):
-    core = Core(db_path, starter=False)
+    core = open_core(db_path, starter=False)
     try:
         return read(core.db)
     finally:
@@ -30,7 +30,7 @@ async def test_undo_with_nothing_to_undo_is_the_hosts(host, db_path):
             await host.settle()
             assert chat.has(command)
             assert not chat.from_bot
-    assert not stored(db_path, lambda db: groups.is_reader(db, host.admin["id"]))
+    assert not stored(db_path, lambda db: recipients.is_reader(db, host.admin["id"]))
 
 
 async def test_the_adder_sets_the_language_and_the_first_speaker_does_not(host, db_path):

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 import trustme
 
-from chatsieve import proxies, settings, transport
+from chatsieve import settings
+from chatsieve.telegram import proxies, transport
 from tests.command_line import cli
 from tests.simulator.faults import Telegram
 from tests.simulator.proxies import HangingUp, Http, Silent, Socks, proxy

@@ -1,7 +1,7 @@
 import asyncio
 
 from chatsieve import turns
-from chatsieve.intake import inbox
+from chatsieve.runtime import inbox
 from chatsieve.turns import Slots
 
 

@@ -133,7 +133,7 @@ def test_searches_links_and_the_history(telegram, club, page, db_path):
     club.join(telegram.user("Zoë Müller", username="Zoe_M"))
     silent = telegram.user("Silent")
     club.roster[silent["id"]] = {"status": "member", "user": silent}
-    telegram.wait_until(lambda: query(db_path, "SELECT * FROM arrivals"))
+    telegram.wait_until(lambda: query(db_path, "SELECT * FROM members"))
     press(page, "Members", "link")
     for words in ("zoe MULLER", "@zoe_m"):
         search(page, words)

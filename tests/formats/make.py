@@ -14,7 +14,7 @@ from pathlib import Path
 
 import httpx
 
-from chatsieve.lookups.sources import Sources
+from chatsieve.runtime.wiring import Sources
 from chatsieve.settings import Settings
 from chatsieve.web import app
 from chatsieve.web.site import Site

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 import sqlite_utils
 
-from chatsieve.core import Core
+from chatsieve.runtime import wiring
+from chatsieve.runtime.wiring import open_core
 from chatsieve.store.migrations import MIGRATIONS
-from chatsieve.store.migrations.first import create_tables
-from chatsieve.store.tables import TABLES
+from chatsieve.store.migrations.released import create_tables
+from chatsieve.store.tables import Table
 from chatsieve_model import Classifier, DatabaseError
 from chatsieve_model.store import schema as model_schema
 from chatsieve_model.store.database import Database
@@ -23,9 +24,11 @@ from tests.scene import photo, words
 MEANINGS = [
     "SELECT label, source, author, sender, time, extra, text FROM labels ORDER BY id",
     "SELECT chat, title, enforce, strictness, sanction, learn, log_chat FROM groups",
-    "SELECT chat, id, name, credits, trust, sanction FROM members",
+    "SELECT chat, id, name, credits, trust, sanction FROM members"
+    " WHERE credits OR trust NOT NULL OR sanction != 'none'",
     "SELECT chat, text, kind FROM rules ORDER BY id",
-    "SELECT id, chat, message, sender, action, label, remove, sanction, ruled_by FROM incidents",
+    "SELECT id, chat, sender, action, label, remove, sanction, ruled_by FROM incidents",
+    "SELECT id, message FROM incidents WHERE message != -1",
     "SELECT chat, message, incident FROM cards ORDER BY chat, message",
     "SELECT chat, id, sender, waiting FROM messages",
     "SELECT id, chat, admin, kind FROM history",
@@ -43,7 +46,7 @@ async def upgraded(db_path):
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.stem)
 def test_nothing_is_lost(released, db_path):
     shutil.copy(released, "old.db")
-    Core(shutil.copy(released, db_path), starter=False).db.close()
+    open_core(shutil.copy(released, db_path), starter=False).db.close()
     assert query(db_path, "PRAGMA integrity_check") == [("ok",)]
     for meaning in MEANINGS:
         assert query(db_path, meaning) == query("old.db", meaning) != [], meaning
@@ -58,14 +61,6 @@ async def test_queued_work_is_done(upgraded):
     assert ADVERT not in map(words, upgraded.named["Slow"].messages.values())
     assert "Not spam, decided by Admin" in words(card_with(upgraded, "Wronged"))
     assert all(card_with(upgraded, name) for name in ("Unannounced", "Asked", "Unread"))
-
-
-async def test_old_groups_hold_nothing_until_they_take_the_one_offer(upgraded):
-    assert upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
-    await upgraded.wait(3600)
-    (offer,) = (each for each in upgraded.private.from_bot if "New for Group" in words(each))
-    await upgraded.press(offer, "Check newcomers")
-    assert not upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
 
 
 async def test_old_cards_still_work(upgraded):
@@ -115,10 +110,10 @@ def test_a_released_migration_is_never_edited(db_path):
 
 def test_every_table_is_in_the_list(db_path):
     Classifier("model.db", starter=False).close()
-    Core(db_path, starter=False).db.close()
+    open_core(db_path, starter=False).db.close()
     names = "SELECT name FROM sqlite_master WHERE type = 'table'"
     ours = set(query(db_path, names)) - set(query("model.db", names))
-    assert ours == {(table.name,) for table in TABLES}
+    assert ours == {(table.name,) for table in wiring.ROWS if isinstance(table, Table)}
 
 
 def later_release(db_path):
@@ -171,3 +166,9 @@ def test_a_migration_backs_up_first_and_a_failed_one_changes_nothing(db_path):
         db.migrate(later)
     (backup,) = Path().glob("*before-upgrade*.db")
     assert query(backup, "SELECT * FROM rules") == rules != query(db_path, "SELECT * FROM rules")
+
+
+async def test_old_groups_hold_nothing_until_their_admins_choose_to(upgraded):
+    assert upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
+    await upgraded.choose("When in doubt")
+    assert not upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))

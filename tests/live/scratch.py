@@ -8,8 +8,8 @@ import httpx
 import pytest
 from telegram import ChatPermissions
 
-from chatsieve import proxies
 from chatsieve.logs import redact
+from chatsieve.telegram import proxies
 from chatsieve_model import InputError
 
 EVERY_PERMISSION = ChatPermissions.all_permissions().to_dict()

@@ -4,8 +4,10 @@ import os
 
 import pytest
 
-from chatsieve.lookups import outside, second_opinion
-from chatsieve.lookups.second_opinion import Server, ask
+from chatsieve.features.outside import services
+from chatsieve.features.outside.client import new_client
+from chatsieve.features.outside.services import Server, ask
+from chatsieve.incidents.lookups import Unanswered
 
 # Read on import, since each test starts with no CHATSIEVE_ variables.
 SERVER = Server(*(os.getenv(f"CHATSIEVE_TEST_LLM_{name}", "") for name in ("URL", "MODEL", "KEY")))
@@ -24,8 +26,8 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.fixture
 async def client(monkeypatch):
-    monkeypatch.setattr(second_opinion, "SECONDS", 120)  # The server's speed is not on trial.
-    async with outside.client() as client:
+    monkeypatch.setattr(services, "SECONDS", 120)  # The server's speed is not on trial.
+    async with new_client() as client:
         yield client
 
 
@@ -35,13 +37,13 @@ async def test_the_answer_follows_the_schema(client, name):
     print(opinion)
     assert isinstance(opinion.is_spam, bool)
     assert opinion.reason.isprintable()
-    assert len(opinion.reason) <= second_opinion.LONGEST_REASON
+    assert len(opinion.reason) <= services.LONGEST_REASON
 
 
 async def test_a_long_text_is_accepted(client):
     try:
         print(await ask(client, SERVER, "We met at the station and walked to the lake. " * 100))
-    except outside.Unanswered as error:
+    except Unanswered as error:
         # A tiny model runs on until the server's own cap on tokens, which must then be noticed.
         print(error)
         assert str(error) == "the answer was cut short"
@@ -49,6 +51,6 @@ async def test_a_long_text_is_accepted(client):
 
 @pytest.mark.skipif(not SERVER.key, reason="needs a server with a key: set CHATSIEVE_TEST_LLM_KEY")
 async def test_a_wrong_key_is_refused(client):
-    with pytest.raises(outside.Unanswered) as caught:
+    with pytest.raises(Unanswered) as caught:
         await ask(client, SERVER._replace(key="wrong"), TEXTS["talk"])
     assert caught.value.cause == "refused"

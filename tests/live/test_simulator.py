@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from chatsieve.sandbox import limits
+from chatsieve.sandbox import wire
 from tests.live import assumptions
 from tests.live.scratch import Client, scratch_group
 from tests.simulator.faults import Telegram
@@ -82,7 +82,7 @@ def run_as_operator(world, **variables):
 
 def test_the_operators_run_passes_in_one_group(world, monkeypatch):
     for limit in ("GROUP", "OVERALL"):
-        monkeypatch.setattr(limits, limit, (1000, 1))
+        monkeypatch.setattr(wire, limit, (1000, 1))
     with proxy(Socks, world.url, ("alice", "hunter")) as server:
         output = run_as_operator(world, LIVE_PROXY_URL=f"socks5://alice:hunter@{server.address}")
     assert f" {len(assumptions.ASSUMPTIONS)} passed" in output

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from chatsieve.botapi.post import Json
 from chatsieve.sandbox import local, world
 from chatsieve.sandbox.wire import ApiError
+from chatsieve.telegram.post import Json
 
 
 @dataclass(frozen=True)

@@ -1,56 +1,46 @@
-"""The pages of /settings, and the list of a group's phrases."""
+"""The pages of /settings and /cards."""
 
-from chatsieve.admin import cards, linking, listening, review
-from chatsieve.admin.request import Request
-from chatsieve.botapi.keyboards import button, link
-from chatsieve.botapi.post import Json
-from chatsieve.botapi.text import Text, fill, one_line, quoted
-from chatsieve.core import Core
-from chatsieve.moderation.choices import SETTINGS, offered
-from chatsieve.store import groups, rules
-from chatsieve.store.groups import Group
-from chatsieve.wording import card_words, command_words, languages, link_words, menu_words
+from typing import get_args
 
-RULES_PER_PAGE = 20
+from chatsieve.core import Core, Refusal
+from chatsieve.dialog.request import Button, Page, Request, ticked
+from chatsieve.incidents import choices, descriptions
+from chatsieve.incidents.choices import offered
+from chatsieve.store import groups, recipients
+from chatsieve.store.groups import Admin, Group
+from chatsieve.store.recipients import Wants
+from chatsieve.telegram.keyboards import button, link
+from chatsieve.telegram.post import Json
+from chatsieve.telegram.text import Text, fill, quoted
+from chatsieve.wording import languages, menu_words
+from chatsieve.wording.refusals import Refused
+
 WIDEST_ROW = 3  # Of buttons, on a phone
-
-
-def _ticked(label: str, chosen: bool) -> str:
-    return menu_words.CHOSEN(choice=label) if chosen else label
-
-
-def chosen(group: Group, setting: str) -> str:
-    return next(
-        name for name, value in SETTINGS[setting].items() if value == getattr(group, setting)
-    )
-
-
-def cards_go_to(group: Group) -> str:
-    kind = "admins" if not group.log_chat else "person" if group.log_chat > 0 else "group"
-    return menu_words.CARDS_TO[kind]()
 
 
 def source_note(core: Core, group: Group, source: str) -> Text:
     """What a lookup sends, and where to."""
-    choice = menu_words.CHOICES[source][chosen(group, source)]()
-    return fill(menu_words.SOURCES[source], choice=choice, host=quoted(core.sources[source]))
+    choice = menu_words.CHOICES[source][choices.chosen(group, source)]()
+    return fill(menu_words.SOURCES[source], choice=choice, host=quoted(core.sources[source].host))
 
 
 def pick_group(request: Request, found: list[Group], page: str = "main") -> None:
-    rows = [[button(cards.title(group).text, "menu", group.chat, page)] for group in found[:90]]
+    rows = [
+        [button(descriptions.title(group).text, "menu", group.chat, page)] for group in found[:90]
+    ]
     request.show(menu_words.PICK_GROUP(), rows)
 
 
 def main(request: Request, group: Group) -> None:
-    current = {setting: chosen(group, setting) for setting in offered(request.core)}
+    current = {setting: choices.chosen(group, setting) for setting in offered(request.core)}
     budget = group.budget(request.core.budget)
     text = fill(
         menu_words.SETTINGS,
         **{setting: menu_words.CHOICES[setting][name]() for setting, name in current.items()},
-        group=cards.title(group),
+        group=descriptions.title(group),
         delete=budget.delete,
         flag=budget.flag,
-        cards=cards_go_to(group),
+        cards=choices.cards_go_to(group),
         partners=len(request.core.engine.partners(group.chat)),
     )
     rows = [row for setting in current if setting != "language" for row in _choices(group, setting)]
@@ -59,11 +49,11 @@ def main(request: Request, group: Group) -> None:
     notes = (source_note(request.core, group, source) for source in request.core.sources)
     warning = menu_words.MISSES_REQUESTS() if group.misses_requests else ""
     text = Text.join("\n", [text, *notes, warning])
-    if count := len(groups.linked(request.core.db, group)):
-        text = Text.join("\n", [text, link_words.SUMMARY(count=count)])
-        rows.append([button(link_words.OPEN(), "menu", group.chat, "links")])
+    if count := len(groups.relatives(request.core.db, group)):
+        text = Text.join("\n", [text, menu_words.LINKS_SUMMARY(count=count)])
+        rows.append([button(menu_words.OPEN_LINKS(), "menu", group.chat, "links")])
     else:
-        rows.append([button(link_words.LINK_ALL(), "link", group.chat)])
+        rows.append([button(menu_words.LINK_ALL(), "link", group.chat)])
     rows[-1].append(button(menu_words.WHICH_CARDS(), "menu", group.chat, "cards"))
     language = menu_words.LANGUAGE(language=languages.NAMES[group.language])
     last = [
@@ -74,9 +64,9 @@ def main(request: Request, group: Group) -> None:
 
 
 def _choices(group: Group, setting: str) -> list[list[Json]]:
-    now = chosen(group, setting)
+    now = choices.chosen(group, setting)
     row = [
-        button(_ticked(label(), name == now), "set", group.chat, setting, name)
+        button(ticked(label(), name == now), "set", group.chat, setting, name)
         for name, label in menu_words.CHOICES[setting].items()
     ]
     width = WIDEST_ROW if len(row) % 2 else 2
@@ -85,7 +75,7 @@ def _choices(group: Group, setting: str) -> list[list[Json]]:
 
 def _language(request: Request, group: Group) -> None:
     back = [button(menu_words.BACK(), "menu", group.chat, "main")]
-    text = fill(menu_words.LANGUAGE_PAGE, group=cards.title(group))
+    text = fill(menu_words.LANGUAGE_PAGE, group=descriptions.title(group))
     request.show(text, [*_choices(group, "language"), back])
 
 
@@ -93,7 +83,7 @@ def log_chat(request: Request, group: Group) -> None:
     bot = request.bot.username
     to_me = (
         button(menu_words.LOG_TO_ME(), "log", group.chat, "me")
-        if groups.is_reader(request.core.db, request.actor.id)
+        if recipients.is_reader(request.core.db, request.actor.id)
         else link(menu_words.LOG_TO_ME(), bot, "log", group.chat)
     )
     rows = [
@@ -103,73 +93,65 @@ def log_chat(request: Request, group: Group) -> None:
         button(menu_words.BACK(), "menu", group.chat, "main"),
     ]
     request.show(
-        fill(menu_words.LOG_CHAT_PAGE, group=cards.title(group)), [[each] for each in rows]
+        fill(menu_words.LOG_CHAT_PAGE, group=descriptions.title(group)), [[each] for each in rows]
     )
 
 
-def sharing(request: Request, group: Group) -> None:
-    db, back = request.core.db, [button(menu_words.BACK(), "menu", group.chat, "main")]
-    if not request.is_private:  # It would show members which other groups the admin runs.
-        private = link(command_words.OPEN_PRIVATELY(), request.bot.username, "share", group.chat)
-        request.show(command_words.FOR_ADMINS(), [[private], back])
-        return
-    partners = request.core.engine.partners(group.chat)
-    own = request.administered(groups.administered_by(db, request.actor.id))
-    others = {each.chat: each for each in [*(groups.ensure(db, chat) for chat in partners), *own]}
-    rows = [
-        [button(_ticked(cards.title(other).text, on), "share", group.chat, chat, int(not on))]
-        for chat, other in list(others.items())[:90]
-        if chat != group.chat
-        for on in [chat in partners]
-    ]
-    text = fill(menu_words.SHARE_PAGE, group=cards.title(group))
-    request.show(text if rows else menu_words.NOBODY_TO_SHARE_WITH(), [*rows, back])
+def _chat_of(request: Request, group: Group) -> int:
+    """Asked in a guarded group, it concerns wherever that group's cards reach the admin."""
+    if request.is_private or groups.logging_to(request.core.db, request.chat):
+        return request.chat
+    if group.log_chat and group.log_chat < 0:
+        if not groups.admin(request.core.db, group.log_chat, request.actor.id):
+            raise Refusal(Refused.CHOOSE_IN_THE_LOG)
+        return group.log_chat
+    if request.actor.is_channel:
+        raise Refusal(Refused.NOT_ANONYMOUSLY)
+    return request.actor.id
 
 
-def phrases(request: Request, group: Group, skip: int = 0) -> None:
-    if not (chat := request.out_of_sight(group)):  # A blocked phrase is an advert.
-        request.offer_link("phrases", group.chat)
-        return
-    with request.core.speaking_to(chat):
-        _list_phrases(request, group, chat, skip)
-
-
-def _list_phrases(request: Request, group: Group, chat: int, skip: int) -> None:
-    found = sorted(rules.in_force(request.core.db, group), reverse=True)
+def which_cards(request: Request, group: Group) -> None:
+    chat = _chat_of(request, group)
+    wants = recipients.wants(request.core.db, chat)
     rows = [
         [
             button(
-                command_words.RULE_BUTTONS[rule.kind](text=one_line(rule.text, 50)),
-                "unrule",
+                ticked(label(), name == wants),
+                "wants",
                 group.chat,
-                rule.id,
+                name,
             )
         ]
-        for rule in found[skip : skip + RULES_PER_PAGE]
+        for name, label in menu_words.WANTS.items()
     ]
-    if len(found) > skip + RULES_PER_PAGE:
-        rows.append([button(card_words.OLDER(), "phrases", group.chat, skip + RULES_PER_PAGE)])
-    text = fill(command_words.RULES if found else command_words.NO_RULES, group=cards.title(group))
-    if chat == request.chat:
-        request.show(text, rows)
-    else:
-        request.say(text, rows, chat=chat)
+    text = menu_words.WANTS_PAGE if chat > 0 else menu_words.WANTS_PAGE_OF_LOG
+    request.show(text(), [*rows, [button(menu_words.CLOSE(), "close", group.chat)]])
 
 
-def _links(request: Request, group: Group) -> None:
-    (linking.page if group.linked_by else main)(request, group)
+def _choose_cards(request: Request, group: Group, _: Admin, choice: str) -> None:
+    for each in get_args(Wants):
+        if each == choice:
+            recipients.choose(request.core.db, _chat_of(request, group), each, request.core.now())
+    which_cards(request, group)
 
 
-def _stats(request: Request, group: Group) -> None:
-    request.say(review.figures(request.core, group))
+def _set(request: Request, group: Group, admin: Admin, setting: str, choice: str) -> None:
+    choices.choose(request.core, group, setting, choice, admin)
+    request.show_page("main", group.chat)
 
 
-PAGES = {
-    "main": main,
-    "log": log_chat,
-    "share": sharing,
-    "links": _links,
-    "cards": listening.page,
-    "stats": _stats,
-    "language": _language,
-}
+def _set_log(request: Request, group: Group, admin: Admin, whose: str) -> None:
+    choices.send_cards_to(request.core, group, admin.id if whose == "me" else None, admin)
+    request.show_page("main", group.chat)
+
+
+ROWS = (
+    Page("main", main),
+    Page("log", log_chat),
+    Page("cards", which_cards),
+    Page("language", _language),
+    Button("menu", lambda request, group, _, page: request.show_page(page, group.chat)),
+    Button("set", _set),
+    Button("log", _set_log),
+    Button("wants", _choose_cards),
+)

@@ -1,25 +1,37 @@
-"""/start and /help, and the links that arrive as /start."""
+"""/start and /help, the links that lead into the bot, and Telegram's menu of commands."""
 
 import re
+from itertools import product
 
-from chatsieve.admin import cards, menu, own_case, review
-from chatsieve.admin.request import Request
-from chatsieve.botapi import keyboards
-from chatsieve.botapi.text import Text, fill
-from chatsieve.core import Refusal
-from chatsieve.moderation import choices, rights_warning
-from chatsieve.moderation.upkeep import withdraw_notice
-from chatsieve.store import groups, listeners
-from chatsieve.wording import command_words, member_words, menu_words
-from chatsieve.wording.refusals import Why
+from chatsieve.admin import announcing, reviewing
+from chatsieve.core import Core, Refusal
+from chatsieve.dialog.request import Request
+from chatsieve.dialog.targets import Command
+from chatsieve.features import appeals, checks
+from chatsieve.incidents import choices, descriptions, membership
+from chatsieve.store import groups, recipients
+from chatsieve.telegram import keyboards
+from chatsieve.telegram.text import Text, fill
+from chatsieve.wording import command_words, languages, member_words, menu_words
+from chatsieve.wording.command_words import COMMANDS
+from chatsieve.wording.refusals import Refused
 
 _LINK = re.compile(
     keyboards.START_PREFIX + r"(review|open|log|share|links|phrases|mine)_(-?\d{1,18})"
 )
 GROUPS_NAMED = 20
 
+_NOT_FOR_ADMINS_IN_GROUPS = ("report", "dashboard", "cards", "stop")
+_IN_PRIVATE = ("review", "stats", "settings", "cards", "dashboard", "undo", "stop", "help")
+_MENUS = {
+    "all_group_chats": ["report", "help"],
+    "all_chat_administrators": [name for name in COMMANDS if name not in _NOT_FOR_ADMINS_IN_GROUPS],
+    "all_private_chats": _IN_PRIVATE,
+}
 
-def start(request: Request, payload: str) -> None:
+
+def start(request: Request, command: Command) -> None:
+    payload = command.argument
     link = _LINK.fullmatch(payload)
     if link and link[1] == "log":
         _link_log_chat(request, int(link[2]))
@@ -28,17 +40,33 @@ def start(request: Request, payload: str) -> None:
     elif link:
         _follow(request, link[1], int(link[2]))
     elif payload.startswith(f"{keyboards.START_PREFIX}help"):
-        explain(request)
-    elif not own_case.show(request) or groups.administered_by(request.core.db, request.actor.id):
+        explain(request, command)
+    elif not _show_own_matters(request) or groups.administered_by(
+        request.core.db, request.actor.id
+    ):
         _greet(request)
+
+
+def _show_own_matters(request: Request, only: int | None = None) -> bool:
+    """Whatever waits for the person, in one group or in all. Returns whether anything does."""
+    core, person = request.core, request.actor.id
+    cases = {each.chat: each for each in appeals.cases_of(core, person)}
+    chats = {*cases, *checks.chats_to_join(core.db, person, core.now() - checks.OPEN_SECONDS)}
+    if only is not None:
+        chats = {groups.current(core.db, only).chat}
+    asked_in = checks.show(request, chats)
+    for chat in chats & cases.keys():
+        if not (chat in asked_in and cases[chat].action == "hold"):
+            request.say(*appeals.case(core, cases[chat]))
+    return bool(asked_in or chats & cases.keys())
 
 
 def _greet(request: Request) -> None:
     db = request.core.db
-    if listeners.wants(db, request.chat) == "none":
-        listeners.choose(db, request.chat, "all", request.core.now())
+    if recipients.wants(db, request.chat) == "none":
+        recipients.choose(db, request.chat, "all", request.core.now())
     own = [group for group in request.groups() if not group.log_chat]
-    titles = Text.join(", ", map(cards.title, own[:GROUPS_NAMED]))
+    titles = Text.join(", ", map(descriptions.title, own[:GROUPS_NAMED]))
     second = fill(command_words.CARDS_COME_HERE, groups=titles) if own else command_words.ADD_ME()
     text = Text.join("\n", [command_words.GREETING(), second, command_words.SEE_HELP()])
     request.say(
@@ -46,7 +74,7 @@ def _greet(request: Request) -> None:
     )
 
 
-def explain(request: Request) -> None:
+def explain(request: Request, _: Command) -> None:
     if not request.is_private:
         if request.may_answer_a_member():
             link = keyboards.link(command_words.OPEN_PRIVATELY(), request.bot.username, "help", 0)
@@ -62,24 +90,22 @@ def explain(request: Request) -> None:
 
 def _follow(request: Request, verb: str, target: int) -> None:
     if verb == "mine":
-        if not own_case.show(request, target):
+        if not _show_own_matters(request, target):
             request.say(member_words.NOTHING())
         return
     if verb == "open":
         incident, group, _ = request.incident(target)
-        review.show_card(request, group, incident)
+        reviewing.show_card(request, group, incident)
         return
     group, _ = request.admin_of(target)
-    if verb in ("share", "links"):
-        menu.PAGES[verb](request, group)
-    elif verb == "phrases":
-        menu.phrases(request, group)
+    if verb != "review":
+        request.show_page(verb, group.chat)
     else:
-        if request.chat in groups.destinations(request.core.db, group):
-            request.say(fill(menu_words.LOG_LINKED, group=cards.title(group)))
-            withdraw_notice(request.core, group)
-        if not review.show_recent(request, group):
-            request.say(Why.NOTHING_TO_REVIEW.value())
+        if request.chat in recipients.destinations(request.core.db, group):
+            request.say(fill(menu_words.LOG_LINKED, group=descriptions.title(group)))
+            announcing.withdraw_notice(request.core, group)
+        if not reviewing.show_recent(request, group):
+            request.say(Refused.NOTHING_TO_REVIEW.value())
 
 
 def _link_log_chat(request: Request, target: int) -> None:
@@ -89,12 +115,25 @@ def _link_log_chat(request: Request, target: int) -> None:
         # Or anyone could have cards full of adverts sent to a group that is not theirs.
         request.admins.require(request.chat, since=request.received)
         if request.chat == group.chat:
-            raise Refusal(Why.LOG_IS_THE_GROUP)
+            raise Refusal(Refused.LOG_IS_THE_GROUP)
         if "username" in request.message["chat"]:
-            raise Refusal(Why.LOG_IS_PUBLIC)
+            raise Refusal(Refused.LOG_IS_PUBLIC)
         if not groups.admin(db, request.chat, admin.id):
-            raise Refusal(Why.LOG_IS_NOT_YOURS)
-        rights_warning.withdraw(request.core, groups.ensure(db, request.chat))
+            raise Refusal(Refused.LOG_IS_NOT_YOURS)
+        membership.withdraw_warning(request.core, groups.ensure(db, request.chat))
     choices.send_cards_to(request.core, group, request.chat, admin)
-    withdraw_notice(request.core, group)
-    request.say(fill(menu_words.LOG_LINKED, group=cards.title(group)))
+    announcing.withdraw_notice(request.core, group)
+    request.say(fill(menu_words.LOG_LINKED, group=descriptions.title(group)))
+
+
+def publish_menus(core: Core) -> None:
+    for language, (scope, names) in product(languages.NAMES, _MENUS.items()):
+        with languages.speaking(language):
+            listed = [
+                {"command": name, "description": COMMANDS[name]()}
+                for name in names
+                if name != "dashboard" or core.dashboard
+            ]
+        # English has no code, so that it serves every language that we do not speak.
+        code = {} if language == languages.ENGLISH else {"language_code": language}
+        core.call(0, "setMyCommands", commands=listed, scope={"type": scope}, **code)

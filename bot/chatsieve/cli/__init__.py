@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from chatsieve.cli import checking, evaluating, history, maintaining, running, training
+from chatsieve.cli import checking, evaluating, exports, maintaining, serving, training
 from chatsieve.logs import redact
 from chatsieve_model import Error
 from chatsieve_model.engine import is_damage
@@ -31,16 +31,16 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        running.run,
-        running.serve,
-        running.link,
-        running.demo,
+        serving.run,
+        serving.serve,
+        serving.link,
+        serving.demo,
         training.train,
         training.retrain,
         training.export,
         training.list_imports,
-        history.replay,
-        history.import_,
+        exports.replay,
+        exports.import_,
         checking.check,
         evaluating.evaluate,
         maintaining.backup,

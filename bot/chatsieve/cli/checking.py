@@ -9,14 +9,15 @@ import click
 
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
-from chatsieve.judging import pictures
-from chatsieve.judging.findings import Finding
+from chatsieve.detect import detection
+from chatsieve.features.rules import rulebook
 from chatsieve.settings import Settings
 from chatsieve.store import groups
+from chatsieve.telegram.post import Json
 from chatsieve.wording.refusals import UNREADABLE
 from chatsieve_model import InputError
 from chatsieve_model.files import read_messages
-from chatsieve_model.records import METHODS, Message, Method, check_alpha
+from chatsieve_model.records import METHODS, Message, Method, Result, check_alpha
 
 _COLOURS = {"ham": "green", "unsure": "yellow", "spam": "red"}
 
@@ -57,31 +58,35 @@ def check(
         # On a terminal the results themselves show the progress.
         for message in terminal.progress(messages, total, hidden=not file or sys.stdout.isatty()):
             if method == "tuned":
-                finding = pictures.of_message(core, group, message, shown or "")
+                judged = detection.judge_text(core, group, message, media_text=shown or "")
+                result, fields = judged.result, rulebook.as_dict(judged)
             else:
                 words = f"{message.text}\n{shown}" if shown else message.text
                 result = core.engine.by_textbook(method, words, group.chat or None, alpha)
-                finding = Finding(result.verdict, "score", result)
+                fields = result.as_dict()
             if as_json:
                 read = {} if shown is None else {"picture_text": shown}
-                click.echo(json.dumps(finding.as_dict() | read))
+                click.echo(json.dumps(fields | read))
             else:
                 if shown is not None:
                     lines = (f"  {terminal.printable(line)}" for line in shown.splitlines())
                     click.echo(
                         "\n".join(["In the picture:", *lines]) if shown else "No text found."
                     )
-                click.echo(_describe(finding, terminal.excerpt(message.text) if file else ""))
+                click.echo(
+                    _describe(result, fields, terminal.excerpt(message.text) if file else "")
+                )
 
 
 def _read(path: Path) -> str:
-    from chatsieve.lookups.pictures import MOST_BYTES, Unreadable, hint, is_installed
-    from chatsieve.lookups.sources import Sources
+    from chatsieve.features.pictures.installation import hint, is_installed
+    from chatsieve.features.pictures.reading import MOST_BYTES, Unreadable
+    from chatsieve.runtime.wiring import Sources
 
     async def read(data: bytes) -> str:
         sources = Sources()
         try:
-            return await sources.read(data)
+            return str((await sources.read(data))["text"])
         finally:
             await sources.reader.close()
 
@@ -97,15 +102,14 @@ def _read(path: Path) -> str:
         raise InputError(f"{path}: {cause}") from None
 
 
-def _describe(finding: Finding, excerpt: str) -> str:
-    result = finding.result
+def _describe(result: Result, fields: Json, excerpt: str) -> str:
     notes = [f"score {result.score:.2f}"]
     if result.probability is not None:
         notes.append(f"P(spam) = {result.probability:.4f}")
     if result.copy_of:
         notes.append(f"a copy of a message labelled {result.copy_of}")
-    if finding.reason == "rule":
-        notes.append(f"blocked by the rule {terminal.excerpt(finding.quote)}")
-    verdict = click.style(finding.verdict, fg=_COLOURS[finding.verdict], bold=True)
+    if "rule" in fields:
+        notes.append(f"blocked by the rule {terminal.excerpt(fields['rule'])}")
+    verdict = click.style(fields["verdict"], fg=_COLOURS[fields["verdict"]], bold=True)
     heading = f"{verdict} ({', '.join(notes)})  {excerpt}".rstrip()
     return f"{heading}\n{terminal.clue_lines(result.clues)}"

@@ -7,10 +7,10 @@ import time
 
 import click
 
-from chatsieve.botapi.post import Json
 from chatsieve.cli.terminal import excerpt, printable
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
+from chatsieve.telegram.post import Json
 
 ADVERT = (
     "💰 Earn $500 a day from home! Guaranteed crypto profit, no experience needed. "

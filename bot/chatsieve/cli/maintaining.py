@@ -8,8 +8,8 @@ import click
 from chatsieve import logs
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
-from chatsieve.cli.plurals import counted
-from chatsieve.maintenance import backups, forgetting
+from chatsieve.cli.terminal import counted
+from chatsieve.runtime import backups, forgetting
 from chatsieve.settings import OUTSIDE_SERVICES, Settings
 from chatsieve_model import InputError
 
@@ -86,7 +86,7 @@ def doctor(config: Settings) -> None:
 
 
 async def _report(config: Settings) -> bool:
-    from chatsieve.maintenance.doctor import examine
+    from chatsieve.runtime.doctor import examine
 
     logs.configure(token := config.token.get_secret_value())
     healthy = True

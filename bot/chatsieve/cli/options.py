@@ -11,7 +11,8 @@ import click
 
 from chatsieve import settings
 from chatsieve.core import Core
-from chatsieve.maintenance import backups
+from chatsieve.runtime import backups
+from chatsieve.runtime.wiring import open_core
 from chatsieve.settings import Settings
 from chatsieve.store.connection import Store
 from chatsieve_model.files import UNITS, Hints
@@ -61,7 +62,7 @@ def chat_option(text: str) -> Callable[[Command], Command]:
 
 @contextmanager
 def opened(config: Settings, *, create: bool = True) -> Iterator[Core]:
-    core = Core(config.db, starter=config.starter, budget=config.budget, create=create)
+    core = open_core(config.db, starter=config.starter, budget=config.budget, create=create)
     with closing(core.db):
         yield core
 

@@ -15,7 +15,7 @@ from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
 from chatsieve.store.messages import DAY
 from chatsieve.store.stats import DAYS
-from chatsieve.web import without_bot
+from chatsieve.web import app
 from chatsieve.web.site import Site
 from chatsieve_model.engine import starter
 from chatsieve_model.records import LABELS
@@ -62,7 +62,7 @@ async def show(config: Settings, on_ready: Callable[[Core], None]) -> None:
             await fill(rig)
             bot = asyncio.create_task(_keep_up(rig))
             site = Site(rig.core, None, api=rig.runtime.api)
-            await without_bot.serve(config, site, lambda: on_ready(rig.core))
+            await app.serve(config, site, lambda: on_ready(rig.core))
             bot.cancel()
 
 

@@ -52,3 +52,7 @@ def clue_lines(clues: Iterable[Clue], indent: str = "  ") -> str:
         for clue in clues
     ]
     return textwrap.indent("\n".join(lines) or "no known words", indent)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

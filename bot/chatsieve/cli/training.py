@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from chatsieve.admin import answers
 from chatsieve.cli import terminal
 from chatsieve.cli.options import (
     FILE,
@@ -17,9 +16,10 @@ from chatsieve.cli.options import (
     with_hints,
     with_settings,
 )
-from chatsieve.cli.plurals import counted
-from chatsieve.importing import imports
-from chatsieve.importing.imports import PendingImport
+from chatsieve.cli.terminal import counted
+from chatsieve.features.importing import imports
+from chatsieve.features.importing.imports import PendingImport
+from chatsieve.incidents import descriptions
 from chatsieve.settings import Settings
 from chatsieve.store import groups
 from chatsieve.store.groups import Admin
@@ -87,7 +87,7 @@ def list_imports(config: Settings, undo: int | None) -> None:
         if undo is not None:
             taken, freed = imports.take_back(core, undo, Admin(OPERATOR, page_words.OPERATOR()))
             said = f"Took back import {undo}, with {counted(taken.labels, 'label')}."
-            click.echo(f"{said} {answers.freed(freed)}".strip())
+            click.echo(f"{said} {descriptions.freed(freed)}".strip())
             return
         lines = [
             f"{each.id:4}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(each.time))}"

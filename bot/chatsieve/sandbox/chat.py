@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from chatsieve.botapi.post import Json
-from chatsieve.sandbox import members
+from chatsieve.sandbox import rights
+from chatsieve.sandbox.rights import DEFAULT_RIGHTS, administrator
 from chatsieve.sandbox.state import State
 from chatsieve.sandbox.wire import omit, pick
+from chatsieve.telegram.post import Json
 
 # What `from` holds when the real sender is a chat.
 ANONYMOUS = {
@@ -147,7 +148,7 @@ class Chat:
             if old["status"] == "restricted":
                 self.change(old | {"is_member": True}, by or user)
             elif old["status"] == "left":
-                self.change(members.plain(user, present=True), by or user)
+                self.change(rights.plain(user, present=True), by or user)
         older_names = dict.fromkeys(("new_chat_member", "new_chat_participant"), users[0])
         notice = {"from": by or users[0], "new_chat_members": list(users)} | older_names
         return self._announce("message", self.append(notice))
@@ -173,7 +174,7 @@ class Chat:
         if user["id"] not in self.applicants:
             raise ValueError("They have not asked to join")
         self.applicants.remove(user["id"])
-        self.change(members.plain(user, present=True), by, **fields or {"via_join_request": True})
+        self.change(rights.plain(user, present=True), by, **fields or {"via_join_request": True})
 
     @locked
     def add_bot(self, by: Json, *, notice_first: bool = False) -> None:
@@ -193,24 +194,24 @@ class Chat:
     def show_removal(self, user: Json, by: Json) -> None:
         self._announce("message", self.append({"from": by, "left_chat_member": user}))
 
-    def promote(self, user: Json, rights: Collection[str] = members.DEFAULT_RIGHTS) -> None:
-        self.change(members.administrator(user, rights))
+    def promote(self, user: Json, rights: Collection[str] = DEFAULT_RIGHTS) -> None:
+        self.change(administrator(user, rights))
 
     def demote(self, user: Json) -> None:
-        self.change(members.plain(user, present=True))
+        self.change(rights.plain(user, present=True))
 
     def ban(self, user: Json, by: Json) -> None:
-        self.change(members.kicked(user), by)
+        self.change(rights.kicked(user), by)
 
     def restrict(self, user: Json, by: Json, granted: Collection[str] = ()) -> None:
-        self.change(members.restricted(self.member(user), granted), by)
+        self.change(rights.restricted(self.member(user), granted), by)
 
     def remove_bot(self) -> None:
-        self.change(members.kicked(self.world.bot))
+        self.change(rights.kicked(self.world.bot))
 
     def block(self) -> None:
         """Block the bot in a private chat, until the user posts again."""
-        self.change(members.kicked(self.world.bot), self.world.users[self.id])
+        self.change(rights.kicked(self.world.bot), self.world.users[self.id])
 
     @locked
     def upgrade(self) -> "Chat":
@@ -230,9 +231,9 @@ class Chat:
     @locked
     def member(self, user: Json) -> Json:
         """Return the user's ChatMember, with a lapsed sanction lifted."""
-        member = self.roster.get(user["id"]) or members.plain(user, present=False)
+        member = self.roster.get(user["id"]) or rights.plain(user, present=False)
         if 0 < member.get("until_date", 0) <= self.world.now():
-            return members.plain(user, present=members.is_present(member))
+            return rights.plain(user, present=rights.is_present(member))
         return member
 
     @locked
@@ -278,9 +279,9 @@ class Chat:
         """Take a poster for a member: most people joined before the bot did."""
         self.world.users[user["id"]] = user
         if self.status(user) == "left":
-            self.roster[user["id"]] = members.plain(user, present=True)
+            self.roster[user["id"]] = rights.plain(user, present=True)
         if self.info["type"] == "private":
-            bot = members.plain(self.world.bot, present=True)
+            bot = rights.plain(self.world.bot, present=True)
             if self.status(self.world.bot) == "kicked":
                 self.change(bot, user)
             self.roster[self.world.bot["id"]] = bot
@@ -288,7 +289,7 @@ class Chat:
     def _sign(self, sender: Json) -> Json:
         if self.migrated_to:
             raise ValueError("The group has become a supergroup")
-        if sender["id"] in self.banned_channels or members.is_silenced(self.member(sender)):
+        if sender["id"] in self.banned_channels or rights.is_silenced(self.member(sender)):
             raise ValueError(f"Sender {sender['id']} is banned or muted")
         if "type" in sender:
             placeholder = ANONYMOUS if sender["id"] == self.id else AS_CHANNEL
@@ -297,7 +298,7 @@ class Chat:
         return {"from": sender}
 
     def _announce(self, kind: str, message: Json) -> Json:
-        if members.is_present(self.member(self.world.bot)):
+        if rights.is_present(self.member(self.world.bot)):
             self.world.updates.emit(kind, message)
         return message
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from chatsieve.botapi.post import Json
 from chatsieve.sandbox.wire import bad_request, pick
+from chatsieve.telegram.post import Json
 
 MEDIA = ("photo", "video", "animation", "document", "audio", "voice", "video_note", "sticker")
 

@@ -5,9 +5,9 @@ import json
 
 from telegram.request import BaseRequest, RequestData
 
-from chatsieve.botapi.post import Json
 from chatsieve.sandbox.wire import decode_form, split_url
 from chatsieve.sandbox.world import Telegram
+from chatsieve.telegram.post import Json
 
 
 class LocalRequest(BaseRequest):

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from chatsieve.botapi.post import Json
-from chatsieve.sandbox import content, members
+from chatsieve.sandbox import content, rights
 from chatsieve.sandbox.chat import Chat
 from chatsieve.sandbox.wire import bad_request, omit
+from chatsieve.telegram.post import Json
 
 DELETABLE_FOR = 48 * 3600
 NOT_MODIFIED = (
@@ -16,7 +16,7 @@ NOT_MODIFIED = (
 
 
 def _send(chat: Chat, params: Json, *parts: Json) -> list[Json]:
-    if members.is_silenced(chat.member(chat.world.bot)):
+    if rights.is_silenced(chat.member(chat.world.bot)):
         raise bad_request("not enough rights to send text messages to the chat")
     shared = {"from": chat.world.bot} | _thread(chat, params) | content.keyboard(params)
     if chat.general_is_closed and not shared.get("is_topic_message"):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from chatsieve.botapi.post import Json
-from chatsieve.sandbox import members
+from chatsieve.sandbox import rights
 from chatsieve.sandbox.chat import Chat
 from chatsieve.sandbox.wire import bad_request
+from chatsieve.telegram.post import Json
 
 GIFTS = ("unlimited_gifts", "limited_gifts", "unique_gifts", "gifts_from_channels")
 
@@ -14,7 +14,7 @@ def get_chat(chat: Chat, params: Json) -> Json:
     gifts = dict.fromkeys((*GIFTS, "premium_subscription"), False)
     full: Json = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
     if chat.info["type"] != "private":
-        full["permissions"] = dict.fromkeys(sorted(members.PERMISSIONS), True)
+        full["permissions"] = dict.fromkeys(sorted(rights.PERMISSIONS), True)
     if chat.linked_channel:
         full["linked_chat_id"] = chat.linked_channel["id"]
     return chat.info | full | chat.world.profiles.get(chat.id, {})
@@ -29,7 +29,7 @@ def get_member(chat: Chat, params: Json) -> Json:
 def get_administrators(chat: Chat, params: Json) -> list[Json]:
     if chat.info["type"] == "private":
         raise bad_request("there are no administrators in the private chat")
-    admins = [member for member in chat.roster.values() if member["status"] in members.ADMINS]
+    admins = [member for member in chat.roster.values() if member["status"] in rights.ADMINS]
     if params.get("return_bots"):
         return admins
     return [m for m in admins if not m["user"]["is_bot"] or m["user"] == chat.world.bot]
@@ -38,7 +38,7 @@ def get_administrators(chat: Chat, params: Json) -> list[Json]:
 def leave(chat: Chat, params: Json) -> bool:
     if chat.info["type"] == "private":
         raise bad_request("chat member status can't be changed in private chats")
-    return _apply(chat, members.plain(chat.world.bot, present=False))
+    return _apply(chat, rights.plain(chat.world.bot, present=False))
 
 
 def _apply(chat: Chat, member: Json) -> bool:
@@ -79,10 +79,10 @@ def ban(chat: Chat, params: Json) -> bool:
         raise bad_request("can't ban members in private chats")
     member = _target(chat, params)
     if chat.info["type"] == "supergroup":
-        _apply(chat, members.kicked(member["user"], _until(chat, params)))
+        _apply(chat, rights.kicked(member["user"], _until(chat, params)))
     else:  # A basic group keeps no list of the banned.
-        _apply(chat, members.plain(member["user"], present=False))
-    if members.is_present(member):
+        _apply(chat, rights.plain(member["user"], present=False))
+    if rights.is_present(member):
         chat.show_removal(member["user"], chat.world.bot)
     return True
 
@@ -91,7 +91,7 @@ def unban(chat: Chat, params: Json) -> bool:
     _require_supergroup(chat, "for supergroup and channel chats only")
     if params.get("only_if_banned") and get_member(chat, params)["status"] != "kicked":
         return True
-    return _apply(chat, members.plain(_target(chat, params)["user"], present=False))
+    return _apply(chat, rights.plain(_target(chat, params)["user"], present=False))
 
 
 def restrict(chat: Chat, params: Json) -> bool:
@@ -99,10 +99,10 @@ def restrict(chat: Chat, params: Json) -> bool:
     granted = {name for name, allowed in params["permissions"].items() if allowed}
     if not params.get("use_independent_chat_permissions"):
         if granted & {"can_send_other_messages", "can_add_web_page_previews"}:
-            granted |= members.SENDING
+            granted |= rights.SENDING
         if "can_send_polls" in granted:
             granted.add("can_send_messages")
-    return _apply(chat, members.restricted(_target(chat, params), granted, _until(chat, params)))
+    return _apply(chat, rights.restricted(_target(chat, params), granted, _until(chat, params)))
 
 
 def _channel(chat: Chat, params: Json) -> int:

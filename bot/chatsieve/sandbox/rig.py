@@ -6,11 +6,10 @@ from typing import Self
 
 from telegram import Bot
 
-from chatsieve.admin.commands import HANDLERS
-from chatsieve.core import Core
-from chatsieve.intake.polling import Poller
-from chatsieve.lookups.sources import Sources
-from chatsieve.runtime import Runtime
+from chatsieve.runtime import wiring
+from chatsieve.runtime.intake import Poller
+from chatsieve.runtime.running import Runtime
+from chatsieve.runtime.wiring import Sources, open_core
 from chatsieve.sandbox.local import LocalRequest
 from chatsieve.sandbox.world import Telegram
 from chatsieve.settings import ANY_CHAT
@@ -42,10 +41,12 @@ class Rig:
         self.clock = clock
         request = request or LocalRequest(Telegram(clock))
         self.telegram = request.telegram
-        self.core = Core(db, starter=starter, clock=clock, trust_clock=clock is self.telegram.clock)
+        self.core = open_core(
+            db, starter=starter, clock=clock, trust_clock=clock is self.telegram.clock
+        )
         self._bot = Bot(self.telegram.token, request=request, get_updates_request=request)
         self.runtime = Runtime(
-            self.core, self._bot, HANDLERS, chats, exclusive=True, sources=sources
+            self.core, self._bot, wiring.COMMANDS, chats, exclusive=True, sources=sources
         )
         self.runtime.guard_new_groups(checks)
         self._poller = Poller(self.runtime.api, self.runtime.inbox)

@@ -1,10 +1,12 @@
-"""The shapes of requests and replies."""
+"""The Bot API's errors, limits and encodings."""
 
 import json
-from collections.abc import Iterable
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from chatsieve.botapi.post import Json
+from chatsieve.telegram.post import Json
 
 # A form does not say which values are JSON, and a text of "123" must stay a string.
 STRING_PARAMS = frozenset(
@@ -13,6 +15,11 @@ STRING_PARAMS = frozenset(
     | {"phone_number", "first_name", "last_name", "vcard", "title", "address", "performer"}
     | {"question", "explanation", "description", "emoji", "foursquare_id", "message_effect_id"}
 )
+
+# Messages allowed, and within how many seconds.
+GROUP = (20, 60)
+PRIVATE = (5, 5)
+OVERALL = (30, 1)
 
 
 class ApiError(Exception):
@@ -56,3 +63,27 @@ def pick(source: Json, *names: str) -> Json:
 
 def omit(source: Json, *names: str) -> Json:
     return {name: value for name, value in source.items() if name not in names}
+
+
+class FloodControl:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._sent: defaultdict[int | None, deque[float]] = defaultdict(deque)
+
+    def spend(self, chat_id: int) -> None:
+        """Count one request, or raise 429 and count nothing."""
+        now = self._clock()
+        windows = [
+            (self._sent[chat_id], GROUP if chat_id < 0 else PRIVATE),
+            (self._sent[None], OVERALL),
+        ]
+        wait = 0
+        for times, (allowed, seconds) in windows:
+            while times and times[0] + seconds <= now:
+                times.popleft()
+            if len(times) >= allowed:
+                wait = max(wait, math.ceil(times[0] + seconds - now))
+        if wait:
+            raise ApiError(429, f"Too Many Requests: retry after {wait}", retry_after=wait)
+        for times, _ in windows:
+            times.append(now)

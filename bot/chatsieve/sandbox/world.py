@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection
 from typing import Literal
 from urllib.parse import unquote
 
-from chatsieve.botapi.post import Json
-from chatsieve.sandbox import api, members
+from chatsieve.sandbox import methods, rights
 from chatsieve.sandbox.chat import Chat
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.state import State
 from chatsieve.sandbox.wire import ApiError, pick, snapshot
+from chatsieve.telegram.post import Json
 
 
 class Telegram(State):
@@ -33,7 +33,7 @@ class Telegram(State):
         forum: bool = False,
         id: int | None = None,
         linked_channel: Json | None = None,
-        bot_rights: Collection[str] | None = members.DEFAULT_RIGHTS,
+        bot_rights: Collection[str] | None = rights.DEFAULT_RIGHTS,
         with_bot: bool = True,
     ) -> Chat:
         """Create a group and add the bot, as a plain member if `bot_rights` is None."""
@@ -42,7 +42,7 @@ class Telegram(State):
         with self.lock:
             chat = Chat(self, self.chats, info, linked_channel)
             self.users[owner["id"]] = owner
-            chat.roster[owner["id"]] = members.creator(owner)
+            chat.roster[owner["id"]] = rights.creator(owner)
             if not with_bot:
                 return chat
             if bot_rights is None:
@@ -91,7 +91,9 @@ class Telegram(State):
             try:
                 if token != self.token:
                     raise ApiError(401, "Unauthorized")
-                result = api.dispatch(self, self._chat, method, params, hangup or threading.Event())
+                result = methods.dispatch(
+                    self, self._chat, method, params, hangup or threading.Event()
+                )
             except ApiError as error:
                 return error.status, error.body
             return 200, snapshot({"ok": True, "result": result})

@@ -1,34 +1,49 @@
 """What lookups have fetched. It expires, so this is also their cache."""
 
 import json
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from chatsieve.botapi.pictures import Picture
-from chatsieve.botapi.post import Json, Post, to_json
 from chatsieve.store.connection import Store
+from chatsieve.telegram import media
+from chatsieve.telegram.post import Json, Pasted, Post, to_json
 from chatsieve_model.records import Message
-
-Source = Literal["profile", "pictures", "cas", "lols", "llm"]
-BAN_LISTS: tuple[Source, ...] = ("cas", "lols")
 
 
 class Key(NamedTuple):
     chat: int
-    subject: str
-    source: Source
+    subject: str  # A person, a file or a text
+    source: str
 
-    @classmethod
-    def of_person(cls, chat: int, person: int, source: Source = "profile") -> "Key":
-        return cls(chat, f"user {person}", source)
 
-    @classmethod
-    def of_picture(cls, chat: int, picture: Picture) -> "Key":
-        return cls(chat, picture.name, "pictures")
+def person_subject(person: int) -> str:
+    return f"user {person}"
 
-    @classmethod
-    def of_opinion(cls, post: Post) -> "Key":
-        """By the words, so that an answer does not outlive an edit."""
-        return cls(post.chat, Message(post.text).digest.hex(), "llm")
+
+def text_subject(text: str) -> str:
+    """By the words, so that an answer does not outlive an edit."""
+    return Message(text).digest.hex()
+
+
+def about(db: Store, chat: int, subjects: list[str], now: float) -> dict[str, Json]:
+    """The answers that have come, by their subjects."""
+    query = """SELECT subject, value FROM evidence WHERE chat = ? AND expires > ? AND value != '{}'
+        AND subject IN (SELECT value FROM json_each(?))"""
+    rows = db.conn.execute(query, (chat, now, json.dumps(subjects)))
+    return {subject: json.loads(value) for subject, value in rows}
+
+
+def media_text(answers: Mapping[str, Json], posts: Sequence[Post | Pasted]) -> str:
+    """What has been read in their files."""
+    found = (answers.get(file.name, {}).get("text") for file in media.pictures_in(posts))
+    return "\n".join(filter(None, found))
+
+
+def latest_media_texts(db: Store, chat: int, limit: int) -> dict[str, str]:
+    """By the names of their files."""
+    query = """SELECT subject, json_extract(value, '$.text') AS text FROM evidence
+        WHERE chat = ? AND text != '' ORDER BY expires DESC LIMIT ?"""
+    return dict(db.conn.execute(query, (chat, limit)).fetchall())
 
 
 def get(db: Store, key: Key, now: float) -> Json | None:
@@ -42,14 +57,7 @@ def put(db: Store, key: Key, value: Json, expires: float) -> None:
     db.conn.execute("REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)", (*key, to_json(value), expires))
 
 
-def pictures_read(db: Store, chat: int, limit: int) -> dict[str, str]:
-    """The latest texts, by their pictures' names."""
-    query = """SELECT subject, json_extract(value, '$.text') AS text FROM evidence
-        WHERE chat = ? AND +source = 'pictures' AND text != '' ORDER BY expires DESC LIMIT ?"""
-    return dict(db.conn.execute(query, (chat, limit)).fetchall())
-
-
-def count(db: Store, source: Source, chat: int, now: float) -> tuple[int, int]:
+def count(db: Store, source: str, chat: int, now: float) -> tuple[int, int]:
     """How many of its questions have yet to expire: in all, and in that group."""
     query = """SELECT count(*), count(*) FILTER (WHERE chat = ?) FROM evidence
         WHERE source = ? AND expires > ?"""

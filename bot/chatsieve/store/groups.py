@@ -1,10 +1,11 @@
 """Groups, their settings and their admins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from chatsieve.store.connection import Store
+from chatsieve.wording import languages
 from chatsieve_model import Budget
 from chatsieve_model.engine import GroupBudget
 
@@ -13,6 +14,20 @@ Strictness = Literal["careful", "normal", "strict"]
 Checks = Literal["never", "doubt", "links", "always"]
 
 SANCTIONS: tuple[Sanction, ...] = ("none", "mute", "ban")  # The mildest first
+OPTIONAL = ("pictures", "cas", "lols", "llm")  # Settings that need the operator's lookup
+_SWITCH = {"on": True, "off": False}
+# Each setting's choices, by the name that buttons and forms use
+SETTINGS: Mapping[str, Mapping[str, object]] = {
+    "enforce": _SWITCH,
+    "strictness": {name: name for name in get_args(Strictness)},
+    "sanction": {name: name for name in SANCTIONS},
+    "learn": _SWITCH,
+    "checks": {name: name for name in get_args(Checks)},
+    "requests": _SWITCH,
+    "adverts": _SWITCH,
+    "language": {code: code for code in languages.NAMES},
+    **dict.fromkeys(OPTIONAL, _SWITCH),
+}
 HOLD_SHARE = 0.5  # Of the flag budget: 1 in 50, which leaves room for the other reasons to hold
 _BUDGET_FACTORS = {"careful": 5.0, "normal": 1.0, "strict": 0.25}
 
@@ -37,12 +52,12 @@ class Group(NamedTuple):
     checks: Checks = "never"
     requests: bool = False
     since: float = 0
-    offer_due: bool = False
+    is_served: bool = False  # Whether any update of it has been let in
     pictures: bool = False
     cas: bool = True
     lols: bool = True
     llm: bool = True
-    linked_by: int | None = None
+    family: int | None = None  # Groups that have the same one share bans, trust and rules.
     own_log_chat: int | None = None
     warning: int | None = None
     language: str = "en"
@@ -50,11 +65,6 @@ class Group(NamedTuple):
     leeway: float = 0
     sampled: int = 0
     may_invite: bool | None = None  # None until Telegram has said
-
-    @property
-    def is_new(self) -> bool:
-        """Whether no update of it has been let in yet."""
-        return not (self.since or self.offer_due)
 
     @property
     def misses_requests(self) -> bool:
@@ -135,7 +145,7 @@ def update(db: Store, chat: int, **fields: object) -> None:
 
 def was_served(db: Store, group: Group) -> bool:
     """One that the bot left before it knew any admin was not."""
-    return not group.is_new and bool(group.present or admins(db, group.chat))
+    return group.is_served and bool(group.present or admins(db, group.chat))
 
 
 def serves_any(db: Store) -> bool:
@@ -144,7 +154,7 @@ def serves_any(db: Store) -> bool:
 
 def dismiss(db: Store, chat: int) -> None:
     """Keep nothing of a stranger's group. One that was served before keeps its settings."""
-    if current(db, chat).is_new:
+    if not current(db, chat).is_served:
         db.conn.execute("DELETE FROM groups WHERE ? IN (chat, moved_to)", (chat,))
         set_admins(db, chat, [])
     else:
@@ -169,13 +179,11 @@ def has_left_one_of(db: Store, admin: int) -> bool:
     )
 
 
-def linked(db: Store, group: Group) -> list[Group]:
-    """The others."""
-    if not group.linked_by:
+def relatives(db: Store, group: Group) -> list[Group]:
+    """The other groups of its family."""
+    if not group.family:
         return []
-    return _select(
-        db, "WHERE linked_by = ? AND chat != ? ORDER BY title", group.linked_by, group.chat
-    )
+    return _select(db, "WHERE family = ? AND chat != ? ORDER BY title", group.family, group.chat)
 
 
 def logging_to(db: Store, chat: int) -> list[Group]:
@@ -205,29 +213,6 @@ def set_admins(db: Store, chat: int, current: Iterable[Admin]) -> None:
     db.conn.execute("DELETE FROM admins WHERE chat = ?", (chat,))
     rows = [(chat, *each) for each in current]
     db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def add_reader(db: Store, user: int) -> None:
-    db.conn.execute("INSERT OR IGNORE INTO readers VALUES (?, ?)", (user, db.bot))
-
-
-def is_reader(db: Store, user: int) -> bool:
-    query = f"SELECT 1 FROM readers WHERE id = ? AND {db.ours}"
-    return db.conn.execute(query, (user,)).fetchone() is not None
-
-
-def destinations(db: Store, group: Group) -> list[int]:
-    """Where the group's cards go."""
-    # A private log chat serves only while its owner is an admin.
-    if group.log_chat and (group.log_chat < 0 or admin(db, group.chat, group.log_chat)):
-        return [group.log_chat]
-    query = f"SELECT DISTINCT id FROM admins JOIN readers USING (id) WHERE chat = ? AND {db.ours}"
-    return [user for (user,) in db.conn.execute(query, (group.chat,))]
-
-
-def drop_destination(db: Store, chat: int) -> None:
-    db.conn.execute(f"DELETE FROM readers WHERE id = ? AND {db.ours}", (chat,))
-    redirect_logs(db, chat, None)
 
 
 def redirect_logs(db: Store, old: int, new: int | None) -> None:

@@ -2,29 +2,13 @@
 
 import json
 import zlib
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
-from chatsieve.store.incidents import Incident, Outcome
+from chatsieve.store.incident_records import Incident, Outcome
+from chatsieve.telegram.post import Json, to_json
 
-Kind = Literal[
-    "ruling",
-    "unban",
-    "trust",
-    "rule",
-    "setting",
-    "copy",  # Of the settings, to linked groups
-    "sharing",
-    "link",
-    "label",
-    "raid",
-    "unlink",
-    "upload",
-    "mirror",  # A linked group's ruling reached this one.
-]
-FINAL = ("unlink", "upload")  # /undo stops at these once, so that it surprises nobody.
 PASSED_OVER = -1  # In place of the time at which it was undone
 
 
@@ -35,7 +19,7 @@ class Entry(NamedTuple):
     chat: int
     admin: int
     time: float
-    kind: Kind
+    kind: str
     change: Json
     name: str
     undone: float
@@ -44,7 +28,7 @@ class Entry(NamedTuple):
 
 
 def add(
-    db: Store, chat: int, admin: Admin, now: float, kind: Kind, change: Json, result: str = ""
+    db: Store, chat: int, admin: Admin, now: float, kind: str, change: Json, result: str = ""
 ) -> int:
     query = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, NULL, ?)"
     row = (chat, admin.id, now, kind, to_json(change), admin.name, result)

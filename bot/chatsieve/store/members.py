@@ -1,9 +1,10 @@
-"""What is known of a group's members. Most have no row until they earn or lose something."""
+"""What is known of each person in a group: name, arrival, trust and sanction."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group, Sanction
+from chatsieve.telegram.post import Sender
 
 Trust = Literal["earned", "given", "denied"]
 
@@ -24,6 +25,12 @@ class Member(NamedTuple):
     sanction_time: float = 0
     # An admin's own, as a ChatMember in JSON, while ours replaces it
     restriction: str | None = None
+    username: str = ""
+    joined: float = 0  # If the bot saw it
+    is_outsider: bool = False  # They write in the group without being in it.
+    messages: int = 0  # That have stood for a day
+    passed: bool = False  # The check, or an admin's eye
+    time: float = 0  # Of the latest news of them
 
     @property
     def trusted(self) -> bool:
@@ -37,12 +44,28 @@ def get(db: Store, chat: int, member: int) -> Member:
 
 
 def is_trusted(db: Store, group: Group, member: Member) -> bool:
-    """Here or, unless that is decided here, in a linked group."""
-    if member.trust or not group.linked_by:
+    """Here or, unless that is decided here, anywhere in the group's family."""
+    if member.trust or not group.family:
         return member.trusted
     query = """SELECT 1 FROM groups JOIN members USING (chat)
-        WHERE linked_by = ? AND id = ? AND trust IN ('earned', 'given')"""
-    return db.conn.execute(query, (group.linked_by, member.id)).fetchone() is not None
+        WHERE family = ? AND id = ? AND trust IN ('earned', 'given')"""
+    return db.conn.execute(query, (group.family, member.id)).fetchone() is not None
+
+
+def note(db: Store, chat: int, person: int, now: float, **fields: Any) -> None:
+    save(db, get(db, chat, person)._replace(time=now, **fields))
+
+
+def note_name(db: Store, chat: int, who: Sender, now: float) -> None:
+    member = get(db, chat, who.id)
+    if (member.name, member.username) != (who.name, who.username):
+        save(db, member._replace(name=who.name, username=who.username, time=member.time or now))
+
+
+def count_message(db: Store, chat: int, who: Sender, now: float) -> None:
+    """One that has stood for a day."""
+    count = get(db, chat, who.id).messages + 1
+    note(db, chat, who.id, now, messages=count, name=who.name, username=who.username)
 
 
 def trusts(db: Store, group: Group, person: int) -> bool:
@@ -61,3 +84,13 @@ def trusted(db: Store, chat: int) -> list[Member]:
 def banned(db: Store, chat: int) -> set[int]:
     query = "SELECT id FROM members WHERE chat = ? AND sanction = 'ban'"
     return {member for (member,) in db.conn.execute(query, (chat,))}
+
+
+def joined_between(db: Store, chat: int, start: float, end: float) -> list[int]:
+    query = "SELECT id FROM members WHERE chat = ? AND joined AND joined BETWEEN ? AND ?"
+    return [person for (person,) in db.conn.execute(query, (chat, start, end))]
+
+
+def count_joins(db: Store, chat: int, start: float, end: float) -> int:
+    query = "SELECT count(*) FROM members WHERE chat = ? AND joined AND joined BETWEEN ? AND ?"
+    return int(db.conn.execute(query, (chat, start, end)).fetchone()[0])

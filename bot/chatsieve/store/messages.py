@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chatsieve.botapi.post import Post, to_json
+from chatsieve.store import groups
 from chatsieve.store.connection import Store
+from chatsieve.telegram.post import Json, Post, to_json
 
 DAY = 86_400
 ALBUM_SPAN = 100  # An album's parts have ids this close to each other.
@@ -102,7 +103,7 @@ def around(db: Store, post: Post, date: int, span: int) -> list[Post]:
     return [seen.post for seen in _select(db, post.chat, condition, *values)]
 
 
-def has_standing(db: Store, chat: int, sender: int) -> bool:
+def has_unchallenged(db: Store, chat: int, sender: int) -> bool:
     """Whether an untrusted sender has a recent message that nobody has challenged."""
     return bool(_select(db, chat, "sender = ? AND NOT trusted AND +waiting LIMIT 1", sender))
 
@@ -166,3 +167,26 @@ def disown_ids(db: Store, old: int, new: int) -> None:
     """Message ids start again in a supergroup, so the old ones turn negative and name nothing."""
     statement = "UPDATE messages SET id = -id, post = json_set(post, '$.chat', ?, '$.id', -id)"
     db.conn.execute(f"{statement} WHERE chat = ?", (new, old))
+
+
+def add_authorship(db: Store, post: Post, keys: list[int]) -> None:
+    rows = [(post.chat, post.sender.id, key, post.date // DAY) for key in keys]
+    db.conn.executemany("REPLACE INTO authors VALUES (?, ?, ?, ?)", rows)
+
+
+def count_authored(db: Store, chat: int, sender: int, keys: list[int]) -> int:
+    """How many of the keys are theirs."""
+    query = """SELECT count(*) FROM authors
+        WHERE chat = ? AND sender = ? AND key IN (SELECT value FROM json_each(?))"""
+    return int(db.conn.execute(query, (chat, sender, json.dumps(keys))).fetchone()[0])
+
+
+def beside(db: Store, post: Post) -> Json:
+    """The parameters for its topic, or for the comments under its channel post."""
+    if post.topic:
+        return {"message_thread_id": post.topic}
+    opener = post.original.get("thread")
+    # Any chain of replies is a thread too, but answering a member's opener would quote it.
+    if opener and groups.current(db, post.chat).linked_channel and not find(db, post.chat, opener):
+        return {"reply_parameters": {"message_id": opener, "allow_sending_without_reply": True}}
+    return {}

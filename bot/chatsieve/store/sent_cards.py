@@ -1,10 +1,10 @@
-"""The cards and digests that are out, so that they can be brought up to date and replied to."""
+"""The cards that are out, so that they can be brought up to date."""
 
 import json
 from typing import NamedTuple
 
-from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
+from chatsieve.telegram.post import Json, to_json
 
 
 class Card(NamedTuple):
@@ -29,12 +29,6 @@ def of(db: Store, incident: int) -> list[Card]:
     return [Card(*row[:4])._replace(around=row[4] and json.loads(row[4])) for row in rows]
 
 
-def incident_on(db: Store, chat: int, message: int) -> int | None:
-    query = f"SELECT incident FROM cards WHERE chat = ? AND message = ? AND {db.ours}"
-    row = db.conn.execute(f"{query} ORDER BY bot DESC", (chat, message)).fetchone()
-    return row[0] if row else None
-
-
 def count_since(db: Store, chat: int, group: int, time: float) -> int:
     """The cards in a chat for a group's latest incidents."""
     query = """SELECT count(*) FROM incidents CROSS JOIN cards ON incident = id
@@ -42,20 +36,6 @@ def count_since(db: Store, chat: int, group: int, time: float) -> int:
     return int(db.conn.execute(query, (group, time, chat)).fetchone()[0])
 
 
-def add_to_digest(db: Store, chat: int, message: int, numbers: list[int]) -> None:
-    query = "INSERT OR IGNORE INTO digested SELECT ?, ?, id, ? FROM incidents WHERE id = ?"
-    db.conn.executemany(query, [(chat, message, db.bot, number) for number in numbers])
-
-
-def digests_of(db: Store, incident: int) -> list[tuple[int, int]]:
-    """Each is a chat and a message."""
-    query = f"SELECT chat, message FROM digested WHERE incident = ? AND {db.ours}"
-    return db.conn.execute(query, (incident,)).fetchall()
-
-
-def latest_digest(db: Store, chat: int, group: int, time: float) -> int | None:
-    """The message that stands for an incident of the group since then."""
-    query = f"""SELECT max(message) FROM digested WHERE +chat = ? AND {db.ours}
-        AND incident IN (SELECT id FROM incidents WHERE chat = ? AND time > ?)"""
-    message: int | None = db.conn.execute(query, (chat, group, time)).fetchone()[0]
-    return message
+def is_card(db: Store, chat: int, message: int) -> bool:
+    query = f"SELECT 1 FROM cards WHERE chat = ? AND message = ? AND {db.ours}"
+    return db.conn.execute(query, (chat, message)).fetchone() is not None

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from chatsieve.store.connection import Store
-from chatsieve.store.incidents import OPEN
 from chatsieve.store.messages import DAY
 
 DAYS = 30
@@ -39,14 +38,14 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
     first = int(now // DAY) - DAYS + 1
     query = "SELECT day, messages FROM traffic WHERE chat = ? AND day >= ?"
     traffic = dict(db.conn.execute(query, (chat, first)).fetchall())
-    query = f"""SELECT
+    query = """SELECT
         count(*) FILTER (WHERE action = 'delete' AND remove AND gone),
         count(*) FILTER (WHERE action IN ('flag', 'watch')),
         count(*) FILTER (WHERE action = 'leave' AND label = 'spam'),
         count(*) FILTER (WHERE action = 'delete' AND NOT remove AND ruled_by IS NOT NULL),
         count(*) FILTER (WHERE action IN ('flag', 'watch') AND label = 'ham'),
-        count(*) FILTER (WHERE {OPEN}),
-        count(*) FILTER (WHERE remove AND reason != 'linked'),
+        count(*) FILTER (WHERE waiting),
+        count(*) FILTER (WHERE remove AND relation != 'mirror'),
         count(*) FILTER (WHERE action = 'hold'),
         count(*) FILTER (WHERE action = 'hold' AND NOT remove),
         (SELECT count(*) FROM raids WHERE chat = ?1 AND start >= ?2 AND start < ?3)
@@ -58,15 +57,15 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
         )
         for day in range(first, first + DAYS)
     }
-    query = f"SELECT count(*) FROM incidents WHERE chat = ? AND time < ? AND {OPEN}"
+    query = "SELECT count(*) FROM incidents WHERE chat = ? AND time < ? AND waiting"
     (older,) = db.conn.execute(query, (chat, first * DAY)).fetchone()
     return days | {first: days[first]._replace(open=days[first].open + older)}
 
 
 def since(db: Store, chat: int, time: float) -> dict[str, int]:
     """What the bot `deleted` and `held` since then, and what is `waiting`, however old."""
-    query = f"""SELECT count(*) FILTER (WHERE time >= ?2 AND action = 'delete' AND gone),
-        count(*) FILTER (WHERE time >= ?2 AND action = 'hold'), count(*) FILTER (WHERE {OPEN})
+    query = """SELECT count(*) FILTER (WHERE time >= ?2 AND action = 'delete' AND gone),
+        count(*) FILTER (WHERE time >= ?2 AND action = 'hold'), count(*) FILTER (WHERE waiting)
         FROM incidents WHERE chat = ?1"""
     row = db.conn.execute(query, (chat, time)).fetchone()
     return dict(zip(("deleted", "held", "waiting"), row, strict=True))

@@ -1,17 +1,16 @@
-"""The one list of the bot's tables, and what is done to all of them alike."""
+"""The tables that all features share, and what is done to every table alike."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
 from chatsieve.store.connection import Store
 from chatsieve.store.messages import DAY
+from chatsieve_model.engine import Steps
 
 MESSAGE_DAYS = 2  # Telegram lets a bot delete nothing older.
 INCIDENT_DAYS = 60
-IDLE_MEMBER_DAYS = 180
-IDLE_ARRIVAL_DAYS = 365
-CHECK_DAYS = 2
+IDLE_MEMBER_DAYS = 365
 ROWS_PER_STEP = 500
 MOST_BYTES = 100 * 2**20
 LONGEST_USUAL_ROW = 50_000  # A group with too few rows to reach the limit so is not measured.
@@ -28,20 +27,20 @@ class Table(NamedTuple):
     bulk: str = ""  # The column that holds users' text, of which a group may have MOST_BYTES
 
 
-def _names_them(column: str) -> str:
+def names_them(column: str) -> str:
     return f"EXISTS (SELECT 1 FROM json_tree({column}) WHERE atom = :id)"
 
 
-TABLES = (
+ROWS = (
     Table("groups", "stay"),
     # Without its list of admins, a running bot could take one for a member.
     Table("admins", "drop", "id = :id AND chat NOT IN (SELECT chat FROM groups WHERE present)"),
-    Table("readers", "no chat", "id = :id"),
     Table(
-        "speakers",
-        "no chat",
-        "id = :id",
-        "time < :time AND id NOT IN (SELECT id FROM admins)",
+        "recipients",
+        "move",
+        "chat = :id",
+        """time < :time AND NOT has_started AND wants IS NULL
+        AND chat NOT IN (SELECT id FROM admins)""",
         INCIDENT_DAYS,
     ),
     Table("logins", "no chat", "holder = :id", "expires < :time", 1),
@@ -49,7 +48,7 @@ TABLES = (
         "members",
         "move",
         "id = :id",
-        "last_day < :day AND trust IS NULL AND sanction_time < :time",
+        "max(time, sanction_time) < :time AND last_day < :day AND trust IS NULL",
         IDLE_MEMBER_DAYS,
     ),
     Table(
@@ -63,21 +62,14 @@ TABLES = (
     ),
     Table("sayings", "move", expired="day < :day", days=INCIDENT_DAYS),
     Table("authors", "move", "sender = :id", "day < :day", INCIDENT_DAYS),
-    Table("samples", "move", "sender = :id", "time < :time", INCIDENT_DAYS),
     Table("traffic", "move", expired="day < :day", days=INCIDENT_DAYS),
-    Table("arrivals", "move", "id = :id", "time < :time", IDLE_ARRIVAL_DAYS),
-    Table("questions", "move", "person = :id", "time < :time", CHECK_DAYS),
-    Table("callouts", "drop", _names_them("people"), "time < :time", 1),
-    Table("raids", "move", expired="until < :time", days=INCIDENT_DAYS),
     Table(
         "evidence",
         "drop",
-        f"subject = 'user ' || :id OR {_names_them('evidence.value')}",
+        f"subject = 'user ' || :id OR {names_them('evidence.value')}",
         "expires < :time",
         1,
     ),
-    Table("rules", "move"),
-    Table("additions", "move", "member = :id"),
     Table(
         "incidents",
         "move",
@@ -88,12 +80,10 @@ TABLES = (
         bulk="details",
     ),
     Table("cards", "drop", "chat = :id"),
-    Table("digested", "drop", "chat = :id"),
-    Table("listeners", "move", "chat = :id"),
     Table(
         "history",
         "move",
-        f"admin = :id OR {_names_them('change')}",
+        f"admin = :id OR {names_them('change')}",
         "time < :time",
         INCIDENT_DAYS,
         in_time_order=True,
@@ -102,7 +92,7 @@ TABLES = (
     Table(
         "tasks",
         "move",
-        f"chat = :id OR {_names_them('payload')}",
+        f"chat = :id OR {names_them('payload')}",
         "time < :time",
         MESSAGE_DAYS,
         in_time_order=True,
@@ -110,7 +100,7 @@ TABLES = (
     Table(
         "inbox",
         "stay",
-        f"state != 'waiting' AND (chat = :id OR {_names_them('body')})",
+        f"state != 'waiting' AND (chat = :id OR {names_them('body')})",
         "state = 'set aside' AND time / 86400 < :day",
         MESSAGE_DAYS - 1,
     ),
@@ -121,9 +111,9 @@ def _delete(db: Store, table: Table, condition: str, **values: float) -> int:
     return db.conn.execute(f"DELETE FROM {table.name} WHERE {condition}", values).rowcount
 
 
-def chats_with_person(db: Store, person: int) -> dict[str, list[int]]:
+def chats_with_person(db: Store, tables: Sequence[Table], person: int) -> dict[str, list[int]]:
     """By table. This reads whole tables, so call it outside a transaction."""
-    with_chat = (table for table in TABLES if table.on_upgrade != "no chat")
+    with_chat = (table for table in tables if table.on_upgrade != "no chat")
     queries = {
         at.name: f"SELECT DISTINCT chat FROM {at.name} WHERE {at.of_person}" for at in with_chat
     }
@@ -133,7 +123,9 @@ def chats_with_person(db: Store, person: int) -> dict[str, list[int]]:
     }
 
 
-def erase_person(db: Store, person: int, chats: dict[str, list[int]]) -> dict[str, int]:
+def erase_person(
+    db: Store, tables: Sequence[Table], person: int, chats: dict[str, list[int]]
+) -> dict[str, int]:
     """Returns how many rows went, by table."""
     return {
         table.name: sum(
@@ -142,7 +134,7 @@ def erase_person(db: Store, person: int, chats: dict[str, list[int]]) -> dict[st
         )
         if table.name in chats
         else _delete(db, table, table.of_person, id=person)
-        for table in TABLES
+        for table in tables
     }
 
 
@@ -151,14 +143,14 @@ def former_ids(db: Store, chat: int) -> list[int]:
     return [old for (old,) in db.conn.execute(query, (chat,))]
 
 
-def erase_group(db: Store, chat: int) -> dict[str, int]:
+def erase_group(db: Store, tables: Sequence[Table], chat: int) -> dict[str, int]:
     db.conn.execute("DELETE FROM groups WHERE moved_to = ?", (chat,))
-    with_chat = (table for table in TABLES if table.on_upgrade != "no chat")
+    with_chat = (table for table in tables if table.on_upgrade != "no chat")
     return {table.name: _delete(db, table, "chat = :id", id=chat) for table in with_chat}
 
 
-def move_group(db: Store, old: int, new: int) -> None:
-    for table in TABLES:
+def move_group(db: Store, tables: Sequence[Table], old: int, new: int) -> None:
+    for table in tables:
         if table.on_upgrade == "move":
             db.conn.execute(
                 f"UPDATE OR REPLACE {table.name} SET chat = ? WHERE chat = ?", (new, old)
@@ -167,9 +159,9 @@ def move_group(db: Store, old: int, new: int) -> None:
             _delete(db, table, "chat = :id", id=old)
 
 
-def expiring(db: Store, now: float, *, thorough: bool) -> Iterator[None]:
+def expiring(db: Store, tables: Sequence[Table], now: float, *, thorough: bool) -> Steps:
     """Delete old rows, in short steps. Tables that take a full scan are done if `thorough`."""
-    for table in TABLES:
+    for table in tables:
         condition, time = table.expired, now - table.days * DAY
         if table.in_time_order:
             first = f"SELECT rowid FROM {table.name} ORDER BY rowid LIMIT {ROWS_PER_STEP}"
@@ -177,22 +169,22 @@ def expiring(db: Store, now: float, *, thorough: bool) -> Iterator[None]:
         elif not (thorough and table.days):
             continue
         while _delete(db, table, condition, time=time, day=time // DAY):
-            yield
+            yield 0
 
 
-def trimming(db: Store) -> Iterator[None]:
+def trimming(db: Store, tables: Sequence[Table]) -> Steps:
     """Delete each group's oldest rows beyond MOST_BYTES a table, in short steps."""
     chats = [chat for (chat,) in db.conn.execute("SELECT chat FROM groups")]
-    for table, chat in product((each for each in TABLES if each.bulk), chats):
+    for table, chat in product((each for each in tables if each.bulk), chats):
         query = f"SELECT rowid FROM {table.name} WHERE chat = ?"
         (count,) = db.conn.execute(f"SELECT count(*) FROM ({query})", (chat,)).fetchone()
         if count * LONGEST_USUAL_ROW > MOST_BYTES:
             newest = sorted((number for (number,) in db.conn.execute(query, (chat,))), reverse=True)
             yield from _trimming(db, table, chat, newest)
-        yield
+        yield 0
 
 
-def _trimming(db: Store, table: Table, chat: int, newest: list[int]) -> Iterator[None]:
+def _trimming(db: Store, table: Table, chat: int, newest: list[int]) -> Steps:
     size = 0
     for start in range(0, len(newest), ROWS_PER_STEP):
         these = f"rowid IN ({','.join(map(str, newest[start : start + ROWS_PER_STEP]))})"
@@ -201,4 +193,4 @@ def _trimming(db: Store, table: Table, chat: int, newest: list[int]) -> Iterator
         else:
             query = f"SELECT total(length(CAST({table.bulk} AS BLOB))) FROM {table.name}"
             size += db.conn.execute(f"{query} WHERE {these}").fetchone()[0]
-        yield
+        yield 0

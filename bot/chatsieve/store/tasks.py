@@ -1,62 +1,55 @@
-"""Calls that are owed to Telegram. A task is stored with its cause, and outlives a crash."""
+"""Questions about the messages that wait in `tasks` for one chat."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from math import inf
-from typing import Literal, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
-from chatsieve.store.evidence import Source
-
-Kind = Literal[
-    "delete",
-    "sanction",
-    "call",  # Any call that sends no message
-    "say",
-    "result",  # Tells an admin what came of their command
-    "warning",  # Tells the group which rights the bot lacks
-    "repost",
-    "card",  # May wait, and be merged into a digest
-    "asked card",
-    "raid card",
-    "digest",  # Brings one up to date
-    "unban",
-    "refresh",
-    "notice",  # Asks the admins to open the bot
-    "callout",  # Tells an author that their message is gone, and how to get it back
-    "unreact",
-    "approval",  # Of a request to join
-    Source,  # A lookup
-]
-# Each chat has several queues, so that no deletion waits for a ban or a message, and nothing waits
-# for a slow service.
-Lane = Literal["delete", "act", "send", Source]
-LOOKUPS: tuple[Source, ...] = get_args(Source)
+from chatsieve.telegram.post import Json, to_json
 
 PATIENCE = 3  # A card waits for this many tries at its deletion or sanction.
 LONGEST_WAIT_SECONDS = 1_000  # More than any message stands before the bot deletes it
 # Such a task puts an admin's restriction back when the bot's mute ends, so Telegram's time rules.
 _ENDS_A_MUTE = "kind = 'sanction' AND incident IS NULL"
 
-_LANES: dict[Kind, Lane] = {
-    "delete": "delete",
-    "sanction": "act",
-    "call": "act",
-    "unreact": "act",
-    "approval": "act",
-    "unban": "act",
-    **{source: source for source in LOOKUPS},
-}
+
+_ALIKE = "lane = ? AND chat = ? AND kind = ?"
+
+_TO_CHAT = "lane = 'send' AND chat = ?"
+_REPLY = f"{_TO_CHAT} AND kind IN ('say', 'asked card')"
+
+
+class Lane(NamedTuple):
+    """Each chat has a queue in each, so that no deletion waits for a ban or a slow service."""
+
+    name: str
+    at_once: int = 12  # Chats. With many more connections, httpx spends its time choosing.
+    patience: float | None = 0.1  # See `Slots`.
+    batch: int = 1
+
+
+class TaskKind(NamedTuple):
+    name: str
+    lane: Lane
+    # Given an Attempt. Returns the seconds for which the chat's lane should rest, if any.
+    perform: Callable[[Any], Awaitable[float | None]]
+    # Given the Core and the Task. If it returns seconds, nothing is sent now and the lane rests.
+    put_off: Callable[[Any, "Task"], float | None] | None = None
+    is_unasked: bool = False  # It leaves room for answers.
+    names_a_message: bool = False  # Then it is void once its group has become a supergroup.
+
+
+DELETE, ACT, SEND = Lane("delete", batch=100), Lane("act"), Lane("send")
 
 
 class Task(NamedTuple):
     """A row of the `tasks` table."""
 
     id: int
-    lane: Lane
+    lane: str
     chat: int
-    kind: Kind
+    kind: str
     incident: int | None
     payload: Json
     time: float
@@ -66,7 +59,13 @@ class Task(NamedTuple):
 
 
 def add(
-    db: Store, due: float, kind: Kind, chat: int, payload: Json, incident: int | None = None
+    db: Store,
+    due: float,
+    lane: str,
+    kind: str,
+    chat: int,
+    payload: Json,
+    incident: int | None = None,
 ) -> None:
     """A process with no bot of its own leaves the task to the bot of the incident's group."""
     db.conn.execute(
@@ -74,7 +73,7 @@ def add(
         VALUES (?, ?, ?, ?4, ?, ?6, ?6, coalesce(
             nullif(?, 0), (SELECT bot FROM incidents JOIN groups USING (chat) WHERE id = ?4), 0
         ))""",
-        (_LANES.get(kind, "send"), chat, kind, incident, to_json(payload), due, db.bot),
+        (lane, chat, kind, incident, to_json(payload), due, db.bot),
     )
 
 
@@ -87,22 +86,23 @@ def of_incident(db: Store, incident: int) -> list[Task]:
     return _select(db, "incident = ?", incident)
 
 
-def has(db: Store, kind: Kind, chat: int, payload: Json) -> bool:
-    lane = _LANES.get(kind, "send")
+def has(db: Store, lane: str, kind: str, chat: int, payload: Json) -> bool:
     return bool(_select(db, f"{_ALIKE} AND payload = ?", lane, chat, kind, to_json(payload)))
 
 
-def is_pending(db: Store, incident: int, kind: Kind) -> bool:
+def drop_kinds(db: Store, chat: int, kinds: list[str]) -> None:
+    statement = "DELETE FROM tasks WHERE chat = ? AND kind IN (SELECT value FROM json_each(?))"
+    db.conn.execute(statement, (chat, json.dumps(kinds)))
+
+
+def is_pending(db: Store, incident: int, kind: str) -> bool:
     return bool(_select(db, "incident = ? AND kind = ?", incident, kind))
 
 
-def due(db: Store, lane: Lane, chat: int, now: float, limit: int) -> list[Task]:
+def due(db: Store, lane: str, chat: int, now: float, limit: int) -> list[Task]:
     """Oldest first, except that cards which nobody asked for come last."""
     order = "ORDER BY kind = 'card', id LIMIT ?"
     return _select(db, f"lane = ? AND chat = ? AND due <= ? {order}", lane, chat, now, limit)
-
-
-_ALIKE = "lane = ? AND chat = ? AND kind = ?"
 
 
 def alike(db: Store, task: Task, limit: int) -> list[Task]:
@@ -139,13 +139,6 @@ def cap_mutes(db: Store, chat: int, member: int, latest: float) -> None:
     db.conn.execute(statement, (latest, member, chat))
 
 
-def drop_stale(db: Store, chat: int) -> None:
-    """Those that name a message of a group which has become a supergroup."""
-    kinds = json.dumps(["delete", "refresh", "digest", "call", "callout", *LOOKUPS])
-    statement = "DELETE FROM tasks WHERE chat = ? AND kind IN (SELECT value FROM json_each(?))"
-    db.conn.execute(statement, (chat, kinds))
-
-
 def claim(db: Store, task: Task, until: float) -> bool:
     """Keep a task from other processes until then. False if one of them was first."""
     statement = "UPDATE tasks SET due = ? WHERE id = ? AND due = ?"
@@ -156,7 +149,7 @@ def abandon_all(db: Store) -> None:
     db.conn.execute("DELETE FROM tasks")
 
 
-def lanes(db: Store, after_id: int = 0) -> list[tuple[Lane, int, float]]:
+def lanes(db: Store, after_id: int = 0) -> list[tuple[str, int, float]]:
     """Each queue that has tasks newer than that one, and when the first of them is due."""
     # The pluses keep SQLite from scanning the whole index for the sake of its order.
     query = (
@@ -165,12 +158,12 @@ def lanes(db: Store, after_id: int = 0) -> list[tuple[Lane, int, float]]:
     return db.conn.execute(query, (after_id,)).fetchall()
 
 
-def count_in(db: Store, lane: Lane, chat: int) -> int:
+def count_in(db: Store, lane: str, chat: int) -> int:
     query = "SELECT count(*) FROM tasks WHERE lane = ? AND chat = ?"
     return int(db.conn.execute(query, (lane, chat)).fetchone()[0])
 
 
-def next_due(db: Store, lane: Lane, chat: int) -> float:
+def next_due(db: Store, lane: str, chat: int) -> float:
     query = f"SELECT min(due) FROM tasks WHERE lane = ? AND chat = ? AND {db.ours}"
     return db.conn.execute(query, (lane, chat)).fetchone()[0] or inf
 
@@ -189,10 +182,32 @@ def remove(db: Store, done: list[Task]) -> int:
     return db.conn.executemany("DELETE FROM tasks WHERE id = ?", ids).rowcount
 
 
-def cancel(db: Store, incident: int, kind: Kind) -> None:
+def cancel(db: Store, incident: int, kind: str) -> None:
     db.conn.execute("DELETE FROM tasks WHERE incident = ? AND kind = ?", (incident, kind))
 
 
 def postpone(db: Store, failed: list[Task], until: float) -> None:
     query = "UPDATE tasks SET due = ?, attempts = attempts + 1 WHERE id = ?"
     db.conn.executemany(query, [(until, task.id) for task in failed])
+
+
+def count_replies(db: Store, chat: int, after_id: int = 0) -> int:
+    query = f"SELECT count(*) FROM tasks WHERE {_REPLY} AND id > ?"
+    return int(db.conn.execute(query, (chat, after_id)).fetchone()[0])
+
+
+def drop_replies(db: Store, chat: int, after_id: int) -> None:
+    db.conn.execute(f"DELETE FROM tasks WHERE {_REPLY} AND id > ?", (chat, after_id))
+
+
+def drop_messages_to(db: Store, chat: int) -> None:
+    """Also those that nobody asked for."""
+    db.conn.execute(f"DELETE FROM tasks WHERE {_TO_CHAT} AND {db.ours}", (chat,))
+
+
+def is_waiting(db: Store, chat: int, kind: str) -> bool:
+    return bool(_select(db, f"{_TO_CHAT} AND kind = ?", chat, kind))
+
+
+def exists(db: Store, task: Task) -> bool:
+    return bool(_select(db, "id = ?", task.id))

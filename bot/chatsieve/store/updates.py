@@ -5,8 +5,8 @@ import time
 import zlib
 from typing import NamedTuple
 
-from chatsieve.botapi.post import Json, to_json
 from chatsieve.store.connection import Store
+from chatsieve.telegram.post import Json, to_json
 
 REMEMBERED = 10_000
 _EPOCH = time.time() - time.monotonic()

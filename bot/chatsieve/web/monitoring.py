@@ -9,9 +9,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from chatsieve.intake.health import Health
-from chatsieve.moderation.rulings import RULINGS
-from chatsieve.runtime import Runtime
+from chatsieve.incidents.rulings import RULINGS
+from chatsieve.runtime.intake import Health
+from chatsieve.runtime.running import Runtime
 from chatsieve.store import groups, tasks
 
 

@@ -6,14 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from chatsieve.botapi.api import Api
 from chatsieve.core import Core
+from chatsieve.dialog.staff import Admins
 from chatsieve.jobs import Jobs
-from chatsieve.lookups.sources import Sources
-from chatsieve.moderation.admins import Admins
+from chatsieve.runtime.wiring import Sources, open_core
 from chatsieve.store.connection import Store
+from chatsieve.telegram.api import Api
 from chatsieve.turns import Slots
-from chatsieve.web.waiting import WaitingUploads
+from chatsieve.web.memory import WaitingUploads
 
 T = TypeVar("T")
 
@@ -29,24 +29,22 @@ class Site:
     _pages: Slots = field(default_factory=lambda: Slots(2))
 
     def __post_init__(self) -> None:
-        self.core.sources = self.sources.hosts
+        self.core.sources = self.sources.offered
 
     def recalibrate(self) -> None:
         """After a lesson, which this first puts on the disk. No bot may be running to do it."""
         self.core.db.sync()
 
-        async def work() -> None:
-            for _ in self.core.engine.calibrating():
-                await asyncio.sleep(0.001)
-
-        self.jobs.start("calibration", work)
+        self.jobs.start_steps("calibration", self.core.engine.calibrating)
 
     async def apart(self, work: Callable[[Core], T]) -> T:
         """Do something long in a thread, on a connection of its own, so moderation goes on."""
         core = self.core
 
         def opening() -> T:
-            own = Core(core.db.path or "", starter=core.engine.uses_starter, budget=core.budget)
+            own = open_core(
+                core.db.path or "", starter=core.engine.uses_starter, budget=core.budget
+            )
             with closing(own.db):
                 return work(own)
 

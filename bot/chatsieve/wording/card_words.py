@@ -1,6 +1,6 @@
 """Cards, digests and reposts."""
 
-from chatsieve.wording.line import _, ngettext
+from chatsieve.wording.languages import _, ngettext
 
 HEADLINES = {
     "delete": _("🗑 Deleted in {group}"),
@@ -27,35 +27,42 @@ EDITED = _("an edit")
 TO_PROFILE = _("Profile")
 TO_MESSAGE = _("Message")
 NO_WORDS = _("[{kinds}]")
-REASONS = {
+# By the kind of hit. The score has a line of its own.
+HITS = {
+    "picture copy": _("The text in its picture repeats spam that an admin confirmed."),
+    "picture phrase": _("The text in its picture matches a blocked phrase or domain: {quote}"),
     "copy": _("It repeats spam that an admin confirmed."),
-    "picture": _("Its picture or file is from spam that an admin confirmed."),
-    "echo": _("An admin called these words spam, but anyone could have written them."),
+    "reused file": _("Its picture or file is from spam that an admin confirmed."),
+    "commonplace copy": _("An admin called these words spam, but anyone could have written them."),
     "original": _("An admin called the same thing spam, but this sender posted it first."),
-    "rule": _("It matches a blocked phrase or domain: {quote}"),
-    "named": _("A name shown with it matches a blocked phrase or domain: {quote}"),
-    "name": _("The name shown with it looks like an advert: {quote}"),
-    "emoji": _("It is made of custom emoji, which can spell words that I cannot read."),
-    "bare": _("It is from a newcomer, and holds little but a pointer elsewhere."),
-    "channel": _("It is sent as a channel that is new here."),
+    "blocked phrase": _("It matches a blocked phrase or domain: {quote}"),
+    "blocked name": _("A name shown with it matches a blocked phrase or domain: {quote}"),
+    "advert name": _("The name shown with it looks like an advert: {quote}"),
+    "custom emoji": _("It is made of custom emoji, which can spell words that I cannot read."),
+    "bare invite": _("It is from a newcomer, and holds little but a pointer elsewhere."),
+    "new channel": _("It is sent as a channel that is new here."),
     "spread": _("The sender is new, and wrote the same in a linked group."),
-    "linked": _("It follows what was decided in a linked group."),
     "repeat": _("The same text came several times within minutes."),
-    "profile": _("The sender is new, and their profile looks like an advert: {quote}"),
-    "reaction": _(
+    "advert profile": _("The sender is new, and their profile looks like an advert: {quote}"),
+    "reactions": _(
         "The sender is new and reacts to messages, and their profile looks like an advert: {quote}"
     ),
     "cas": _("The sender is new, and is on the ban list of CAS (Combot Anti-Spam)."),
     "lols": _("The sender is new, and is on the ban list of lols."),
-    "llm": _("The sender is new, and a language model takes the message for spam."),
-    "shown": _("The text in its picture looks like spam, though it may be shown as a warning."),
+    "second opinion": _("The sender is new, and a language model takes the message for spam."),
+    "picture score": _(
+        "The text in its picture looks like spam, though it may be shown as a warning."
+    ),
     "flood": _("The sender wrote many messages in a short time."),
-    "stolen": _(
+    "stolen account": _(
         "This is a trusted member's second spam within an hour, so the account may be stolen. "
         "I no longer trust it."
     ),
     "raid": _("The sender came during a raid."),
-    "setting": _("The sender is new, and this group checks such messages."),
+    "always checked": _("The sender is new, and this group checks such messages."),
+}
+RELATIONS = {
+    "mirror": _("It follows what was decided in a linked group."),
     "summons": _("It called up a guest bot's spam."),
 }
 IN_PICTURE = _("In the picture: {text}")

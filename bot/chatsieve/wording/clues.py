@@ -1,6 +1,6 @@
 """Clues that are not words of the message."""
 
-from chatsieve.wording.line import _
+from chatsieve.wording.languages import _
 from chatsieve_model import Clue
 
 KINDS = {

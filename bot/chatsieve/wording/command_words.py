@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import reduce
 
-from chatsieve.wording.line import _, ngettext
+from chatsieve.wording.languages import _, ngettext
 
 # Each command's line in Telegram's menu, and in /help
 COMMANDS = {

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from chatsieve.wording.line import Line, _, ngettext
+from chatsieve.wording.languages import Line, _, ngettext
 from chatsieve_model.files import FileError
 from chatsieve_model.records import ImportSummary
 

@@ -1,6 +1,6 @@
 """What a member is told of a hold, a check or an appeal. Never a score or a clue."""
 
-from chatsieve.wording.line import _, ngettext
+from chatsieve.wording.languages import _, ngettext
 
 CALLOUT = _("{people} The spam filter took your message down. If it is not spam, tap below.")
 CHANNEL_CALLOUT = _(

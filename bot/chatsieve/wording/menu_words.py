@@ -1,7 +1,7 @@
-"""The pages of /settings."""
+"""The pages of /settings, and of linked groups."""
 
 from chatsieve.wording import languages
-from chatsieve.wording.line import Line, _
+from chatsieve.wording.languages import Line, _, ngettext
 
 PICK_GROUP = _("Which group?")
 SETTINGS = _(
@@ -101,9 +101,32 @@ BACK = _("‹ Back")
 CLOSE = _("Close")
 
 
-OFFER = _(
-    "New for {group}: I can hold a newcomer's doubtful message until they pass a quick check, "
-    "and deal with floods, raids and stolen accounts while you sleep. It is off until you ask, "
-    "here or in /settings."
+LINK_ALL = _("Link all my groups")
+OPEN_LINKS = _("Linked groups…")
+LINKS_SUMMARY = ngettext("Linked with {count} other group", "Linked with {count} other groups")
+LINKS_PAGE = ngettext(
+    "{group} is linked with {count} other group. They share lessons, bans, phrases, trust and "
+    "the log chat.",
+    "{group} is linked with {count} other groups. They share lessons, bans, phrases, trust and "
+    "the log chat.",
 )
-ACCEPT = _("Check newcomers when in doubt")
+TAKE_THIS_OUT = _("Take this group out")
+TAKE_OUT = _("Take out {group}")
+COPY = _("Copy these settings to all")
+COPIED = ngettext(
+    "{count} linked group has these settings now.", "{count} linked groups have these settings now."
+)
+LINKED = ngettext("{count} group is linked.", "{count} groups are linked.")
+WITHOUT_RIGHT = ngettext(
+    "I left out {count}, where you may not ban.", "I left out {count}, where you may not ban."
+)
+TAKEN = ngettext(
+    "Another admin has linked {count} already.", "Another admin has linked {count} already."
+)
+TOLD = _(
+    "{admin} has linked {group} with their other groups. They now share lessons, bans, phrases, "
+    "trust and the log chat. Any admin can unlink it."
+)
+AN_ADMIN = _("An admin")
+UNLINK = _("Unlink")
+UNLINKED = _("{group} is not linked now.")

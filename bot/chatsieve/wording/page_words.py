@@ -1,6 +1,6 @@
 """What the dashboard says outside its templates."""
 
-from chatsieve.wording.line import _
+from chatsieve.wording.languages import _
 
 SHARED = _("Shared by every group")
 OPERATOR = _("the operator")

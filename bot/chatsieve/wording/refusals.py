@@ -2,10 +2,10 @@
 
 from enum import Enum
 
-from chatsieve.wording.line import _, ngettext
+from chatsieve.wording.languages import _, ngettext
 
 
-class Why(Enum):
+class Refused(Enum):
     ADMINS_ONLY = _("Only that group's admins can do this.")
     NEEDS_RIGHT_TO_DELETE = _("For this you need the admin right to delete messages.")
     NEEDS_RIGHT_TO_BAN = _("For this you need the admin right to ban users.")
@@ -70,8 +70,8 @@ class Why(Enum):
 
 
 UNREADABLE = {
-    "not a picture": Why.NOT_A_PICTURE,
-    "too large": Why.PICTURE_TOO_LARGE,
-    "too slow": Why.PICTURE_TOO_SLOW,
-    "crashed": Why.READER_CRASHED,
+    "not a picture": Refused.NOT_A_PICTURE,
+    "too large": Refused.PICTURE_TOO_LARGE,
+    "too slow": Refused.PICTURE_TOO_SLOW,
+    "crashed": Refused.READER_CRASHED,
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 import chardet
 
 from chatsieve_model.errors import FileError, InputError
-from chatsieve_model.files import binary, lists, objects, plain, tables, tg_spam
+from chatsieve_model.files import fields, lists, objects, plain, spreadsheets, tg_spam
 from chatsieve_model.files.fields import (
     MAX_DEPTH,
     UNITS,
@@ -66,13 +66,13 @@ def parse(name: str, data: bytes, hints: Hints) -> Contents:
     decoded = _text_of(contents, data, hints.encoding)
     text = with_unix_newlines(decoded)
     label = hints.label or plain.label_in_name(name)
-    is_table = path.suffix in tables.SUFFIXES
+    is_table = path.suffix in spreadsheets.SUFFIXES
     if path.suffix in objects.SUFFIXES or (not is_table and _STARTS_AS_JSON.match(text)):
         objects.read(contents, text, hints._replace(label=label))
-    elif label and not is_table and not tables.has_labels(text, hints):
+    elif label and not is_table and not spreadsheets.has_labels(text, hints):
         plain.read(contents, text, label, hints.one_message_per)
     else:
-        tables.read(contents, decoded, hints)
+        spreadsheets.read(contents, decoded, hints)
     if not contents.examples:
         raise contents.fault(None, "there are no messages in it")
     return contents
@@ -93,9 +93,9 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
-    binary.refuse_known_formats(contents, data)
+    fields.refuse_known_formats(contents, data)
     if not (name := encoding or _detected(data)):
-        raise binary.not_text(contents)
+        raise fields.not_text(contents)
     try:
         text = data.decode(name).lstrip("\ufeff")
     except UnicodeError as error:
@@ -106,7 +106,7 @@ def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
         raise contents.fault(
             None, "--encoding: there is no encoding called {name}", name=name
         ) from None
-    binary.refuse_unprintable(contents, text)
+    fields.refuse_unprintable(contents, text)
     if not encoding and not name.startswith("utf") and (telling := _NOT_ASCII.search(text)):
         contents.guessed, contents.guessed_line = name, telling[0].strip()
     return _FENCED.sub(r"\1", text)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from chatsieve_model.errors import Place
-from chatsieve_model.files import objects, tables
+from chatsieve_model.files import objects, spreadsheets
 from chatsieve_model.files.columns import MOST_TITLE_ROWS, Row
 from chatsieve_model.files.fields import LABEL_NAMES, TEXT_NAMES, Contents, folded, is_surely_label
 
@@ -25,8 +25,8 @@ def read(contents: Contents, text: str) -> Entries:
     suffix = Path(contents.name).suffix.lower()
     if suffix in objects.SUFFIXES or re.match(r'\s*[\[{]\s*[{"]', text):
         found = [_item(contents, *each) for each in objects.records(contents, text, None)]
-    elif suffix in tables.SUFFIXES:
-        found = _column(contents, tables.rows_in(contents, text, _is_heading))
+    elif suffix in spreadsheets.SUFFIXES:
+        found = _column(contents, spreadsheets.rows_in(contents, text, _is_heading))
     else:
         found = _lines(contents, text)
     if not (found := [(place, " ".join(entry.split())) for place, entry in found if entry.strip()]):

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, TextIO
 
 from chatsieve_model.errors import Place
-from chatsieve_model.files import tables
+from chatsieve_model.files import spreadsheets
 from chatsieve_model.files.fields import (
     LABEL_NAMES,
     MAX_CHARACTERS,
@@ -42,7 +42,7 @@ def read(contents: Contents, text: str, hints: Hints) -> None:
         else:
             _add(contents, place, record, hints)
     if rows:
-        tables.add_rows(contents, rows, hints, "")
+        spreadsheets.add_rows(contents, rows, hints, "")
 
 
 def records(contents: Contents, text: str, text_column: str | None) -> _Records:

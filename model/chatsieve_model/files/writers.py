@@ -7,7 +7,7 @@ from io import StringIO
 from typing import Any
 
 from chatsieve_model.files.fields import EXPORTED
-from chatsieve_model.files.tables import FORMULA
+from chatsieve_model.files.spreadsheets import FORMULA
 from chatsieve_model.records import Example
 
 

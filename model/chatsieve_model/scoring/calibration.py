@@ -1,13 +1,13 @@
 """Scoring a scope's own labels as if unlearnt, to set its cut-offs and to find wrong labels."""
 
 import sys
-from collections.abc import Iterator
 
 from chatsieve_model.records import Label, Lesson
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import browsing, calibrations, labels, shipped, steps
+from chatsieve_model.store import browsing, calibrations, labels, lookup, steps
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope, visible
+from chatsieve_model.store.steps import Steps
 from chatsieve_model.text.tokens import RECIPE
 from chatsieve_model.thresholds import Budget, Calibration
 
@@ -16,9 +16,9 @@ ODDEST = 30
 PAGE = 25
 
 
-def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Iterator[None]:
+def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Steps:
     """Renew a scope's cut-offs, if more than that share of its labels has changed."""
-    scopes = [*shipped.scopes(scorers.uses_starter), *visible(db, name)]
+    scopes = [*lookup.shipped_scopes(scorers.uses_starter), *visible(db, name)]
     exists = bool(scopes) and scopes[-1].name == name
     is_outdated = any(scope.recipe != RECIPE for scope in scopes)
     if is_outdated or not (exists and calibrations.is_stale(db, scopes, share)):
@@ -32,7 +32,7 @@ def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Iterato
             before_id = page[-1].id
             for part in steps.chunks(page, steps.CHARACTERS_PER_STEP, _length):
                 found |= db.consistently(_left_out_scores, scorers, name, part)
-                yield
+                yield 0
     spam, ham = (sorted(found, key=found.__getitem__) for found in scores.values())
     fit = Calibration.of(list(scores["ham"].values()))
     calibrations.store(db, scopes, fit, spam[:ODDEST] + ham[-ODDEST:])

@@ -1,17 +1,48 @@
-"""Copies of what an admin labelled, and whether two members could have written one by chance."""
+"""What looks like a way to reach an advertiser, and is not."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import get_args
 
 import regex
 
 from chatsieve_model.records import PICTURE_TEXT, Label, Likeness, Message
-from chatsieve_model.scoring import languages
 from chatsieve_model.scoring.tuned import Tuned
-from chatsieve_model.store import fingerprints
+from chatsieve_model.store import fingerprints, lookup
 from chatsieve_model.store.database import Database
-from chatsieve_model.text.everyday import EVERYDAY, MENTION, is_a_courtesy
 from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
+from chatsieve_model.text.tokens import Reading
+
+_DAY, _YEAR = r"(?:3[01]|[0-2]?\d)", r"(?:19|20)\d\d"
+_MONTH = rf"(?:\.{_DAY}\.|/{_DAY}/|-{_DAY}-)"  # Or the day, where the month comes first
+_DATE = rf"(?:{_DAY}-)?{_DAY}{_MONTH}(?:{_YEAR}|\d\d)|{_YEAR}{_MONTH}{_DAY}"
+_TIME = r"[0-2]?\d[.:][0-5]\d(?::[0-5]\d)?"
+_MILLIONS = r"\d{1,3}[ .,]?\d\d0(?:[ .,]?000){1,2}"
+_FIGURE = rf"(?>(?:{_DATE}|{_MILLIONS}|{_TIME}|{_YEAR})(?!\d))"
+_GAP = r"[\s()./:–—-]"
+# As long as a phone number, and no part of one
+_FIGURES = (
+    rf"(?=(?:\d{_GAP}{{0,3}}){{7}})(?<![\w@/+]|\d{_GAP}{{1,3}})"
+    rf"{_FIGURE}(?:[\s(/–—-]{{1,3}}{_FIGURE})*+(?![\s().-]{{0,2}}\d)"
+)
+_BOT_OF_COMMAND = r"(?=@)(?<=(?<!\S)/\w{1,32})@\w+bot\b"
+_CALL = r"(?<![\w/])@(?:admins?|administrators?|mods?|moderators?|админы?|all|everyone)\b"
+EVERYDAY = regex.compile(f"{_FIGURES}|{_BOT_OF_COMMAND}|{_CALL}", regex.IGNORECASE)
+
+MENTION = regex.compile(r"(?<![\w/])@\w{4,}|tg://user\?id=\d+")
+NAME_WORDS = 2
+
+# A list, since no score tells "Thanks @ann" from "Try @ann". In the starter set's languages.
+_COURTESY = regex.compile(
+    r"""\b(?:thanks?(?:\ you)?(?:\ a\ lot|\ so\ much|\ very\ much|\ again)?|many\ thanks|thx|ty
+    |cheers|hi|hello|hey|welcome(?:\ back)?|good\ (?:morning|evening|night|luck|job)|well\ done
+    |congrat\w+|happy\ birthday|sorry|ok|okay|agreed
+    |(?:большое\ )?спасибо(?:\ большое)?|спс|благодарю|привет|здравствуйте|добро\ пожаловать
+    |доброе\ утро|добрый\ (?:день|вечер)|поздравляю|с\ дн[её]м\ рождения|дякую|привіт|вітаю
+    |(?:muchas\ )?gracias|hola|obrigad[oa]|olá|danke|hallo|terima\ kasih|makasih|halo
+    |ممنون|مرسی|سلام|谢谢|你好)\b""",
+    regex.VERBOSE | regex.IGNORECASE,
+)
 
 # Gives 1 for a text that would be flagged, and owes nothing to the label on the spam in question.
 Suspicion = Callable[[Message], float]
@@ -28,6 +59,25 @@ PER_UNFAMILIAR_SHARE = 2.0
 PER_EXTRA_WORD = 0.04
 USUAL_WORDS = 10
 SHORT_ADVERT_WORDS = 3  # Fewer must be the more suspicious.
+
+# Three things add up to make a language known: see docs/model.md.
+KNOWN = 0.7
+PER_SUSPICION = 0.15
+PER_SUSPICION_IF_FLAGGED = 0.4
+KNOWN_DESPITE_LETTERS = 0.8
+
+_WORDS = ("word:", "root:", "character:")
+# No language of the starter set has these. Folded, they give its words by chance.
+_FOREIGN_LETTER = regex.compile(
+    r"[åæøðþąćčďęěłńňőřśšťůűźżžșțţəђјљњћџўқғңөұүәһٹڈڑںہے\p{Hiragana}]", regex.IGNORECASE
+)
+
+
+def is_a_courtesy(text: str) -> bool:
+    """Whether it only greets or thanks those whom it mentions."""
+    rest, courtesies = _COURTESY.subn(" ", MENTION.sub(" ", text))
+    # Someone with no username is mentioned by their name.
+    return courtesies > 0 and len(regex.findall(r"\w+", rest)) <= NAME_WORDS * text.count("tg://")
 
 
 def precedent(
@@ -99,7 +149,7 @@ def _share_a_contact(first: Message, second: Message) -> bool:
 
 
 def _has_odd_words(message: Message, tuned: Tuned, suspicion: Suspicion) -> bool:
-    if not languages.is_known(message, tuned, suspicion(message)):
+    if not is_known(message, tuned, suspicion(message)):
         return False
     size = Fingerprint.of(message).size
     if size < MIN_WORDS - 0.5:
@@ -116,3 +166,29 @@ def _has_odd_words(message: Message, tuned: Tuned, suspicion: Suspicion) -> bool
 
 def _words_alone(text: str) -> Message:
     return Message(_ORNAMENT.sub(" ", text))
+
+
+def is_known(message: Message, tuned: Tuned, suspicion: float) -> bool:
+    """Spam labels teach no language: after a few, all of its words would read as spam."""
+    reading = Reading(message)
+    words = [piece for piece in reading.pieces if piece.tokens[0].startswith(_WORDS)]
+    pairs = [f"pair:{first.stem} {second.stem}" for first, second in pairwise(words)]
+    # The starter set serves as a dictionary even where it does not score.
+    starter = lookup.shipped_counts("tuned").copy
+    known = {token for token in reading.tokens if token in starter}
+    known |= tuned.in_plentiful_ham(list(reading.tokens))
+
+    # By their letters, since short words are shared by many languages.
+    letters = sum(len(word.word) for word in words)
+    known_letters = sum(
+        len(word.word)
+        for word in words
+        if any(token in known for token in word.tokens if token.startswith(_WORDS))
+    )
+    word_share = known_letters / (letters or 1)
+    pair_share = sum(pair in known for pair in pairs) / (len(pairs) or 1)
+    is_flagged = suspicion >= 1
+    if _FOREIGN_LETTER.search(message.text) and not is_flagged:
+        return word_share >= KNOWN_DESPITE_LETTERS
+    weight = PER_SUSPICION_IF_FLAGGED if is_flagged else PER_SUSPICION
+    return word_share + pair_share + weight * max(0.0, suspicion) >= KNOWN

@@ -1,17 +1,21 @@
 """Giving verdicts from the scopes that a group sees, cached until one of its scopes changes."""
 
-from functools import cached_property
-
 from chatsieve_model import thresholds
 from chatsieve_model.records import MIN_EXAMPLES, Example, Message, Repeat, Result
-from chatsieve_model.scoring import copies, languages, outdated
+from chatsieve_model.scoring import copies
 from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned, Weighing
-from chatsieve_model.store import calibrations, fingerprints, labels, shipped
+from chatsieve_model.store import calibrations, fingerprints, labels
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.lookup import MAX_COPIED, Lookup, Meter
+from chatsieve_model.store.lookup import (
+    MAX_COPIED,
+    Lookup,
+    Meter,
+    Shipped,
+    shipped_counts,
+    shipped_scopes,
+)
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
-from chatsieve_model.store.shipped import Shipped
 from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
 from chatsieve_model.text.tokens import RECIPE
 from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
@@ -51,6 +55,8 @@ class Scorer:
         self.groups_ham = sum(scope.ham for scope in own if scope.name != SHARED)
         self._caution = thresholds.caution(sum(s.spam for s in own), sum(s.ham for s in own))
         self._lift = thresholds.starter_lift(self._calibrations, self._caution)
+        # Counts that another tokenizer made only flag, until they are rebuilt.
+        self._is_outdated = any(scope.recipe != RECIPE for scope in own)
         self._cutoffs: dict[Budget, Cutoffs] = {}
         meter.entries += ENTRIES_PER_SCORER
 
@@ -92,7 +98,7 @@ class Scorer:
         return next((each.example.label for each in found if each), None) == "spam"
 
     def _may_delete(self, weighing: Weighing) -> bool:
-        return len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE and self._is_sound
+        return len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE and not self._is_outdated
 
     def _cannot_read(self, message: Message) -> bool:
         """With no ham in a language, one label makes a greeting in it score as spam."""
@@ -101,16 +107,8 @@ class Scorer:
         suspicion = _share_of_flag(self._starter, message)
         return not (
             suspicion >= 1
-            or languages.is_known(message, self.tuned, suspicion)
+            or copies.is_known(message, self.tuned, suspicion)
             or copies.has_a_contact(message)
-        )
-
-    @cached_property
-    def _is_sound(self) -> bool:
-        return all(
-            outdated.still_knows_its_ham(self._db, each, self.tuned)
-            for each in self._lookups
-            if isinstance(each, Lookup) and each.scope.recipe != RECIPE
         )
 
     def repeat(self, message: Message, original: Message, budget: Budget) -> Repeat | None:
@@ -197,7 +195,7 @@ class Scorers:
         return scorer
 
     def _renewed(self, name: str) -> Scorer:
-        scopes = [*shipped.scopes(self.uses_starter), *visible(self._db, name)]
+        scopes = [*shipped_scopes(self.uses_starter), *visible(self._db, name)]
         key = scopes[-1].name if scopes else ""  # Groups with no labels share one scorer.
         scorer = self._scorers.get(key)
         if not scorer or scorer.scopes != scopes:
@@ -208,7 +206,7 @@ class Scorers:
 
     def _lookup(self, scope: Scope) -> Lookup | Shipped:
         if scope.name == STARTER:
-            return shipped.counts("tuned")
+            return shipped_counts("tuned")
         lookup = self._lookups.get(scope.name)
         if not lookup or lookup.scope != scope:
             lookup = self._lookups[scope.name] = Lookup(self._db, scope, self._meter)

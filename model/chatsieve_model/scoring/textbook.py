@@ -5,7 +5,7 @@ from math import fsum
 
 from chatsieve_model import bayes
 from chatsieve_model.records import MAX_CLUES, Clue, Method, Result, Verdict
-from chatsieve_model.store import counts, shipped
+from chatsieve_model.store import counts, lookup
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import STARTER, Scope
 from chatsieve_model.text.tokens import PLAIN, plain_words
@@ -57,7 +57,7 @@ class Textbook:
         return clues
 
     def _starter(self) -> dict[str, list[int]]:
-        return shipped.plain_counts() if self._has_starter else {}
+        return lookup.plain_counts() if self._has_starter else {}
 
     def _plain_totals(self) -> tuple[int, int, int]:
         """The words in spam, those in ham, and the distinct ones."""

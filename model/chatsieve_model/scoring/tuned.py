@@ -9,10 +9,8 @@ import regex
 
 from chatsieve_model import bayes
 from chatsieve_model.records import MAX_CLUES, Clue, ClueKind, Example, Message
-from chatsieve_model.store import shipped
-from chatsieve_model.store.lookup import SPAM_UNIT, Lookup, Meter
+from chatsieve_model.store.lookup import SPAM_UNIT, Lookup, Meter, Shipped, shipped_counts
 from chatsieve_model.store.scopes import STARTER
-from chatsieve_model.store.shipped import Shipped
 from chatsieve_model.text.normalize import UNSPACED
 from chatsieve_model.text.tokens import Reading
 
@@ -107,7 +105,7 @@ class Tuned:
 
     @cached_property
     def _with_adverts(self) -> "Tuned":
-        return Tuned(self._lookups, self._meter, shipped.counts("adverts"))
+        return Tuned(self._lookups, self._meter, shipped_counts("adverts"))
 
     def weigh_without(self, message: Message, learnt: Example) -> "Weighing":
         """Score a message as if one of the scopes' own examples had never been learnt."""

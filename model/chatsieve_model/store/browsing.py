@@ -1,7 +1,6 @@
 """Looking through what a scope has learnt."""
 
 import unicodedata
-from collections.abc import Iterator
 
 import regex
 
@@ -9,6 +8,7 @@ from chatsieve_model.records import LABELS, Label, Lesson, storable
 from chatsieve_model.store import labels
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope
+from chatsieve_model.store.steps import Steps
 from chatsieve_model.text.normalize import UNSPACED, clean
 from chatsieve_model.text.tokens import PLAIN
 
@@ -37,7 +37,7 @@ def _spaced(text: str) -> str:
     return _CHARACTER.sub(r" \g<0> ", text)
 
 
-def indexing(db: Database) -> Iterator[None]:
+def indexing(db: Database) -> Steps:
     """Bring the search index up to date. Yields every few milliseconds."""
     mostly_gone = "SELECT count(*) > 2 * (SELECT count(*) FROM labels) FROM label_words_docsize"
     if db.conn.execute(mostly_gone).fetchone()[0]:
@@ -46,7 +46,7 @@ def indexing(db: Database) -> Iterator[None]:
     while db.conn.execute(f"SELECT 1 {new}").fetchone():
         with db.writing():
             _index(db, f"{new} ORDER BY id LIMIT {INDEXED_AT_ONCE}")
-        yield
+        yield 0
 
 
 def index_again(db: Database, scope: Scope, digest: bytes) -> None:

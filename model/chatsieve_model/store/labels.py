@@ -214,15 +214,6 @@ def newest(db: Database, scope: Scope, condition: str, *values: object, limit: i
     return list(map(_lesson, rows))
 
 
-def oldest(db: Database, scope: Scope, label: Label, limit: int) -> list[Message]:
-    rows = db.conn.execute(
-        f"""SELECT label, text, extra FROM labels AS this
-        WHERE scope = ? AND label = ? AND {COUNTS} ORDER BY id LIMIT ?""",
-        (scope.id, label, limit),
-    )
-    return [example_from_row(*row).message for row in rows]
-
-
 def page(db: Database, scope: Scope, label: Label, before_id: int, limit: int) -> list[Lesson]:
     return newest(db, scope, "label = ? AND id < ?", label, before_id, limit=limit)
 

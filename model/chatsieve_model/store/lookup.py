@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from chatsieve_model import starter
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import SHARED, Scope
-from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN
+from chatsieve_model.store.scopes import SHARED, STARTER, Scope
+from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, RECIPE
 
 # A token's spam and ham are read as one number, which is half the work and a third of the memory.
 SPAM_UNIT = 1 << 32
@@ -77,3 +78,33 @@ class Lookup:
 @cache
 def _query(tokens: int) -> str:
     return f"{_SELECT} AND token IN ({','.join('?' * tokens)})"
+
+
+class Shipped:
+    """As a Lookup."""
+
+    def __init__(self, counted: starter.Counted) -> None:
+        # With its edition for `changes`, a new set makes the stored cut-offs stale.
+        self.scope = Scope(0, STARTER, 0, RECIPE, 0, *counted[:3], None)
+        self.copy: dict[str, int] = {}
+        for (spam, ham), tokens in counted.rows:
+            self.copy |= dict.fromkeys(tokens, spam * SPAM_UNIT + ham)
+        self.totals = divmod(self.copy[EVERY_MESSAGE], SPAM_UNIT)
+
+    def holding(self, _: list[str]) -> Mapping[str, int]:
+        return self.copy
+
+
+@cache
+def shipped_counts(part: starter.Part) -> Shipped:
+    return Shipped(starter.counted(part))
+
+
+@cache
+def plain_counts() -> dict[str, list[int]]:
+    """The four counts of each word, as in the `counts` table."""
+    return {token: row for row, tokens in starter.counted("plain").rows for token in tokens}
+
+
+def shipped_scopes(uses_starter: bool) -> list[Scope]:
+    return [shipped_counts("tuned").scope] if uses_starter else []

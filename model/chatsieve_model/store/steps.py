@@ -1,13 +1,13 @@
 """Long jobs as short steps, between which others get the write lock and the event loop."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import TypeVar
 
 from chatsieve_model.store.database import Database
 
 # Each step gives the seconds to pause after it, and leaves no transaction of its own open.
-Steps = Iterator[float]
+Steps = Generator[float, None, None]
 
 ITEMS_PER_STEP = 1_000
 CHARACTERS_PER_STEP = 10_000  # Of text to be cut up

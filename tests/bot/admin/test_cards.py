@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatsieve.botapi.text import Text, block, fill, quoted, units
-from chatsieve.wording.line import Line
+from chatsieve.telegram.text import Text, block, fill, quoted, units
+from chatsieve.wording.languages import Line
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT, stored_counts
 from tests.polls import poll
 from tests.scene import DAY, labels_on, photo, start_command, words

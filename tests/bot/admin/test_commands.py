@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve.admin.commands import HANDLERS
-from chatsieve.sandbox.members import DEFAULT_RIGHTS
+from chatsieve.runtime import wiring
+from chatsieve.sandbox.rights import DEFAULT_RIGHTS
 from chatsieve.wording.command_words import COMMANDS
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, stored_counts
 from tests.scene import labels_on, start_command, words
@@ -96,7 +96,7 @@ async def test_an_admins_own_rights_count(scene, lacking, anonymous):
 
 async def test_members_commands_do_nothing_and_get_no_answer(scene):
     message = await scene.say(scene.user(), QUESTION)
-    for name in HANDLERS.keys() - {"report", "spam", "help"}:
+    for name in wiring.COMMANDS - {"report", "spam", "help"}:
         await scene.command(f"/{name} build", reply_to=message, by=scene.member)
     assert scene.group.has(message)
     assert not (scene.group.from_bot or scene.cards or scene.labels())
@@ -260,4 +260,4 @@ async def test_help_guides_and_cannot_flood_a_group(scene):
 
 def test_every_chat_command_is_documented():
     manual = (Path(__file__).parents[3] / "docs/moderation.md").read_text(encoding="utf-8")
-    assert [name for name in HANDLERS if f"`/{name}`" not in manual] == []
+    assert [name for name in wiring.COMMANDS if f"`/{name}`" not in manual] == []

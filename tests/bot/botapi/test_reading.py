@@ -2,7 +2,7 @@
 
 import pytest
 
-from chatsieve.botapi.extract import extract
+from chatsieve.telegram.extract import extract
 from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
 from tests.polls import poll
 from tests.scene import photo, words

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve.importing.desktop import Export
+from chatsieve.features.importing.desktop import Export
 from chatsieve.store.members import Member
 from chatsieve_model import Classifier, InputError
 from tests.command_line import cli

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve.moderation.blocking import MOST_RULES
+from chatsieve.features.rules import MOST_RULES
 from tests.command_line import cli
 from tests.examples import ADVERT, query
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve.core import Core
+from chatsieve.runtime.wiring import open_core
 from chatsieve.wording import file_words
 from chatsieve_model import Classifier
 from chatsieve_model.store.database import Database
@@ -150,4 +150,4 @@ def test_a_classifier_takes_an_empty_temporary_file(db_path):
 
 def test_several_may_create_the_database_at_once(db_path):
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda _: Core(db_path, starter=False).db.close(), range(6)))
+        list(pool.map(lambda _: open_core(db_path, starter=False).db.close(), range(6)))

@@ -5,18 +5,19 @@ import shutil
 import pytest
 
 from chatsieve import settings
-from chatsieve.importing import imports
-from chatsieve.maintenance import forgetting
-from chatsieve.sandbox import members
+from chatsieve.features.importing import imports
+from chatsieve.runtime import forgetting
+from chatsieve.sandbox import rights
 from chatsieve.sandbox.chat import ANONYMOUS
 from chatsieve.sandbox.rig import Rig
-from chatsieve.store import groups, tables
+from chatsieve.store import groups
+from chatsieve.store.tables import Table
 from chatsieve_model.records import Example, Message
 from tests.examples import ADVERT, QUESTION
 from tests.formats.world import FORMATS, restored
 from tests.scene import Scene, all_said, start_command
 
-HIDDEN = {*members.DEFAULT_RIGHTS, "is_anonymous"}
+HIDDEN = {*rights.DEFAULT_RIGHTS, "is_anonymous"}
 
 
 @pytest.fixture
@@ -36,7 +37,11 @@ async def is_served(scene, group):
 
 def traces(scene, group):
     """The inbox keeps only the numbers by which it knows an update again."""
-    names = [at.name for at in tables.TABLES if at.on_upgrade != "no chat" and at.name != "inbox"]
+    names = [
+        at.name
+        for at in scene.core.rows(Table)
+        if at.on_upgrade != "no chat" and at.name != "inbox"
+    ]
     found = [name for name in names if scene.rows(f"SELECT 1 FROM {name} WHERE chat = ?", group.id)]
     return found + scene.rows("SELECT body FROM inbox WHERE chat = ? AND body NOT NULL", group.id)
 
@@ -113,7 +118,7 @@ async def test_of_groups_that_come_at_once_only_one_is_the_first(trained):
 async def test_an_anonymous_adder_counts_if_it_must_be_our_admin(scene, has_hidden_stranger):
     other = scene.telegram.group("Other", scene.user(), with_bot=False)
     other.promote(scene.admin, HIDDEN)
-    other.promote(scene.user(), HIDDEN if has_hidden_stranger else members.DEFAULT_RIGHTS)
+    other.promote(scene.user(), HIDDEN if has_hidden_stranger else rights.DEFAULT_RIGHTS)
     other.add_bot(ANONYMOUS)
     assert await is_served(scene, other) != has_hidden_stranger
     assert bool(traces(scene, other)) != has_hidden_stranger
@@ -165,7 +170,7 @@ async def test_anyone_can_bring_it_back_to_a_served_group(scene):
     scene.group.remove_bot()
     assert not await is_served(scene, scene.telegram.group("Theirs", scene.user()))
     scene.group.promote(scene.telegram.bot)
-    scene.group.change(members.plain(scene.telegram.bot, present=False))
+    scene.group.change(rights.plain(scene.telegram.bot, present=False))
     await scene.settle()
     scene.group.add_bot(scene.member)
     assert await is_served(scene, scene.group)

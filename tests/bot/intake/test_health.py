@@ -1,9 +1,9 @@
 import asyncio
 import time
 
-from chatsieve.botapi.statuses import webhook_failure
-from chatsieve.intake import webhook
-from chatsieve.intake.health import Health
+from chatsieve.runtime import intake
+from chatsieve.runtime.intake import Health
+from chatsieve.telegram.statuses import webhook_failure
 
 
 async def test_silence_and_a_stuck_inbox_are_unhealthy(scene, monkeypatch):
@@ -17,9 +17,9 @@ async def test_silence_and_a_stuck_inbox_are_unhealthy(scene, monkeypatch):
 
 
 async def test_a_webhook_that_was_removed_is_set_again(scene, monkeypatch):
-    monkeypatch.setattr(webhook, "CHECK_SECONDS", 0.01)
+    monkeypatch.setattr(intake, "CHECK_SECONDS", 0.01)
     telegram = scene.telegram
-    hook = webhook.Webhook(
+    hook = intake.Webhook(
         scene.runtime.api, scene.runtime.inbox, "https://bot.example/", telegram.token
     )
     running = asyncio.create_task(hook.run())

@@ -6,9 +6,9 @@ import shutil
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chatsieve.admin.commands import HANDLERS
-from chatsieve.botapi.extract import MEDIA
-from chatsieve.intake.router import ROUTES
+from chatsieve.runtime import wiring
+from chatsieve.runtime.router import ROUTES
+from chatsieve.telegram.extract import MEDIA
 from tests.examples import ADVERT, QUESTION
 from tests.scene import Scene
 
@@ -21,7 +21,7 @@ FIELDS = st.sampled_from(
     ]
 )
 TEXTS = st.text(st.characters(), max_size=20) | st.sampled_from(
-    [ADVERT, "\ud800", "chatsieve:rule:1:ham", *(f"/{name} x" for name in HANDLERS)]
+    [ADVERT, "\ud800", "chatsieve:rule:1:ham", *(f"/{name} x" for name in wiring.COMMANDS)]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | TEXTS,

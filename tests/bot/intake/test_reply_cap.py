@@ -1,4 +1,4 @@
-from chatsieve.intake.reply_cap import MOST_IN_A_PERIOD, MOST_WAITING_FOR_AN_ADMIN, PERIOD_SECONDS
+from chatsieve.runtime.admission import MOST_IN_A_PERIOD, MOST_WAITING_FOR_AN_ADMIN, PERIOD_SECONDS
 from tests.examples import ADVERT, DOUBTFUL, QUESTION
 from tests.scene import DAY
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chatsieve.botapi.extract import extract
+from chatsieve.telegram.extract import extract
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT
 from tests.scene import DAY, words
 

@@ -4,10 +4,11 @@ import unicodedata
 
 import pytest
 
-from chatsieve.judging.findings import promotes_an_address
-from chatsieve.judging.rulebook import meaning_of
-from chatsieve.moderation import blocking
-from chatsieve.store import groups, rules
+from chatsieve.detect.addresses import promotes_an_address
+from chatsieve.features import rules
+from chatsieve.features.rules import rulebook
+from chatsieve.features.rules.rulebook import meaning_of
+from chatsieve.store import groups
 from chatsieve.store.groups import Admin
 from tests.bot.judging.test_rulebook import blocks
 
@@ -128,9 +129,9 @@ async def test_a_rule_under_a_key_with_no_marks_stays_a_rule_of_its_own(scene, k
     core, chat = scene.core, scene.group.id
 
     def in_force():
-        return sorted((rule.text, rule.kind) for rule in rules.of(core.db, chat))
+        return sorted((rule.text, rule.kind) for rule in rulebook.own_rules(core.db, chat))
 
-    rules.put(core.db, chat, key, stored, "block")
+    rulebook.put(core.db, chat, key, stored, "block")
     await scene.command(f"/block {other}")
     both = sorted([(stored, "block"), (other, "block")])
     assert in_force() == both
@@ -139,6 +140,6 @@ async def test_a_rule_under_a_key_with_no_marks_stays_a_rule_of_its_own(scene, k
     assert in_force() == sorted([(stored, "allow"), (other, "block")])
     await scene.command("/undo")
     assert in_force() == both
-    number = next(rule.id for rule in rules.of(core.db, chat) if rule.key == key)
-    blocking.remove(core, groups.current(core.db, chat), number, Admin(1, "Ann"))
+    number = next(rule.id for rule in rulebook.own_rules(core.db, chat) if rule.key == key)
+    rules.remove(core, groups.current(core.db, chat), number, Admin(1, "Ann"))
     assert in_force() == [(other, "block")]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from chatsieve.lookups import ban_lists, second_opinion
-from chatsieve.lookups.sources import Sources
-from chatsieve.maintenance import lookup_checks
+from chatsieve.features.outside import services
+from chatsieve.runtime import doctor
+from chatsieve.runtime.wiring import Sources
 from chatsieve.settings import Settings
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION
 from tests.scene import DAY, Scene, words
@@ -107,11 +107,11 @@ async def test_a_service_that_the_operator_has_not_named_is_not_offered(guarded)
     ("fault", "cause"), [("slow", "slow"), ("500", "down"), ("html", "nonsense")]
 )
 async def test_a_failing_service_changes_nothing_and_shows(advised, monkeypatch, fault, cause):
-    for module in (ban_lists, second_opinion):
+    for module in (services, services):
         monkeypatch.setattr(module, "SECONDS", 0.1 if fault == "slow" else 5)
     for service in advised.services.values():
         service.fault = fault
     assert advised.group.has(await advised.say(await advised.newcomer(), "a tulip"))
     assert [advised.core.events[f"lookup {name} {cause}"] for name in advised.services] == [1] * 3
-    problems = [text async for _, text, ok in lookup_checks.examine(advised.config) if not ok]
+    problems = [text async for _, text, ok in doctor.examine_lookups(advised.config) if not ok]
     assert [cause in text for text in problems] == [True] * 3

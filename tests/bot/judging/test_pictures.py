@@ -5,10 +5,11 @@ import logging
 
 import pytest
 
-from chatsieve.lookups.pictures import Reading, Unreadable
-from chatsieve.lookups.sources import Sources
-from chatsieve.maintenance import forgetting
-from chatsieve.moderation import inquiries
+from chatsieve.core import Source
+from chatsieve.features.pictures import picture_text
+from chatsieve.features.pictures.reading import Reading, Unreadable
+from chatsieve.runtime import forgetting
+from chatsieve.runtime.wiring import Sources
 from chatsieve_model import Budget
 from chatsieve_model.records import Message
 from tests.examples import ADVERT, HAM, QUESTION, UNSEEN_ADVERT
@@ -36,7 +37,7 @@ class Literal:
 @pytest.fixture
 async def seeing(trained):
     sources = Sources()
-    sources.reader, sources.hosts = Literal(), {"pictures": ""}
+    sources.reader, sources.offered = Literal(), {"pictures": Source("", sources.read)}
     async with Scene(trained, checks="doubt", sources=sources) as scene:
         scene.reader = sources.reader
         yield scene
@@ -137,7 +138,7 @@ async def test_thumbnails_and_image_files_are_read(seeing, kind):
         content = {kind: whole | {"thumbnail": file, "is_animated": True}}
     seeing.group.post(await seeing.newcomer(), **content)
     await seeing.settle()
-    assert seeing.rows("SELECT action, reason FROM incidents") == [("hold", "shown")]
+    assert "Held" in words(seeing.cards[0]) and "text in its picture" in words(seeing.cards[0])
     seeing.telegram.calls.clear()  # The stand-in files lack some of their kinds' fields.
 
 
@@ -198,7 +199,7 @@ async def test_the_queue_is_bounded_and_groups_take_turns(seeing):
     await asyncio.to_thread(seeing.telegram.wait_until, lambda: not seeing.group.has(spam))
     seeing.reader.gate.set()
     await settling
-    assert len(seeing.reader.read_so_far) == inquiries.MOST_PICTURES_WAITING + 1
+    assert len(seeing.reader.read_so_far) == picture_text.MOST_WAITING + 1
     assert seeing.reader.read_so_far.index(QUESTION) <= 2
 
 

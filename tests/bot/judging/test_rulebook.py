@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatsieve.judging.findings import promotes_an_address
-from chatsieve.judging.rulebook import Rulebook, meaning_of
-from chatsieve.moderation import blocking
-from chatsieve.store.rules import Rule
+from chatsieve.detect.addresses import promotes_an_address
+from chatsieve.features import rules
+from chatsieve.features.rules.rulebook import Rule, Rulebook, meaning_of
 from tests.command_line import cli
 from tests.examples import ADVERT, HAM, QUESTION
 from tests.scene import words
@@ -129,7 +128,7 @@ async def test_the_reply_warns_of_names_and_sources_too(scene):
 
 
 async def test_the_reply_tries_only_so_much_text_and_the_shortest_first(scene, monkeypatch):
-    monkeypatch.setattr(blocking, "CHARACTERS_TRIED", len(QUESTION))
+    monkeypatch.setattr(rules, "CHARACTERS_TRIED", len(QUESTION))
     for text in ("The runner is up", QUESTION):
         await scene.say(scene.member, text)
     await scene.command("/block runner")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from chatsieve.lookups.outside import Unanswered
-from chatsieve.lookups.sources import Sources
-from chatsieve.maintenance import lookup_checks
+from chatsieve.incidents.lookups import Unanswered
+from chatsieve.runtime import doctor
+from chatsieve.runtime.wiring import Sources
 from chatsieve.settings import Settings
 from tests.scene import Scene
 from tests.simulator.services import Llm, Reply, completion
@@ -35,7 +35,7 @@ async def test_the_format_that_a_server_takes_is_found_once(trained, llm, source
 
 async def test_doctor_is_content_with_such_a_server(llm):
     llm.unsupported = {"json_schema"}
-    found = [line async for line in lookup_checks.examine(Settings(llm_url=llm.url))]
+    found = [line async for line in doctor.examine_lookups(Settings(llm_url=llm.url))]
     assert ("Language model", "127.0.0.1 answers", True) in found
 
 
@@ -43,13 +43,13 @@ async def test_doctor_is_content_with_such_a_server(llm):
 async def test_another_failure_does_not_give_up_the_schema(llm, sources, status, calls):
     llm.reply = Reply({}, status)
     with pytest.raises(Unanswered, match=str(status)):
-        await sources.opinion("a daisy")
+        await sources.offered["llm"].ask("a daisy")
     llm.reply = None
-    await sources.opinion("a daisy")
+    await sources.offered["llm"].ask("a daisy")
     assert llm.formats[calls:] == ["json_schema"]
 
 
 async def test_an_answer_is_held_to_the_schema_all_the_same(llm, sources):
     llm.unsupported, llm.reply = {"json_schema"}, Reply(completion('{"spam": "no"}'))
     with pytest.raises(Unanswered, match="schema"):
-        await sources.opinion("a daisy")
+        await sources.offered["llm"].ask("a daisy")

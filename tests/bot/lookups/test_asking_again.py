@@ -2,8 +2,8 @@
 
 import pytest
 
-from chatsieve.delivery import asking
-from chatsieve.maintenance import forgetting
+from chatsieve.features import profiles
+from chatsieve.runtime import forgetting
 from tests.examples import ADVERT, HAM
 
 POSTS = "getUserPersonalChatMessages"
@@ -14,7 +14,7 @@ def throttle(scene, method, seconds=300, **options):
 
 
 async def sit_out(scene):
-    for _ in range(asking.TRIES["profile"]):
+    for _ in range(profiles.TRIES):
         await scene.wait(200)
 
 
@@ -93,7 +93,7 @@ async def test_a_server_error_passes(guarded):
 async def test_a_slow_answer_passes(guarded, monkeypatch):
     user = await guarded.newcomer(bio=ADVERT)
     delays = [3600]
-    monkeypatch.setitem(asking.TELEGRAM_SECONDS, "profile", 0.05)
+    monkeypatch.setattr(profiles, "FETCH_SECONDS", 0.05)
     guarded.telegram.delay = lambda method, _: delays.pop() if delays and method == "getChat" else 0
     assert not guarded.group.has(await guarded.say(user, "so true"))
     assert not delays
@@ -101,7 +101,7 @@ async def test_a_slow_answer_passes(guarded, monkeypatch):
 
 async def test_after_a_long_outage_the_next_message_asks_afresh(guarded):
     user = await guarded.newcomer(bio=ADVERT)
-    guarded.telegram.fail("getChat", 502, "Bad Gateway", times=asking.TRIES["profile"])
+    guarded.telegram.fail("getChat", 502, "Bad Gateway", times=profiles.TRIES)
     first = await guarded.say(user, "so true")
     await sit_out(guarded)
     assert guarded.group.has(first) and not guarded.telegram.unspent_faults

@@ -10,10 +10,11 @@ from base64 import b64encode
 import httpx
 import pytest
 
-from chatsieve.lookups import ban_lists, outside, second_opinion
-from chatsieve.lookups.ban_lists import cas, lols
-from chatsieve.lookups.outside import Unanswered
-from chatsieve.lookups.second_opinion import Opinion, Server, ask
+from chatsieve.features.outside import client as outside
+from chatsieve.features.outside import services
+from chatsieve.features.outside.client import new_client
+from chatsieve.features.outside.services import Opinion, Server, ask, cas, lols
+from chatsieve.incidents.lookups import Unanswered
 from tests.simulator.proxies import HangingUp, Http, Silent, Socks, proxy
 from tests.simulator.services import OWN_WORDS, Cas, Llm, Lols, Reply, completion
 
@@ -26,7 +27,7 @@ GZIP = (("Content-Encoding", "gzip"),)
 @pytest.fixture(scope="module")
 def client():
     """It holds no connection, and making one for each test would take most of their time."""
-    return outside.client()
+    return new_client()
 
 
 @pytest.fixture
@@ -44,8 +45,8 @@ def far_away(monkeypatch):
 
 
 def hurry(monkeypatch):
-    monkeypatch.setattr(ban_lists, "SECONDS", 0.1)
-    monkeypatch.setattr(second_opinion, "SECONDS", 0.1)
+    monkeypatch.setattr(services, "SECONDS", 0.1)
+    monkeypatch.setattr(services, "SECONDS", 0.1)
 
 
 def with_secrets(url):
@@ -209,12 +210,12 @@ async def test_the_model_is_sent_the_text_and_a_schema(client, llm):
     assert full.body == {
         "model": "small",
         "messages": [
-            {"role": "system", "content": second_opinion.INSTRUCTIONS},
+            {"role": "system", "content": services.INSTRUCTIONS},
             {"role": "user", "content": json.dumps({"message": TEXT})},
         ],
         "response_format": {
             "type": "json_schema",
-            "json_schema": {"name": "opinion", "strict": True, "schema": second_opinion.SCHEMA},
+            "json_schema": {"name": "opinion", "strict": True, "schema": services.SCHEMA},
         },
     }
     assert "model" not in bare.body
@@ -234,9 +235,9 @@ async def test_the_text_stays_in_its_place(client, llm, text):
 async def test_the_text_and_the_reason_are_bounded(client, llm):
     llm.judge = lambda text: (True, " one\ntwo\u2028\u202e\0three\ud83d " + "x" * 999)
     _, reason = await ask(client, Server(llm.url), "\ud83d" + "я" * 9_999)
-    assert llm.asked == ["?" + "я" * (second_opinion.LONGEST_TEXT - 1)]
+    assert llm.asked == ["?" + "я" * (services.LONGEST_TEXT - 1)]
     assert reason.startswith("one two three x")
-    assert len(reason) == second_opinion.LONGEST_REASON
+    assert len(reason) == services.LONGEST_REASON
 
 
 @pytest.mark.parametrize(
@@ -262,7 +263,7 @@ async def test_loopback_takes_no_proxy(llm, monkeypatch):
     with proxy(Http, llm.origin) as server:
         for name in ("HTTP_PROXY", "ALL_PROXY", "CHATSIEVE_PROXY"):
             monkeypatch.setenv(name, server.address)
-        async with outside.client() as client:
+        async with new_client() as client:
             await consult(client, llm)
     assert not server.targets
 
@@ -282,7 +283,7 @@ async def test_only_standard_variables_name_a_proxy(
     with proxy(kind, far_away.origin) as server:
         for name, value in variables.items():
             monkeypatch.setenv(name, value.format(server.address))
-        async with outside.client() as client:
+        async with new_client() as client:
             assert await consult(client, far_away)
     assert bool(server.targets) is is_used
 
@@ -293,12 +294,12 @@ async def test_a_failing_proxy_is_no_answer(far_away, monkeypatch, kind, cause):
         hurry(monkeypatch)
     with proxy(kind, far_away.origin) as server:
         monkeypatch.setenv("ALL_PROXY", f"socks5://alice:{SECRET}@{server.address}")
-        async with outside.client() as client:
+        async with new_client() as client:
             assert (await failure(consult(client, far_away))).cause == cause
 
 
 async def test_a_broken_proxy_variable_is_named_and_not_bypassed(far_away, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", f"gopher://alice:{SECRET}@127.0.0.1:1")
-    async with outside.client() as client:
+    async with new_client() as client:
         assert "ALL_PROXY" in str(await failure(consult(client, far_away)))
     assert not far_away.requests

@@ -2,7 +2,8 @@
 
 import pytest
 
-from chatsieve.lookups.sources import Sources
+from chatsieve.core import Source
+from chatsieve.runtime.wiring import Sources
 from tests.bot.judging.test_pictures import Literal, show
 from tests.examples import ADVERT
 from tests.scene import Scene
@@ -11,7 +12,7 @@ from tests.scene import Scene
 @pytest.mark.parametrize("is_shared", [True, False])
 async def test_a_picture_is_read_from_the_servers_folder(trained, tmp_path, caplog, is_shared):
     sources = Sources()
-    sources.reader, sources.hosts = Literal(), {"pictures": ""}
+    sources.reader, sources.offered = Literal(), {"pictures": Source("", sources.read)}
     async with Scene(trained, checks="doubt", sources=sources) as scene:
         telegram, describe = scene.telegram, scene.telegram.files.describe
         path = tmp_path / telegram.token / "file_0.jpg"

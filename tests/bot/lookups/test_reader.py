@@ -9,21 +9,13 @@ from pathlib import Path
 import pytest
 import pytest_asyncio
 
-from chatsieve.lookups.pictures import (
-    MOST_BYTES,
-    Reader,
-    Reading,
-    Unreadable,
-    hint,
-    installation,
-    is_installed,
-    limits,
-    process,
-    scripts,
-)
-from chatsieve.lookups.pictures.worker.alphabets import in_one_alphabet
-from chatsieve.lookups.pictures.worker.furniture import without_furniture
-from chatsieve.lookups.pictures.worker.layout import Box, Line, rows
+from chatsieve.features.pictures import installation, reading
+from chatsieve.features.pictures import reader as process
+from chatsieve.features.pictures.installation import hint, is_installed, scripts
+from chatsieve.features.pictures.reader import Reader
+from chatsieve.features.pictures.reading import MOST_BYTES, Reading, Unreadable
+from chatsieve.features.pictures.worker.layout import Box, Line, rows, without_furniture
+from chatsieve.features.pictures.worker.transcript import in_one_alphabet
 from tests.pictures import draw, encode, needs_chinese, needs_cyrillic, needs_pictures, qr
 
 if is_installed():
@@ -41,8 +33,9 @@ in_one_loop = pytest.mark.asyncio(loop_scope="module")
 STAND_IN = """
 import os, time
 from pathlib import Path
-from chatsieve.lookups.pictures import Reading, limits
-from chatsieve.lookups.pictures.worker import __main__ as worker
+from chatsieve.features.pictures.reading import Reading
+from chatsieve.features.pictures import reading as limits
+from chatsieve.features.pictures.worker import __main__ as worker
 
 def read(data):
     if data == b"die":
@@ -176,7 +169,8 @@ async def test_a_host_with_no_tesseract_data_and_modules_of_its_own(tmp_path):
     (tmp_path / "bot.py").write_text(
         """
 import asyncio, sys
-from chatsieve.lookups.pictures import Reader, scripts
+from chatsieve.features.pictures.reader import Reader
+from chatsieve.features.pictures.installation import scripts
 
 reader = Reader()
 print(asyncio.run(reader.read(open("picture", "rb").read())).text)
@@ -210,7 +204,7 @@ async def test_a_harmful_picture_costs_only_itself(stand_in, data, cause):
 
 async def test_a_worker_that_hangs_is_replaced(stand_in, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(limits, "MOST_SECONDS", 0.3)
+        patch.setattr(reading, "MOST_SECONDS", 0.3)
         assert await cause_of(stand_in.read(b"hang")) == "too slow"
     assert await text_of(stand_in, b"next") == "next"
 
@@ -241,7 +235,7 @@ async def test_closing_ends_a_busy_worker(stand_in):
 
 @on_linux
 async def test_an_idle_worker_ends_with_no_task_left(stand_in, monkeypatch):
-    monkeypatch.setattr(limits, "IDLE_SECONDS", 0.01)
+    monkeypatch.setattr(reading, "IDLE_SECONDS", 0.01)
     tasks = asyncio.all_tasks()
     await stand_in.read(b"first")
     worker = stand_in.pid
@@ -272,7 +266,8 @@ async def test_the_worker_gets_no_secrets_and_reports_to_nobody(stand_in, monkey
 async def test_the_worker_ends_when_the_bot_is_killed():
     script = f"""
 import asyncio, os, sys
-from chatsieve.lookups.pictures import Reader, process
+from chatsieve.features.pictures.reader import Reader
+from chatsieve.features.pictures import reader as process
 
 process.COMMAND = (sys.executable, "-c", {STAND_IN!r})
 reader = Reader()

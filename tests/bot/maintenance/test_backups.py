@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve.core import Core
+from chatsieve.runtime.wiring import open_core
 from tests.command_line import cli, verdict
 from tests.examples import ADVERT, QUESTION, query, stored_counts
 from tests.scene import Scene, train
@@ -53,7 +53,7 @@ def test_a_bad_backup_is_not_restored(trained, db_path, spoil, cause):
 
 def test_restore_waits_for_the_bot_to_stop(trained, db_path):
     cli("backup", "copy.db")
-    core = Core(db_path, starter=False)
+    core = open_core(db_path, starter=False)
     assert "Stop the bot" in cli("restore", "copy.db").stderr
     core.db.close()
     assert "itself" in cli("restore", db_path).stderr

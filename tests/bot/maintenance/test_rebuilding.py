@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from chatsieve.maintenance import rebuilding
+from chatsieve.runtime import upkeep
 from chatsieve_model import Classifier
 from chatsieve_model.records import Example, Message
 from tests.command_line import cli
@@ -44,17 +44,17 @@ async def test_counts_that_no_longer_know_their_ham_delete_nothing(upgraded, dam
 
 
 async def test_the_busy_go_first_and_a_crash_loses_nothing(upgraded):
-    engine, steps = upgraded.core.engine, rebuilding.steps(upgraded.core)
+    engine, steps = upgraded.core.engine, upkeep.rebuilding_steps(upgraded.core)
     next(_ for _ in steps if len(engine.outdated()) == 1)
     assert engine.outdated() == [upgraded.group.id]
     list(islice(steps, 3))
     steps.close()
-    list(rebuilding.steps(upgraded.core))
+    list(upkeep.rebuilding_steps(upgraded.core))
     assert stored_counts(upgraded.core.db.path) == upgraded.counts
 
 
 async def test_a_hosts_own_classifier_does_not_wait_for_the_rebuild(upgraded):
-    with closing(rebuilding.steps(upgraded.core)) as steps:
+    with closing(upkeep.rebuilding_steps(upgraded.core)) as steps:
         next(steps)
         with Classifier(upgraded.core.db.path, starter=False) as classifier:
             assert classifier.classify(ADVERT).verdict == "spam"

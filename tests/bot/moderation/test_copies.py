@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from chatsieve.core import Core
-from chatsieve.store import incidents
+from chatsieve.runtime.wiring import open_core
 from tests.examples import ADVERT, HAM, UNSEEN_ADVERT
 from tests.scene import Scene, photo, words
 
@@ -29,7 +28,7 @@ GIF_FILE = {name: GIF[name] for name in ("file_id", "file_unique_id", "file_name
 
 @pytest.fixture(scope="module")
 def with_starter(tmp_path_factory):
-    Core(path := tmp_path_factory.mktemp("starter") / "chatsieve.db").db.close()
+    open_core(path := tmp_path_factory.mktemp("starter") / "chatsieve.db").db.close()
     return path
 
 
@@ -98,7 +97,7 @@ async def test_taking_a_label_back_frees_its_copies(scene, way):
     assert f"Restoring {3 - spared} messages" in answer
     assert [scene.group.status(person) for person in people].count("kicked") == spared
     assert sum(UNSEEN_ADVERT in words(each) for each in scene.group.from_bot) == 4 - spared
-    assert not scene.rows(f"SELECT * FROM incidents WHERE {incidents.OPEN}")
+    assert not scene.rows("SELECT * FROM incidents WHERE waiting")
 
 
 async def test_undoing_not_spam_bans_the_copies_again(scene):

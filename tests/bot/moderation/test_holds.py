@@ -2,8 +2,8 @@
 
 import pytest
 
-from chatsieve.maintenance import forgetting
-from chatsieve.moderation import checks
+from chatsieve.features import checks
+from chatsieve.runtime import forgetting
 from tests.examples import ADVERT, DOUBTFUL, QUESTION
 from tests.scene import DAY, Scene, choice_on, labels_on, photo, pinged, start_command, words
 

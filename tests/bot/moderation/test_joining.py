@@ -2,9 +2,9 @@
 
 import pytest
 
-from chatsieve.botapi.post import Post
 from chatsieve.sandbox.content import buttons
 from chatsieve.store import groups
+from chatsieve.telegram.post import Post
 from tests.examples import DOUBTFUL, QUESTION
 from tests.scene import all_said, words
 

@@ -1,7 +1,7 @@
 """Linked groups with other admins in them, lost rights, and links that have ended."""
 
-from chatsieve.judging import lookalikes
-from chatsieve.sandbox import members
+from chatsieve.detect import lookalikes
+from chatsieve.sandbox import rights
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import all_said, labels_on, words
 
@@ -78,7 +78,7 @@ async def test_undo_link_after_first_group_is_out(linked):
     await linked.command("/undo")
     assert "unlinked a group" in linked.said
     await linked.command("/undo")
-    left = linked.rows("SELECT title FROM groups WHERE linked_by")
+    left = linked.rows("SELECT title FROM groups WHERE family")
     assert ("Undone: linking" in linked.said, left) == (True, [])
 
 
@@ -132,7 +132,7 @@ async def test_private_ban_is_answered(scene):
 
 async def test_anonymous_linker_is_not_named_in_public(scene):
     b = scene.telegram.group("B", scene.user("Owner"))
-    b.change(members.administrator(scene.admin, members.DEFAULT_RIGHTS) | {"is_anonymous": True})
+    b.change(rights.administrator(scene.admin, rights.DEFAULT_RIGHTS) | {"is_anonymous": True})
     await scene.settle()
     await scene.choose("Link all my groups")
     assert any(t.startswith("An admin has linked") for t in all_said(b))
@@ -147,7 +147,7 @@ async def test_linker_hears_of_an_unlink(linked):
 
 
 async def test_demotion_with_no_update(linked):
-    linked.second.roster[linked.admin["id"]] = members.plain(linked.admin, present=True)
+    linked.second.roster[linked.admin["id"]] = rights.plain(linked.admin, present=True)
     await linked.wait(3600)
     await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
     assert linked.second.status(linked.member) != "kicked"

@@ -143,7 +143,7 @@ async def test_undo_unlinks_and_pairwise_sharing_outlives_a_link(linked):
     for label in ("C", "Share lessons", "B"):
         await linked.press(linked.private.from_bot[-1], label)
     await linked.command("/undo")
-    assert not linked.rows("SELECT * FROM groups WHERE linked_by")
+    assert not linked.rows("SELECT * FROM groups WHERE family")
     await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT, chat=linked.third))
     assert standing(await everywhere(linked, linked.user(), UNSEEN_ADVERT)) == [
         True,

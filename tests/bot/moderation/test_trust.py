@@ -1,6 +1,6 @@
 import pytest
 
-from chatsieve.moderation import trust
+from chatsieve.incidents import trust
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, words
 

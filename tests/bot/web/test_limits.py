@@ -2,7 +2,7 @@
 
 import pytest
 
-from chatsieve.moderation import quota
+from chatsieve.incidents import quota
 from chatsieve.store import tables
 from tests.examples import HAM, UNSEEN_ADVERT
 from tests.scene import DAY

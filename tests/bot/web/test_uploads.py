@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from chatsieve.web import waiting
+from chatsieve.web import memory
 from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
@@ -63,7 +63,7 @@ async def test_only_a_groups_own_uploads_can_be_taken_back(scene, admin, at, sig
 
 
 async def test_only_a_few_files_wait(admin, at):
-    oldest, *_, newest = [await preview_of(admin, at) for _ in range(waiting.MOST_OF_ONE_USER + 1)]
+    oldest, *_, newest = [await preview_of(admin, at) for _ in range(memory.MOST_OF_ONE_USER + 1)]
     assert "no longer waiting" in (await admin.decide(oldest, "learn")).text
     assert "Learnt 2" in (await admin.decide(newest, "learn")).text
 

@@ -4,7 +4,7 @@ import html
 import re
 from gettext import NullTranslations
 
-from chatsieve.admin.commands import HANDLERS
+from chatsieve.runtime import wiring
 from chatsieve.sandbox.content import buttons
 from chatsieve.wording import languages
 from tests.catalogues import extracted
@@ -48,7 +48,7 @@ async def test_no_english_gets_past_the_catalogue(scene, admin, monkeypatch):
     monkeypatch.setattr(languages, "catalogue", lambda _: Blanking())
     await scene.say(scene.member, ADVERT)
     missed = await scene.say(scene.member, photo=photo(), caption=UNSEEN_ADVERT)
-    for name in HANDLERS:
+    for name in wiring.COMMANDS:
         await scene.command(f"/{name} tulips", missed)
         await scene.say(scene.admin, f"/{name}", chat=scene.private)
     for message in scene.private.from_bot[1:]:
@@ -70,7 +70,9 @@ async def test_no_english_gets_past_the_catalogue(scene, admin, monkeypatch):
     for page in pages:
         shown += re.findall(r'(?:aria-label|placeholder|title)="(.*?)"', page.text)
         shown.append(html.unescape(re.sub(r"<[^>]*>", " ", page.text)))
-    theirs = f"{ADVERT} {UNSEEN_ADVERT} tulips Admin Member Group chatsieve {' '.join(HANDLERS)}"
+    theirs = (
+        f"{ADVERT} {UNSEEN_ADVERT} tulips Admin Member Group chatsieve {' '.join(wiring.COMMANDS)}"
+    )
     theirs += " ".join(["", *languages.NAMES.values()])
     text = re.sub(r"https://\S+", "", " ".join(shown))
     assert text.count("§") > 200

@@ -4,7 +4,7 @@ from chatsieve_model import Classifier, InputError
 from chatsieve_model.engine import Engine
 from chatsieve_model.records import Example, ImportSummary, Message
 from chatsieve_model.scoring import textbook
-from chatsieve_model.store import bulk, imports, recount, steps
+from chatsieve_model.store import batches, bulk, steps
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import SHARED
 from tests.examples import ADVERT, HAM, LABELLED, QUESTION, SPAM, query, stored_counts
@@ -18,8 +18,8 @@ def db(request, db_path, monkeypatch):
         monkeypatch.setattr(bulk, "CHARACTERS_UNDER_LOCK", 3)
         monkeypatch.setattr(steps, "ITEMS_PER_STEP", 3)
         monkeypatch.setattr(steps, "CHARACTERS_PER_STEP", 300)
-        monkeypatch.setattr(recount, "ROWS_PER_TRANSACTION", 50)
-        monkeypatch.setattr(recount, "TOKENS_IN_MEMORY", 100)
+        monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 50)
+        monkeypatch.setattr(bulk, "TOKENS_IN_MEMORY", 100)
     with Database(db_path) as db:
         Engine(db, use_starter=False)
         yield db
@@ -37,15 +37,15 @@ def counts_of(labelled, path):
 
 
 def test_an_import_counts_as_single_labels_do(db, tmp_path):
-    assert imports.learn_all(db, SHARED, EXAMPLES, "file") == ImportSummary(learnt=len(EXAMPLES))
+    assert batches.learn_all(db, SHARED, EXAMPLES, "file") == ImportSummary(learnt=len(EXAMPLES))
     assert stored_counts(db.path) == counts_of(LABELLED, tmp_path / "other.db")
     assert query(db.path, "SELECT count(DISTINCT edition) FROM counts") == [(1,)]
 
 
 def test_repeating_an_import_changes_only_what_is_new(db):
-    imports.learn_all(db, SHARED, EXAMPLES, "file")
+    batches.learn_all(db, SHARED, EXAMPLES, "file")
     again = [*EXAMPLES, Example(Message(SPAM[0]), "ham"), Example(Message(ADVERT), "spam")]
-    assert imports.learn_all(db, SHARED, again, "file") == ImportSummary(
+    assert batches.learn_all(db, SHARED, again, "file") == ImportSummary(
         1, len(EXAMPLES) - 1, 1, contradicted=1
     )
 
@@ -53,7 +53,7 @@ def test_repeating_an_import_changes_only_what_is_new(db):
 def test_an_import_leaves_an_admins_label(db):
     with Classifier(db.path, starter=False) as classifier:
         classifier.learn(HAM[0], "spam")
-        assert imports.learn_all(db, SHARED, EXAMPLES, "file").kept == 1
+        assert batches.learn_all(db, SHARED, EXAMPLES, "file").kept == 1
         assert classifier.classify(HAM[0]).verdict == "spam"
 
 
@@ -63,12 +63,12 @@ def test_a_failed_import_leaves_nothing(db):
         raise InputError("bad line")
 
     with pytest.raises(InputError):
-        imports.learn_all(db, SHARED, failing(), "file")
+        batches.learn_all(db, SHARED, failing(), "file")
     assert query(db.path, "SELECT * FROM labels") == stored_counts(db.path) == []
 
 
 def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
-    imports.learn_all(db, SHARED, EXAMPLES, "file")
+    batches.learn_all(db, SHARED, EXAMPLES, "file")
     with Classifier(db.path, starter=False) as other:
         meanwhile = [
             lambda: other.learn(QUESTION, "ham"),
@@ -76,7 +76,7 @@ def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
             lambda: other.learn(HAM[0], "spam"),
         ]
         monkeypatch.setattr(steps.time, "sleep", lambda _: meanwhile and meanwhile.pop()())
-        monkeypatch.setattr(recount, "ROWS_PER_TRANSACTION", 50)
+        monkeypatch.setattr(bulk, "ROWS_PER_TRANSACTION", 50)
         rebuild(db)
     assert not meanwhile
     expected = [*LABELLED[1:], ("ham", QUESTION), ("spam", HAM[0])]
@@ -84,7 +84,7 @@ def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
 
 
 def test_a_rebuild_cannot_take_the_counts_from_under_a_reader(db, monkeypatch):
-    imports.learn_all(db, SHARED, EXAMPLES, "file")
+    batches.learn_all(db, SHARED, EXAMPLES, "file")
     with Classifier(db.path, starter=False) as reader:
         before = reader.classify(ADVERT, method="document-frequency").score
         words = textbook.plain_words

@@ -10,24 +10,22 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from chatsieve.lookups.pictures import MOST_BYTES
+from chatsieve.features.pictures.reading import MOST_BYTES
 from chatsieve.web.dashboard import (
-    deciding,
     entering,
-    failures,
-    history,
-    lessons,
+    history_page,
+    labels_page,
     overview,
     people,
-    pictures,
     review,
-    settings,
+    review_cards,
+    routing,
+    settings_page,
     trying,
     uploads,
 )
-from chatsieve.web.dashboard.language import in_browsers_language
-from chatsieve.web.dashboard.memory import Memory
-from chatsieve.web.dashboard.routing import FORM_BYTES, route
+from chatsieve.web.dashboard.routing import FORM_BYTES, in_browsers_language, route
+from chatsieve.web.memory import Memory
 from chatsieve.web.site import Site
 
 
@@ -38,32 +36,32 @@ def build(site: Site) -> Starlette:
         Route("/leave", entering.leave, methods=["GET", "POST"], max_body_size=FORM_BYTES),
         route("/", overview.groups_page),
         route("/{chat}/overview", overview.page),
-        route("/{chat}/review", review.page, deciding.act, together=True),
-        route("/{chat}/picture", pictures.picture),
-        route("/{chat}/labels", lessons.labels_page, lessons.act, shared=True),
+        route("/{chat}/review", review.page, review.act, together=True),
+        route("/{chat}/picture", review_cards.picture),
+        route("/{chat}/labels", labels_page.labels_page, labels_page.act, shared=True),
         route(
             "/{chat}/upload",
-            lessons.to_labels,
+            labels_page.to_labels,
             uploads.upload,
             shared=True,
             file_bytes=uploads.UPLOAD_BYTES,
         ),
         route("/{chat}/preview", uploads.preview_page, uploads.decide, shared=True),
-        route("/{chat}/take-back", lessons.to_labels, uploads.take_back, shared=True),
+        route("/{chat}/take-back", labels_page.to_labels, uploads.take_back, shared=True),
         route("/{chat}/export", uploads.export, shared=True),
         route("/{chat}/try", trying.page, trying.act, shared=True, file_bytes=MOST_BYTES),
         route("/{chat}/members", people.page, people.set_trust),
-        route("/{chat}/history", history.page, history.act, shared=True, together=True),
-        route("/{chat}/settings", settings.page, settings.act),
+        route("/{chat}/history", history_page.page, history_page.act, shared=True, together=True),
+        route("/{chat}/settings", settings_page.page, settings_page.act),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     app = Starlette(
         routes=routes,
         middleware=[Middleware(in_browsers_language)],
         exception_handlers={
-            HTTPException: failures.page,
-            Exception: failures.page,
-            ClientDisconnect: failures.abandoned,
+            HTTPException: routing.failure_page,
+            Exception: routing.failure_page,
+            ClientDisconnect: routing.abandoned,
         },
     )
     app.state.site, app.state.memory = site, Memory()

@@ -5,9 +5,9 @@ from starlette.responses import RedirectResponse, Response
 
 from chatsieve.core import Core
 from chatsieve.store import logins
-from chatsieve.web.dashboard.memory import Memory, Note
 from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
 from chatsieve.web.dashboard.visit import COOKIE, Visit
+from chatsieve.web.memory import Memory, Note
 from chatsieve.wording import page_words
 
 

@@ -2,9 +2,9 @@
 
 from starlette.responses import RedirectResponse, Response
 
-from chatsieve.admin import cards
-from chatsieve.admin.review import wrong_deletion_rate
-from chatsieve.store import review, stats
+from chatsieve.admin import reasons
+from chatsieve.admin.reviewing import wrong_deletion_rate
+from chatsieve.store import search, stats
 from chatsieve.store.messages import DAY
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit
@@ -14,7 +14,7 @@ async def groups_page(visit: Visit) -> Response:
     own = await visit.own_groups()
     if len(own) == 1 and not visit.is_operator:
         return RedirectResponse(f"/{own[0].chat}/overview", 303, HEADERS)
-    waiting = {each.chat: review.count_waiting(visit.db, each.chat) for each in own}
+    waiting = {each.chat: search.count_waiting(visit.db, each.chat) for each in own}
     return visit.page("groups", groups=own, waiting=waiting)
 
 
@@ -27,7 +27,7 @@ async def page(visit: Visit) -> Response:
         total=total,
         days=list(days.values()),
         dates=[day * DAY for day in days],
-        not_ready="" if core.engine.is_ready(group.chat) else cards.not_ready(),
+        not_ready="" if core.engine.is_ready(group.chat) else reasons.not_ready(),
         rate=wrong_deletion_rate(total),
         budget=group.budget(core.budget).delete,
     )

@@ -4,16 +4,15 @@ import asyncio
 from contextlib import suppress
 
 from starlette.responses import Response
-from telegram.error import ChatMigrated
 
-from chatsieve.botapi.api import ApiBusy, ApiRejected
-from chatsieve.botapi.post import Sender, identify
-from chatsieve.judging import standing
-from chatsieve.moderation import choices
-from chatsieve.moderation.rulings import require_right
-from chatsieve.store import groups, members, people
+from chatsieve.detect import standing
+from chatsieve.incidents import choices
+from chatsieve.incidents.rulings import require_right
+from chatsieve.store import groups, members, search
 from chatsieve.store.groups import Group
-from chatsieve.store.sought import Sought
+from chatsieve.store.search import SearchWords
+from chatsieve.telegram.api import ApiBusy, ApiRejected, ChatMoved
+from chatsieve.telegram.post import Sender, identify
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import page_words
 
@@ -24,8 +23,10 @@ NAME_SECONDS = 2
 
 async def page(visit: Visit) -> Response:
     chat, typed, skip = visit.group.chat, visit.text("q").strip(), max(0, visit.number("skip"))
-    sought = Sought.of(typed)
-    found = await visit.site.reading(lambda db: people.listed(db, chat, sought, PAGE + 1, skip))
+    sought = SearchWords.of(typed)
+    found = await visit.site.reading(
+        lambda db: search.list_people(db, chat, sought, PAGE + 1, skip)
+    )
     nameless = [each.id for each in found[:PAGE] if not each.name][:MOST_ASKED]
     asked = await asyncio.gather(*(_ask_telegram(visit, each) for each in nameless))
     named = {each.id: each for each in asked if each}
@@ -50,7 +51,7 @@ async def _ask_telegram(visit: Visit, person: int) -> Sender | None:
     if person <= 0:  # A channel's id has the form of a supergroup's.
         return None if Group(person).is_basic else Sender(person, "")
     if api := visit.site.api:
-        with suppress(ApiBusy, ChatMigrated):
+        with suppress(ApiBusy, ChatMoved):
             try:
                 member = await api.call(
                     "getChatMember", NAME_SECONDS, chat_id=visit.chat, user_id=person
@@ -59,7 +60,7 @@ async def _ask_telegram(visit: Visit, person: int) -> Sender | None:
                 is_unknown = error.says("user not found") or error.says("id_invalid")
                 return None if is_unknown else Sender(person, "")
             who = identify(member["user"])
-            people.note(visit.db, visit.group.chat, who, visit.core.now())
+            members.note_name(visit.db, visit.group.chat, who, visit.core.now())
             return who
     return Sender(person, "")
 
@@ -68,7 +69,9 @@ async def set_trust(visit: Visit) -> Response:
     require_right(visit.admin)
     choice, _, given = visit.text("change").partition(":")
     person, trusted = as_number(given or visit.text("id")), choice == "trust"
-    who = people.find(visit.db, [visit.group.chat], person) or await _ask_telegram(visit, person)
+    who = search.find_person(visit.db, [visit.group.chat], person) or await _ask_telegram(
+        visit, person
+    )
     if not who and person and members.get(visit.db, visit.group.chat, person).trust:
         who = Sender(person, "")  # Trust in an id that was mistyped can still be withdrawn.
     if not who:

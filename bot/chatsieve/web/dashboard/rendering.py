@@ -10,19 +10,18 @@ import regex
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse
 
-from chatsieve.web.dashboard.memory import Note
+from chatsieve.web.memory import Note
 from chatsieve.wording import (
     card_words,
     command_words,
     file_words,
     languages,
-    link_words,
     menu_words,
     page_words,
 )
 from chatsieve.wording.clues import description
-from chatsieve.wording.line import Line
-from chatsieve.wording.refusals import Why
+from chatsieve.wording.languages import Line
+from chatsieve.wording.refusals import Refused
 from chatsieve_model import Clue
 from chatsieve_model.engine import UNSPACED, clue_words
 
@@ -84,10 +83,9 @@ _templates.globals |= {
     "command_words": command_words,
     "file_words": file_words,
     "languages": languages,
-    "link_words": link_words,
     "menu_words": menu_words,
     "page_words": page_words,
-    "Why": Why,
+    "Refused": Refused,
     "marked": marked,
     "once": lambda: secrets.token_urlsafe(16),
 }

@@ -1,18 +1,40 @@
-"""An incident as Review shows it."""
+"""An incident as Review shows it, and its pictures."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chatsieve.admin import cards, telling
-from chatsieve.botapi.pictures import pictures_in
-from chatsieve.botapi.text import Text
+from starlette.responses import Response
+
+from chatsieve.admin import cards, reasons
+from chatsieve.incidents import descriptions
 from chatsieve.store import incidents
 from chatsieve.store.groups import Group
-from chatsieve.store.incidents import Incident
+from chatsieve.store.incident_records import Incident
+from chatsieve.telegram.api import ApiBusy, ApiRejected
+from chatsieve.telegram.media import LARGEST_FILE, pictures_in
+from chatsieve.telegram.text import Text
+from chatsieve.web.dashboard.rendering import HEADERS, PageError
 from chatsieve.web.dashboard.visit import Visit
+from chatsieve.wording import page_words
 from chatsieve_model import Clue
 
 CLUES = 5
+
+# By how the file starts, whatever its sender called it. None of these can hold a script.
+_TYPES = {
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/png": rb"\x89PNG\r\n",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"(?s)RIFF....WEBP",
+    "image/bmp": rb"BM",
+}
+# Review is loaded again after each decision, and its pictures need not be.
+_HEADERS = HEADERS | {
+    "Cache-Control": "private, max-age=300",
+    "Vary": "Cookie",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 
 
 class Card(NamedTuple):
@@ -38,18 +60,17 @@ def of(visit: Visit, numbers: Iterable[int]) -> list[Card]:
 
 def _card(visit: Visit, incident: Incident) -> Card:
     core, group = visit.core, visit.groups[incident.chat]
-    reasons = [*cards.evidence(incident), cards.reason(incident.reason, incident.quote)]
     return Card(
         incident,
         group,
         version(incident),
         _badge(incident),
-        text=cards.excerpt(incident),
-        pictures=len(pictures_in(incident.posts)) if visit.site.api else 0,
+        text=descriptions.excerpt(incident),
+        pictures=len(pictures_in(incident.contents)) if visit.site.api else 0,
         link=cards.link_to(incident),
-        score=telling.score(core, group, incident.score),
-        clues=telling.clues(incident.clues)[:CLUES],
-        reasons=Text.join(" ", reasons).text,
+        score=reasons.score_line(core, group, incident.score),
+        clues=reasons.worth_showing(incident.clues)[:CLUES],
+        reasons=Text.join(" ", reasons.of_incident(incident, incident.hits)).text,
         status=Text.join(" ", cards.status(core, incident)).text,
         rulings=cards.open_rulings(incident),
     )
@@ -72,3 +93,21 @@ def _badge(incident: Incident) -> str:
     if outcome.ruled_by is not None:
         return "removed"
     return "copy" if incident.copy_of else "swept"
+
+
+async def picture(visit: Visit) -> Response:
+    incident, at = incidents.get(visit.db, visit.number("incident")), visit.number("at")
+    found = pictures_in(incident.contents) if incident and incident.chat == visit.chat else []
+    if not (visit.site.api and 0 <= at < len(found)):
+        raise PageError(404, page_words.NO_PICTURE())
+    try:
+        async with visit.memory.downloads:
+            data = await visit.site.api.download(found[at].file_id, LARGEST_FILE)
+    except ApiRejected:
+        raise PageError(404, page_words.NO_PICTURE()) from None
+    except ApiBusy:
+        raise PageError(503, page_words.PICTURE_DELAYED()) from None
+    kind = next((kind for kind, start in _TYPES.items() if re.match(start, data)), None)
+    if not kind or len(data) > LARGEST_FILE:
+        raise PageError(404, page_words.NO_PICTURE())
+    return Response(data, 200, _HEADERS, kind)

@@ -3,16 +3,19 @@
 import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import Message
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chatsieve.web.dashboard.memory import Answer, Tap
-from chatsieve.web.dashboard.rendering import PageError
+from chatsieve.web.dashboard.rendering import PageError, render
 from chatsieve.web.dashboard.visit import ALL, Visit, as_number
-from chatsieve.wording import file_words, page_words
+from chatsieve.web.memory import Answer, Tap
+from chatsieve.wording import file_words, languages, page_words
 from chatsieve_model import Error
 from chatsieve_model.engine import cause_of
 from chatsieve_model.files import FileError
@@ -113,3 +116,28 @@ def _limited(request: Request, file_bytes: int) -> Request:
                 )
 
     return Request(request.scope, receive)
+
+
+def in_browsers_language(app: ASGIApp) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        accepted = Headers(raw=scope.get("headers", [])).get("Accept-Language", "")
+        with languages.speaking(languages.closest(*accepted.split(","))):
+            await app(scope, receive, send)
+
+    return serve
+
+
+async def failure_page(request: Request, error: Exception) -> Response:
+    visit = None
+    with suppress(PageError, sqlite3.Error):
+        visit = Visit(request)  # First, since it settles the language
+    status = error.status_code if isinstance(error, HTTPException) else 500
+    stock = {404: page_words.NO_SUCH_PAGE, 500: page_words.OUR_FAULT}
+    said = stock.get(status, page_words.BAD_REQUEST)(status=status)
+    text = error.detail if isinstance(error, PageError) else said
+    return render("failure", status, text=text, visit=visit)
+
+
+async def abandoned(_: Request, __: Exception) -> Response:
+    """The browser left in the middle of a form. That is no fault, and nobody reads this."""
+    return Response(status_code=400)

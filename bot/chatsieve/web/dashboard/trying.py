@@ -5,16 +5,16 @@ import secrets
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from chatsieve.admin import cards, telling
-from chatsieve.botapi.text import MESSAGE_LIMIT
+from chatsieve.admin import reasons
 from chatsieve.core import Core, Refusal
-from chatsieve.judging import pictures
-from chatsieve.judging.findings import Finding
-from chatsieve.lookups.pictures import MOST_BYTES, Unreadable
-from chatsieve.web.dashboard.memory import Note, Trial
+from chatsieve.detect import detection
+from chatsieve.detect.detection import Judgement
+from chatsieve.features.pictures.reading import MOST_BYTES, Unreadable
+from chatsieve.telegram.text import MESSAGE_LIMIT, Text
 from chatsieve.web.dashboard.visit import Visit
+from chatsieve.web.memory import Note, Trial
 from chatsieve.wording import page_words
-from chatsieve.wording.refusals import UNREADABLE, Why
+from chatsieve.wording.refusals import UNREADABLE, Refused
 from chatsieve_model.records import LABELS, Clue, Label, Message
 
 TELLING_WORDS = 15
@@ -33,10 +33,10 @@ async def act(visit: Visit) -> Response:
 
 
 async def page(visit: Visit) -> Response:
-    core, key, finding = visit.core, visit.text("tried"), None
+    core, key, judged = visit.core, visit.text("tried"), None
     if trial := visit.memory.trials.get(f"{visit.session} {key}"):
         shown = trial.picture_text or ""
-        finding = pictures.of_message(core, visit.group, Message.of(trial.text), shown)
+        judged = detection.judge_text(core, visit.group, Message.of(trial.text), media_text=shown)
     elif key and not visit.note.text:
         visit.note = Note(page_words.TRIAL_FORGOTTEN(), "warning")
     return visit.page(
@@ -44,9 +44,9 @@ async def page(visit: Visit) -> Response:
         trial=trial or Trial(),
         reads_pictures="pictures" in core.sources,
         most_bytes=MOST_BYTES,
-        finding=finding,
-        reasons=finding and _reasons(visit, finding),
-        clues=finding and telling.clues(finding.result.clues),
+        judged=judged,
+        reasons=judged and _reasons(visit, judged),
+        clues=judged and reasons.worth_showing(judged.result.clues),
         words=await visit.site.in_turn(
             visit.group.chat,
             lambda own: {each: _typical_words(own, visit.chat, each) for each in LABELS},
@@ -56,22 +56,22 @@ async def page(visit: Visit) -> Response:
 
 def _typical_words(core: Core, chat: int | None, label: Label) -> list[tuple[str, int, int]]:
     found = core.engine.telling_words(chat, label, 5 * TELLING_WORDS)
-    return [row for row in found if telling.clues([Clue(row[0], 0)])][:TELLING_WORDS]
+    return [row for row in found if reasons.worth_showing([Clue(row[0], 0)])][:TELLING_WORDS]
 
 
-def _reasons(visit: Visit, finding: Finding) -> list[str]:
+def _reasons(visit: Visit, judged: Judgement) -> list[str]:
     """The score on its scale and, wherever the verdict does not follow from that, why."""
-    core, result = visit.core, finding.result
-    reason = cards.reason(finding.reason, finding.quote).text
+    core, result = visit.core, judged.result
+    reason = Text.join(" ", reasons.of_hits(judged.hits)).text
     if not core.engine.is_ready(visit.chat):
-        return [reason, cards.not_ready()]
+        return [reason, reasons.not_ready()]
     cutoffs = core.engine.cutoffs(visit.chat, visit.group.budget(core.budget))
     if not reason and result.copy_of == "ham":
         reason = page_words.CLEARED_COPY()
-    elif not reason and finding.verdict == "unsure":
+    elif not reason and judged.verdict == "unsure":
         is_short = result.score > cutoffs.delete
         reason = page_words.TOO_SHORT() if is_short else page_words.IN_BETWEEN()
-    return [reason, telling.score(core, visit.group, result.score)]
+    return [reason, reasons.score_line(core, visit.group, result.score)]
 
 
 async def _read_picture(visit: Visit) -> str | None:
@@ -79,8 +79,8 @@ async def _read_picture(visit: Visit) -> str | None:
     if not (isinstance(file, UploadFile) and file.filename):
         return None
     if "pictures" not in visit.core.sources:
-        raise Refusal(Why.NO_READER)
+        raise Refusal(Refused.NO_READER)
     try:
-        return await visit.site.sources.read(await file.read())
+        return str((await visit.site.sources.read(await file.read()))["text"])
     except Unreadable as error:
         raise Refusal(UNREADABLE[error.cause], count=MOST_BYTES // 2**20) from None

@@ -9,16 +9,16 @@ from typing import IO
 from starlette.datastructures import UploadFile
 from starlette.responses import Response, StreamingResponse
 
-from chatsieve.admin import answers
 from chatsieve.core import Core, Refusal
-from chatsieve.importing import imports, previews
-from chatsieve.moderation.rulings import require_right
+from chatsieve.features.importing import imports
+from chatsieve.incidents import descriptions
+from chatsieve.incidents.rulings import require_right
 from chatsieve.store import history
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit
-from chatsieve.web.waiting import Upload
+from chatsieve.web.memory import Upload
 from chatsieve.wording import file_words
-from chatsieve.wording.refusals import Why
+from chatsieve.wording.refusals import Refused
 from chatsieve_model import InputError, files
 from chatsieve_model.files import UNITS, WRITERS, Unit
 
@@ -29,7 +29,7 @@ async def upload(visit: Visit) -> Response:
     """Find what a file would teach, and keep it until the admin decides."""
     require_right(visit.admin)
     if not isinstance(file := visit.form.get("file"), UploadFile) or not file.filename:
-        raise Refusal(Why.NO_FILE)
+        raise Refusal(Refused.NO_FILE)
     given = (
         visit.text(name).strip() or None for name in ("text_column", "label_column", "encoding")
     )
@@ -84,9 +84,9 @@ def _parse(upload: Upload, unit: Unit | None) -> files.Contents:
     return files.parse(upload.name, upload.data, upload.hints._replace(one_message_per=unit))
 
 
-async def _preview(visit: Visit, upload: Upload, unit: Unit | None) -> previews.Preview:
-    def foresee(core: Core) -> previews.Preview:
-        return previews.of_file(core, _parse(upload, unit), upload.chat)
+async def _preview(visit: Visit, upload: Upload, unit: Unit | None) -> imports.Preview:
+    def foresee(core: Core) -> imports.Preview:
+        return imports.preview(core, _parse(upload, unit), upload.chat)
 
     async with visit.site.uploads.reading:
         return await visit.site.apart(foresee)
@@ -130,7 +130,7 @@ async def take_back(visit: Visit) -> Response:
         return visit.done(file_words.TAKEN_BACK_ALREADY(), "labels", tone="warning")
     _record(visit, taken.name, "taken back")
     said = file_words.TAKEN_BACK(name=taken.name, count=taken.labels)
-    return visit.done(f"{said} {answers.freed(freed)}".strip(), "labels")
+    return visit.done(f"{said} {descriptions.freed(freed)}".strip(), "labels")
 
 
 async def export(visit: Visit) -> Response:

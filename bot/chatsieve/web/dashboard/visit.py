@@ -9,15 +9,15 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from chatsieve.botapi.api import ApiBusy
-from chatsieve.store import groups, logins, speakers
+from chatsieve.store import groups, logins, recipients
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.logins import OPERATOR
-from chatsieve.web.dashboard.memory import Memory, Note, Place, Tone
+from chatsieve.telegram.api import ApiBusy
 from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
+from chatsieve.web.memory import Memory, Note, Place, Tone
 from chatsieve.web.site import Site
 from chatsieve.wording import languages, page_words
-from chatsieve.wording.refusals import Why
+from chatsieve.wording.refusals import Refused
 
 COOKIE = "chatsieve"
 ALL = "all"  # In an address, in place of a group's id
@@ -35,7 +35,7 @@ class Visit:
         if (user := logins.holder(self.db, "session", self.session, self.core.now())) is None:
             raise PageError(401, page_words.NOT_SIGNED_IN())
         self.user, self.is_operator = user, user == OPERATOR
-        if language := speakers.language_of(self.db, user):
+        if language := recipients.language_of(self.db, user):
             languages.current.set(language)
         self.csrf = hmac.new(self.session.encode(), b"csrf", "sha256").hexdigest()
         self.form = FormData()
@@ -73,7 +73,7 @@ class Visit:
                 *(self.site.admins.fetch(each.chat) for each in candidates)
             )
         except ApiBusy:
-            raise PageError(503, Why.RIGHTS_UNCONFIRMED.value()) from None
+            raise PageError(503, Refused.RIGHTS_UNCONFIRMED.value()) from None
         return [
             each
             for each, listed in zip(candidates, known, strict=True)
@@ -101,8 +101,8 @@ class Visit:
         if not (group and await self.administered([group])):
             if group and groups.admin(self.db, group.chat, self.user):  # When last heard
                 if groups.current(self.db, chat).present:
-                    raise PageError(503, Why.RIGHTS_UNCONFIRMED.value())
-                raise PageError(404, Why.BOT_REMOVED.value())
+                    raise PageError(503, Refused.RIGHTS_UNCONFIRMED.value())
+                raise PageError(404, Refused.BOT_REMOVED.value())
             raise PageError(404, page_words.NOT_YOUR_GROUP())
         self.group = groups.current(self.db, chat)
         self.groups, self.at = {self.group.chat: self.group}, str(self.group.chat)

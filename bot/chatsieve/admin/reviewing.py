@@ -1,0 +1,117 @@
+"""Showing cards and figures on request."""
+
+from chatsieve.admin import reasons
+from chatsieve.core import Core, Refusal
+from chatsieve.dialog.request import Button, Page, Request
+from chatsieve.incidents import descriptions
+from chatsieve.incidents.events import OnAttention
+from chatsieve.store import incidents, search, sent_cards, stats
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident
+from chatsieve.store.sent_cards import Card
+from chatsieve.telegram.keyboards import button
+from chatsieve.telegram.post import Json
+from chatsieve.telegram.text import Text, fill
+from chatsieve.wording import card_words, command_words, menu_words
+from chatsieve.wording.refusals import Refused
+
+MOST_PAGED = 1_000
+MOST_GROUPS = 90
+
+
+def show_card(request: Request, group: Group, incident: Incident) -> None:
+    log_group = group.log_chat if group.log_chat and group.log_chat < 0 else None
+    if chat := request.out_of_sight(group) or log_group:
+        request.core.queue("asked card", chat, incident.id)
+    else:
+        request.offer_link("open", incident.id)
+
+
+def explain(request: Request, group: Group, incident: Incident) -> None:
+    """Show the card of a message that an admin asks about."""
+    incidents.save(request.core.db, incident)  # So that a link and the card's buttons can name it
+    for event in request.core.rows(OnAttention):
+        event.run(request.core, incident)
+    show_card(request, group, incident)
+
+
+def show_recent(request: Request, group: Group) -> bool:
+    """One message that pages through the incidents. False if there are none."""
+    if not (chat := request.out_of_sight(group)):
+        request.offer_link("review", group.chat)
+        return True
+    if order := incidents.in_review_order(request.core.db, group.chat, MOST_PAGED):
+        request.core.queue("asked card", chat, order[0], around=_around(order, order[0]))
+    return bool(order)
+
+
+def _turn_to(request: Request, incident: Incident, *_: object) -> None:
+    """Show it in the message whose button was pressed."""
+    db, message = request.core.db, request.message["message_id"]
+    around = _around(incidents.in_review_order(db, incident.chat, MOST_PAGED), incident.id)
+    sent_cards.add(db, Card(request.chat, message, incident.id, around=around))
+    request.core.queue("refresh", request.chat, incident.id, message=message)
+
+
+def _around(order: list[int], number: int) -> Json:
+    ids = order if number in order else [*order, number]
+    at = ids.index(number)
+    sides = {"back": ids[at - 1] if at else 0, "on": ids[at + 1] if at + 1 < len(ids) else 0}
+    return sides | {"number": at + 1, "total": len(ids)}
+
+
+def pick_group(request: Request, found: list[Group]) -> None:
+    """Those where something waits come first, and say how much."""
+    waiting = {each: search.count_waiting(request.core.db, each.chat) for each in found}
+    rows = [
+        [
+            button(
+                card_words.WITH_COUNT(group=descriptions.title(each).text, count=count)
+                if count
+                else descriptions.title(each).text,
+                "review",
+                each.chat,
+                0,
+            )
+        ]
+        for each, count in sorted(waiting.items(), key=lambda item: -item[1])[:MOST_GROUPS]
+    ]
+    request.say(menu_words.PICK_GROUP(), rows)
+
+
+def figures(core: Core, group: Group) -> Text:
+    total = stats.total(stats.by_day(core.db, group.chat, core.now()))
+    text = fill(
+        command_words.STATS,
+        **total._asdict(),
+        group=descriptions.title(group),
+        days=stats.DAYS,
+        rate=wrong_deletion_rate(total),
+        budget=group.budget(core.budget).delete,
+    )
+    return Text.join(
+        "\n\n", [text, "" if core.engine.is_ready(group.chat) else reasons.not_ready()]
+    )
+
+
+def wrong_deletion_rate(total: stats.Figures) -> str:
+    if total.wrongly_deleted:
+        return command_words.RATE(count=total.good // total.wrongly_deleted)
+    return command_words.NO_RATE(count=total.good)
+
+
+def _press_review(request: Request, group: Group, *_: object) -> None:
+    if not show_recent(request, group):
+        raise Refusal(Refused.NOTHING_TO_REVIEW)
+
+
+ROWS = (
+    Page("stats", lambda request, group: request.say(figures(request.core, group))),
+    Button("review", _press_review),
+    Button(
+        "open",
+        lambda request, incident, group, _: show_card(request, group, incident),
+        about="incident",
+    ),
+    Button("turn", _turn_to, about="incident"),
+)

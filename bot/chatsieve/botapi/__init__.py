@@ -1,1 +1,0 @@
-"""Telegram's JSON, in and out."""

@@ -1,5 +1,0 @@
-"""Counts on the command line, which is in English alone."""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

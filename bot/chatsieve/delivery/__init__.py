@@ -1,1 +1,0 @@
-"""Making the calls to Telegram that the stored tasks ask for."""

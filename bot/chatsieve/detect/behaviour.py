@@ -1,0 +1,171 @@
+"""Detectors that watch how a sender behaves. They rest while a group checks nobody."""
+
+import re
+from functools import lru_cache
+
+from chatsieve.detect import addresses, policy, standing, texts
+from chatsieve.detect.detection import NEWCOMERS, UNTRUSTED, Context, Detector, Finding
+from chatsieve.store import messages
+from chatsieve.store.incident_records import Hit, Weight
+from chatsieve.telegram.post import Post
+from chatsieve_model.engine import Fingerprint, clean
+from chatsieve_model.records import Message
+
+FEW_WORDS = 3
+SHORTEST_QUESTION = 2
+REPEATS = 3
+REPEATS_TO_FLOOD = 8  # From someone who is not held for it
+REPEAT_SECONDS = 600
+REPEAT_SPAN = 200  # In message ids
+SUBSTANTIAL_WORDS = 5
+LONGEST_GREETING = 7  # In words
+LONGEST_WISH = 20
+FLOOD_MESSAGES = 10
+FLOOD_SECONDS = 15
+FLOOD_IS_OVER_SECONDS = 300
+MOST_RECALLED = 200
+
+_ELSEWHERE = {"kind:story", "kind:external_reply"}
+# What people copy from each other on a birthday or a holiday, however long it is
+_WISH = re.compile(
+    r"\b(happy|merry|congrat|welcome|good (morning|night)|get well|condolence|поздравля|доброе утро"
+    r"|с (дн[её]м|новым|наступающ|праздник)|вітаю|з (днем|новим)|feli[zc]|parab[eé]ns|alles gute"
+    r"|frohe|selamat|joyeux|auguri|تبریک|مبارک)|快乐|恭喜",
+    re.IGNORECASE,
+)
+STOLEN_SECONDS = 3600
+
+
+def bare_invite(context: Context) -> Finding | None:
+    """Little but a pointer elsewhere."""
+    post = context.post
+    invites = any(address.is_invitation for _, _, address in addresses.find(clean(post.text)))
+    points_elsewhere = invites or not _ELSEWHERE.isdisjoint(post.extra)
+    if not points_elsewhere or post.sender.is_channel or context.is_cleared:
+        return None
+    rest = addresses.removed(clean(post.own_text))
+    words = Fingerprint.of(Message.of(rest)).size
+    return Finding() if words < (SHORTEST_QUESTION if "?" in rest else FEW_WORDS + 1) else None
+
+
+def new_channel(context: Context) -> Finding | None:
+    return Finding() if context.sender.is_channel and not context.is_cleared else None
+
+
+def _recent(context: Context) -> list[Post]:
+    """The sender's other messages of the last minutes, if they could make a repeat or a flood."""
+    db, post = context.core.db, context.post
+    since = post.date - REPEAT_SECONDS
+    if context.is_edit or context.group.checks == "never":
+        return []
+    if messages.count_since(db, post, since) < REPEATS - 1:
+        return []
+    found = messages.untrusted_since(db, post.chat, post.sender.id, since, MOST_RECALLED)
+    return [each for each in found if each.id < post.id]
+
+
+def _own_repeats(context: Context) -> list[Post]:
+    if not (recent := context.once(_recent)) or context.is_cleared:
+        return []
+    # Each file of an album may have the same caption, and a batch of forwards the same source.
+    post = context.post
+    size, album = len(post.text), post.album or None
+    near = [
+        each for each in recent if abs(len(each.text) - size) <= size // 10 and each.album != album
+    ]
+    if len(near) < REPEATS - 1 or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
+        return []
+    alike = {
+        each.album or each.id: each
+        for each in near
+        if Fingerprint.of(each.message).has_words_of(mine)
+    }
+    return list(alike.values()) if len(alike) >= REPEATS - 1 else []
+
+
+def own_repeat(context: Context) -> Finding | None:
+    alike = context.once(_own_repeats)
+    if not alike or context.standing.passed or _is_a_wish(context.post.message):
+        return None
+    return Finding(alike=alike)
+
+
+def others_repeat(context: Context) -> Finding | None:
+    db, post, now = context.core.db, context.post, context.core.now()
+    if context.is_cleared or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
+        return None
+    alike = [
+        each
+        for each in messages.around(db, post, post.date - REPEAT_SECONDS, REPEAT_SPAN)
+        if each.voice != "notice"
+        and _fingerprint(each.message).overlaps(mine)
+        and standing.of(db, context.group, each.sender, now).newcomer
+    ]
+    if len({each.sender.id for each in alike}) < REPEATS - 1 or is_greeting(context, mine):
+        return None
+    return Finding(alike=alike)
+
+
+_fingerprint = lru_cache(maxsize=REPEAT_SPAN)(Fingerprint.of)  # In a raid, each is asked for often.
+
+
+def _is_a_wish(message: Message) -> bool:
+    mine = Fingerprint.of(message)
+    return mine.size <= LONGEST_WISH and not mine.links and bool(_WISH.search(message.text))
+
+
+def is_greeting(context: Context, mine: Fingerprint) -> bool:
+    core, group, message = context.core, context.group, context.post.message
+    if _is_a_wish(message):
+        return True
+    if mine.size > LONGEST_GREETING:
+        return False
+    repeat = core.engine.repeat(message, message, group.chat, group.budget(core.budget))
+    return not (repeat and repeat.likeness == "distinctive")
+
+
+def flood(context: Context) -> Finding | None:
+    """By the messages' own dates. An album is one message, and forwards come in batches."""
+    post, recent, now = context.post, context.once(_recent), context.core.now()
+    if len(recent) < REPEATS_TO_FLOOD - 1 or now - post.date > FLOOD_IS_OVER_SECONDS:
+        return None
+    burst = {
+        "forwards" if "kind:forward_origin" in each.extra else each.album or each.id
+        for each in (*recent, post)
+        if post.date - each.date < FLOOD_SECONDS
+    }
+    if len(burst) < FLOOD_MESSAGES and len(context.once(_own_repeats)) < REPEATS_TO_FLOOD - 1:
+        return None
+    earlier = context.earlier("flood", now - policy.FLOOD_MUTE_SECONDS)
+    return None if any(not each.outcome.remove for each in earlier) else Finding()
+
+
+def second_spam(context: Context) -> Finding | None:
+    """Within the hour, by the messages' own dates. From a trusted member, that suggests theft."""
+    if context.result.verdict != "spam" or context.group.checks == "never":
+        return None
+    if not (texts.spam_score(context) or texts.copy("distinctive", context)):
+        return None
+    post, since = context.post, context.core.now() - STOLEN_SECONDS
+    alike = [
+        earlier
+        for each in (*context.earlier("score", since), *context.earlier("copy", since))
+        if each.outcome.ruled_by is None or each.outcome.remove
+        for earlier in each.posts[:1]
+        if earlier.id != context.posts[0].id and abs(post.date - earlier.date) <= STOLEN_SECONDS
+    ]
+    return Finding(alike=alike) if alike else None
+
+
+ROWS = (
+    Detector(bare_invite, NEWCOMERS, Hit("bare invite", Weight.STRONG)),
+    Detector(new_channel, NEWCOMERS, Hit("new channel", Weight.DOUBT, "sender")),
+    Detector(own_repeat, UNTRUSTED, Hit("repeat", Weight.DOUBT, at_least="hold")),
+    Detector(others_repeat, NEWCOMERS, Hit("repeat", Weight.STRONG)),
+    Detector(flood, UNTRUSTED, Hit("flood", Weight.WEAK, "sender", at_least="mute")),
+    Detector(
+        second_spam,
+        frozenset({"trusted"}),
+        Hit("stolen account", Weight.SPAM, "sender", at_least="delete", penalty="suspension"),
+    ),
+)

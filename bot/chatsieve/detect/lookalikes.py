@@ -1,0 +1,138 @@
+"""Which recent messages are copies of confirmed spam, and who posted it before the spammer."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from chatsieve.core import Core
+from chatsieve.detect.detection import Context
+from chatsieve.store import evidence, groups, incidents, members, messages
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident
+from chatsieve.telegram.media import pictures_in
+from chatsieve.telegram.post import Post
+from chatsieve_model.engine import Fingerprint
+from chatsieve_model.records import Likeness, Message, Repeat
+
+MOST_PICTURES = 200
+MOST_CHARACTERS = 150_000  # Read for one label, of pictures and again of messages
+LEAST_CHARACTERS = 50_000  # In each group, where a family shares that
+LONGEST_REMEMBERED = 300
+RAID_GAP_SECONDS = 1200  # Accounts that post the same within this time belong together.
+
+_remembered = lru_cache(maxsize=1_500)(Fingerprint.of)  # One /spam is often followed by another.
+
+
+class Found(NamedTuple):
+    copies: list[Post]
+    originals: list[tuple[Post, Likeness]]
+
+
+def of(core: Core, incident: Incident, where: list[Group]) -> Found:
+    """Spammers copy members, so not every message like theirs is a copy."""
+    db, spam = core.db, incident.post
+    alike = [
+        (post, likeness, group)
+        for group in where
+        for post, likeness in _alike(core, group, incident.message).values()
+        if not groups.is_staff(db, group, post.sender.id)
+    ]
+    author = _author(core, spam, [post for post, _, _ in alike]) if alike else None
+    found = Found([], [])
+    for post, likeness, group in alike:
+        may_be_their_own = not spam or _order(post) < _order(spam) or likeness == "file"
+        is_trusted = members.trusts(db, group, post.sender.id)
+        if post.sender.id == author or (may_be_their_own and is_trusted):
+            found.originals.append((post, likeness))
+        else:
+            found.copies.append(post)
+    return found
+
+
+def _order(post: Post) -> tuple[int, int]:
+    return post.date, post.id
+
+
+def _author(core: Core, spam: Post | None, alike: list[Post]) -> int | None:
+    """Whoever posted it first, unless that looks like an earlier account of the same raid."""
+    db = core.db
+    first, *later = sorted([spam, *alike] if spam else alike, key=_order)
+    chat, sender = first.chat, first.sender.id
+    if (spam and sender == spam.sender.id) or incidents.has_spammed(db, chat, sender):
+        return None
+    member = members.get(db, chat, sender)
+    if member.messages or member.credits:
+        return sender
+    earlier = incidents.about(db, first)
+    if not spam or (earlier and earlier.outcome.remove):
+        return None  # A pasted text has no date to be earlier than.
+    second = next(post for post in later if post.sender.id != sender)
+    has_talked = any(
+        post.id < first.id and post not in alike for post in messages.sent_by(db, chat, sender)
+    )
+    is_ahead = second.date - first.date > RAID_GAP_SECONDS
+    return sender if is_ahead or (has_talked and not member.joined) else None
+
+
+def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
+    parts, budget = list(map(Fingerprint.of, spam.parts)), group.budget(core.budget)
+    share = max(MOST_CHARACTERS // (1 + len(groups.relatives(core.db, group))), LEAST_CHARACTERS)
+    characters, paid_for = share, {part.text for part in spam.parts}
+
+    def affordable(message: Message) -> Likeness | None:
+        nonlocal characters
+        if message.text not in paid_for:
+            if characters < 0:
+                return None
+            paid_for.add(message.text)
+            characters -= len(message.text)
+        return likeness(message)
+
+    @cache
+    def likeness(message: Message) -> Likeness | None:
+        mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
+        if not any(mine.repeats(part, "spam") for part in parts):
+            return None
+        repeat = core.engine.repeat(message, spam, group.chat, budget)
+        return repeat.likeness if repeat and repeat.likeness != "commonplace" else None
+
+    read = evidence.latest_media_texts(core.db, group.chat, MOST_PICTURES)
+    showing_it = [name for name, text in read.items() if affordable(Message(text))]
+    characters = share
+    files, found = [*parts[0].files, *showing_it], {}
+    for size in {len(part.text) for part in spam.parts}:
+        near = messages.resembling(core.db, group.chat, size, files)
+        for post in sorted(near, key=lambda post: (abs(len(post.text) - size), -post.id)):
+            shows_it = any(
+                not each.is_stock and each.name in showing_it for each in pictures_in([post])
+            )
+            shows_it = shows_it or not parts[0].files.isdisjoint(post.extra)
+            if alike := affordable(post.message) or ("file" if shows_it else None):
+                found[post.id] = (post, alike)
+    return dict(sorted(found.items()))
+
+
+def keys(message: Message) -> list[int]:
+    """One for its words and links, and one for each file."""
+    return Fingerprint.of(message).keys(0)
+
+
+def word_keys(message: Message) -> list[int]:
+    return keys(Message(message.text))
+
+
+def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool:
+    """Whether the sender is the one whom the spammer copied."""
+    db, group, sender = context.core.db, context.group, context.sender.id
+    if not sender or incidents.has_spammed(db, group.chat, sender):
+        return False
+    if by_files:
+        own = Fingerprint.of(context.message).files
+        stolen = own & Fingerprint.of(repeat.original).files or own
+        wanted = keys(Message.of("", stolen))
+        needed = max(len(wanted), 1)
+    else:
+        wanted, needed = word_keys(context.message) + word_keys(repeat.original), 1
+    return any(
+        messages.count_authored(db, each.chat, sender, wanted) >= needed
+        for each in (group, *groups.relatives(db, group))
+    )

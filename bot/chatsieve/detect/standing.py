@@ -1,0 +1,82 @@
+"""Who a sender is to the group."""
+
+from typing import Literal, NamedTuple
+
+from chatsieve.store import groups, incidents, members, messages
+from chatsieve.store.connection import Store
+from chatsieve.store.groups import Group
+from chatsieve.store.messages import DAY
+from chatsieve.telegram.post import Json, Post, Sender
+
+SETTLING_SECONDS = 14 * DAY  # Until then, someone whom the bot has not heard may be an old member.
+
+
+class Standing(NamedTuple):
+    staff: bool = False
+    trusted: bool = False
+    has_strike: bool = False
+    newcomer: bool = False  # And yet to pass the check
+    may_be_outsider: bool = False  # A newcomer if Telegram says that they are no member
+    passed: bool = False
+
+    @property
+    def role(self) -> Literal["newcomer", "member", "trusted"]:
+        return "trusted" if self.trusted else "newcomer" if self.newcomer else "member"
+
+
+_TRUSTED, _MEMBER, _UNKNOWN = Standing(trusted=True), Standing(), Standing(may_be_outsider=True)
+
+
+def of(db: Store, group: Group, sender: Sender, now: float) -> Standing:
+    """As much as every message needs. `with_record` adds what only a suspect one does."""
+    member = members.get(db, group.chat, sender.id)
+    if members.is_trusted(db, group, member):
+        return _TRUSTED
+    if group.checks == "never":
+        return _MEMBER
+    if member.passed and not incidents.is_condemned(db, group.chat, sender.id):
+        return Standing(passed=True)
+    if member.messages or member.credits or sender.is_bot or sender.is_placeholder:
+        return _MEMBER
+    is_settled = now - group.since > SETTLING_SECONDS
+    if not (member.joined or member.is_outsider or sender.is_channel or is_settled):
+        return _UNKNOWN
+    return _MEMBER if groups.is_staff(db, group, sender.id) else Standing(newcomer=True)
+
+
+def when_posted(db: Store, post: Post, standing: Standing) -> Standing:
+    """An edit is judged by the trust that its author had at first."""
+    if not standing.trusted:
+        return standing
+    first = messages.find(db, post.chat, post.id)
+    had_it = (first and first.trusted) or members.get(
+        db, post.chat, post.sender.id
+    ).trusted_since < post.date
+    return standing if had_it else _MEMBER
+
+
+def with_record(db: Store, group: Group, sender: int, standing: Standing, now: float) -> Standing:
+    return standing._replace(
+        staff=groups.is_staff(db, group, sender),
+        has_strike=incidents.has_strike(db, group.chat, sender, now),
+    )
+
+
+def is_known(db: Store, chat: int, person: int) -> bool:
+    """Whether they have shown in any way that they are real."""
+    member = members.get(db, chat, person)
+    is_trusted = members.is_trusted(db, groups.current(db, chat), member)
+    return bool(is_trusted or member.credits or member.messages or member.passed)
+
+
+def describe(db: Store, post: Post, now: float) -> Json:
+    """For a card: new, member or trusted, and how many of their messages the bot has seen."""
+    who = of(db, groups.current(db, post.chat)._replace(checks="doubt"), post.sender, now)
+    member = members.get(db, post.chat, post.sender.id)
+    earlier = max(member.messages, member.credits)
+    count = earlier + messages.count_unmatured(db, post, now - DAY, trusted=who.trusted)
+    is_new = who.newcomer or (who.passed and not earlier)
+    return {
+        "standing": "trusted" if who.trusted else "new" if is_new else "member",
+        "messages": max(count, 1),
+    }

@@ -1,0 +1,1 @@
+"""One room for each feature. Each hands the runtime its `ROWS`."""

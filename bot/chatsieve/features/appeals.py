@@ -1,0 +1,122 @@
+"""A member's side: the notice that calls them, their check, and their appeal."""
+
+import logging
+
+from chatsieve.core import Core, Refusal
+from chatsieve.dialog.request import Button, Recourse, Request
+from chatsieve.incidents import descriptions, follow_up
+from chatsieve.incidents.events import OnOutcome, OnSettled
+from chatsieve.store import groups, incidents
+from chatsieve.store.connection import Store
+from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Outcome
+from chatsieve.store.tasks import SEND, Task
+from chatsieve.telegram.keyboards import Rows, button
+from chatsieve.telegram.text import Text, block, fill, quoted
+from chatsieve.wording import member_words
+from chatsieve.wording.refusals import Refused
+
+log = logging.getLogger(__name__)
+LONGEST_SHOWN = 3_000
+
+
+def cases_of(core: Core, person: int) -> list[Incident]:
+    """One for each group that takes appeals, or that still holds something of theirs."""
+    if not (found := _grievances(core.db, person, core.now())):
+        return []
+    served = {each.chat for each in groups.everywhere(core.db) if each.checks != "never"}
+    return [each for each in found if each.chat in served or each.action == "hold"]
+
+
+def lodge(core: Core, number: int, person: int) -> Incident:
+    incident = next((each for each in cases_of(core, person) if each.id == number), None)
+    if not incident:
+        raise Refusal(Refused.NOTHING_TO_APPEAL)
+    if incident.appeal:
+        raise Refusal(Refused.APPEALED_ALREADY)
+    incident.appeal = "open"
+    follow_up.queue_remaining(core, incident)
+    core.events["appeal"] += 1
+    log.info("Incident %d: its sender appealed", incident.id)
+    return incident
+
+
+def case(core: Core, incident: Incident, lead: Text | str = "") -> tuple[Text, Rows]:
+    group = groups.current(core.db, incident.chat)
+    is_imposed = SANCTION_STEPS.isdisjoint(incident.failures) and (
+        incident.outcome.sanction == "ban" or incident.outcome.until > core.now()
+    )
+    happened = member_words.HAPPENED[incident.outcome.sanction if is_imposed else "none"]
+    state = {"": "", "answered": member_words.ANSWERED()}.get(
+        incident.appeal, member_words.APPEALED()
+    )
+    parts = [
+        lead,
+        fill(happened, group=descriptions.title(group)),
+        block(descriptions.excerpt(incident), LONGEST_SHOWN),
+        state,
+    ]
+    return Text.join("\n\n", parts), [] if state else [
+        [button(member_words.APPEAL(), "appeal", incident.id)]
+    ]
+
+
+def _grievances(db: Store, sender: int, now: float) -> list[Incident]:
+    """In each group, the heaviest and then the latest thing that was done to a person."""
+    sanctioned = "(sanction = 'ban' OR sanction = 'mute' AND until > ?1)"
+    felt = """remove AND gone AND relation NOT IN ('retry', 'summons')
+        AND (parent IS NULL OR copy_of NOT NULL)"""
+    condition = (
+        f"({sanctioned} OR {felt}) AND sender = ?2 AND relation != 'mirror' "
+        f"ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
+    )
+    return list(
+        {
+            each.chat: each for each in reversed(incidents.select(db, condition, now, sender))
+        }.values()
+    )
+
+
+def _offer(core: Core, chat: int, person: int, lead: Text) -> tuple[Text, Rows] | None:
+    return next(
+        (case(core, each, lead) for each in cases_of(core, person) if each.chat == chat), None
+    )
+
+
+def _press(request: Request, number: int) -> None:
+    request.show(*case(request.core, lodge(request.core, number, request.actor.id)))
+
+
+def _note_decision(core: Core, incident: Incident, _: Outcome) -> None:
+    if incident.appeal == "open":
+        incident.appeal = "decided"
+        follow_up.queue_remaining(core, incident)
+
+
+def _answer_when_settled(core: Core, incident: Incident, pending: list[Task]) -> None:
+    if incident.appeal == "decided" and all(task.lane == SEND.name for task in pending):
+        with core.speaking_to(incident.sender.id):
+            _answer_appeal(core, incident)
+
+
+def _answer_appeal(core: Core, incident: Incident) -> None:
+    outcome, group = incident.outcome, groups.ensure(core.db, incident.chat)
+    is_upheld = not outcome.remove and outcome.sanction == "none"
+    if is_upheld and "lift" in incident.failures:
+        return
+    incident.appeal = "answered"
+    line = member_words.UPHELD if is_upheld else member_words.REJECTED
+    parts: list[Text | str] = [fill(line, group=quoted(group.title))]
+    if is_upheld:
+        owed, _ = incidents.owed_sanction(core.db, group.chat, incident.sender.id, core.now())
+        parts.append(
+            (member_words.MAY_REJOIN if owed == "none" else member_words.STILL_SANCTIONED)()
+        )
+    core.say(incident.sender.id, Text.join(" ", parts).params())
+
+
+ROWS = (
+    Button("appeal", _press, about="presser"),
+    Recourse(_offer),
+    OnOutcome(_note_decision),
+    OnSettled(_answer_when_settled),
+)

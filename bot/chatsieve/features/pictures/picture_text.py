@@ -1,0 +1,126 @@
+"""Having the text and QR codes in a picture read on this machine, and judging them."""
+
+import asyncio
+from functools import partial
+
+from chatsieve.core import Core
+from chatsieve.detect import detection, lookalikes
+from chatsieve.detect.detection import ANY_TEXT, Context, Detector, Finding, Judgement
+from chatsieve.features.pictures.reading import MOST_BYTES, Unreadable
+from chatsieve.incidents import lookups
+from chatsieve.incidents.attempts import Attempt
+from chatsieve.incidents.events import OnAttention, OnJudged
+from chatsieve.incidents.lookups import Lookup, Unanswered
+from chatsieve.store import evidence, groups, tasks
+from chatsieve.store.evidence import Key
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Action, Hit, Incident, Weight
+from chatsieve.telegram import media
+from chatsieve.telegram.api import ApiRejected
+from chatsieve.telegram.post import Json, Pasted, Post, Sender
+from chatsieve_model.records import Message
+
+SOURCE = "pictures"
+MOST_WAITING = 50  # In one group. An admin's question may have twice as many ahead of it.
+DOWNLOAD_SECONDS = 30
+
+
+def _readings(context: Context) -> list[Judgement]:
+    """A harmless caption does not soften a picture, nor harmless words in a picture its caption."""
+    if not context.media_text or context.is_cleared:
+        return []
+    judge = partial(detection.judge_text, context.core, context.group, budget=context.budget)
+    caption, whole = context.message, judge(context.message.showing(context.media_text))
+    if not caption.text.strip():
+        return [whole]
+    alone = judge(Message("").showing(context.media_text))
+    return [alone] if judge(caption).hits else [whole, alone]
+
+
+def _copied(context: Context) -> Judgement | None:
+    """Everybody sends the same stickers, and a member's own picture is no copy."""
+    if any(each.is_stock for each in media.pictures_in(context.posts)[:1]):
+        return None
+    for judged in context.once(_readings):
+        repeat = judged.result.repeat
+        is_copy = repeat and repeat.likeness == "distinctive"
+        if repeat and is_copy and not lookalikes.posted_it_first(context, repeat, by_files=True):
+            return judged
+    return None
+
+
+def copy_in_picture(context: Context) -> Finding | None:
+    judged = _copied(context) if context.media_text else None
+    return judged and Finding(result=judged.result, copy_of=judged.copy_of)
+
+
+def phrase_in_picture(context: Context) -> Finding | None:
+    for judged in context.once(_readings) if context.media_text else ():
+        for hit in judged.hits:
+            if hit.weight == Weight.SPAM and hit.detail:
+                return Finding(hit.detail, judged.result)
+    return None
+
+
+def score_of_picture(context: Context) -> Finding | None:
+    """Only ever doubtful: a member who shows a screenshot of a scam is no spammer."""
+    for judged in context.once(_readings) if context.media_text else ():
+        if any(not hit.detail for hit in judged.hits) and not _copied(context):
+            return Finding(result=judged.result)
+    return None
+
+
+def _ask(context: Context, _: Action) -> None:
+    if context.posts and context.post.original and not context.standing.trusted:
+        core, group, post = context.core, context.group, context.post
+        if not groups.is_staff(core.db, group, post.sender.id):
+            _have_read(core, group, post, post.sender, MOST_WAITING, message=post.id)
+
+
+def _ask_for_admin(core: Core, incident: Incident) -> None:
+    ask = partial(_have_read, core, groups.ensure(core.db, incident.chat))
+    if incident.pasted:
+        ask(incident.pasted, incident.sender, 2 * MOST_WAITING, pasted=incident.id)
+    for post in incident.posts:
+        ask(post, post.sender, 2 * MOST_WAITING, message=post.id)
+
+
+def _have_read(
+    core: Core, group: Group, post: Post | Pasted, sender: Sender, most: int, **about: int
+) -> None:
+    """Each message gets a task, for its recheck. A file that is known by then is not read again."""
+    for picture in media.pictures_in([post]) if core.may_ask(group, SOURCE) else ():
+        key = Key(group.chat, picture.name, SOURCE)
+        is_read = evidence.get(core.db, key, core.now())
+        if not is_read and tasks.count_in(core.db, SOURCE, group.chat) < most:
+            lookups.queue(core, key, sender, file=picture.file_id, **about)
+
+
+async def _fetch(attempt: Attempt, answer: Json) -> None:
+    try:
+        async with asyncio.timeout(DOWNLOAD_SECONDS):
+            picture = await attempt.api.download(attempt.task.payload["file"], MOST_BYTES)
+        answer |= await attempt.core.sources[SOURCE].ask(picture)
+    except (
+        ApiRejected
+    ) as error:  # Telegram also calls an id wrong when it cannot fetch it just now.
+        raise Unanswered("refused", str(error), may_pass=True) from None
+    except Unreadable as error:
+        answer["text"] = ""  # It would only cost the same again.
+        raise Unanswered(error.cause, error.cause) from None
+
+
+ROWS = (
+    # With no penalty, since it may be a warning, or misread
+    Detector(copy_in_picture, ANY_TEXT, Hit("picture copy", Weight.SPAM, is_from_evidence=True)),
+    Detector(
+        phrase_in_picture, ANY_TEXT, Hit("picture phrase", Weight.SPAM, is_from_evidence=True)
+    ),
+    Detector(score_of_picture, ANY_TEXT, Hit("picture score", Weight.DOUBT, is_from_evidence=True)),
+    OnJudged(_ask),
+    OnAttention(_ask_for_admin),
+    # One picture is fetched while another is read.
+    Lookup(
+        SOURCE, _fetch, lambda read: read.get("text"), kept_days=2, at_once=2, tries=3
+    ).task_kind(),
+)

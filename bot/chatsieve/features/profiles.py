@@ -1,0 +1,191 @@
+"""Whether a newcomer's name, bio or personal channel is an advert, in a message or a reaction."""
+
+import asyncio
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from chatsieve.core import Core
+from chatsieve.detect import addresses, detection, standing
+from chatsieve.detect.detection import Context, Detector, Finding, Judgement
+from chatsieve.incidents import follow_up, lookups, outcomes, recording
+from chatsieve.incidents.attempts import Attempt
+from chatsieve.incidents.events import KnowsStaff, OnJudged, OnRecheck, OnUpdate
+from chatsieve.incidents.lookups import Lookup
+from chatsieve.store import evidence, groups, members, messages, tasks
+from chatsieve.store.evidence import Key
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Action, Hit, Incident, Outcome, Weight
+from chatsieve.telegram.api import Api, ApiRejected
+from chatsieve.telegram.extract import extract
+from chatsieve.telegram.post import Json, Sender, identify
+from chatsieve.telegram.statuses import is_present
+from chatsieve_model.engine import clean, clue_words
+from chatsieve_model.records import FILE, Message
+
+# Honest bios read more like adverts than honest messages do, so they get more benefit of the doubt.
+LENIENCY = 3
+SHORTEST_JUDGED = 8  # In characters
+MOST_TOKENS = 60
+
+POSTS = 3
+LONGEST_TEXT = 1_000
+SOURCE = "profile"
+FETCH_SECONDS = 10
+TRIES = 8
+_REACTIONS = Hit("reactions", Weight.STRONG, "sender", is_from_evidence=True)
+
+
+def advert(context: Context) -> Finding | None:
+    """From what is at hand: their name, and whatever a lookup has found."""
+    core, group, name = context.core, context.group, context.sender.name
+    found = context.evidence(evidence.person_subject(context.sender.id), SOURCE).get("texts", ())
+    texts = [text for text in (name, context.bio, *found) if len(text) >= SHORTEST_JUDGED]
+    if not texts:
+        return None
+    lesson = _as_tokens(texts)
+    result = core.engine.classify(lesson, group.chat, group.budget(core.budget))
+    if result.copy_of == "ham":
+        return None
+    for text in texts:
+        judged = _judge(core, group, text)
+        if judged.hits or (text == name and addresses.promotes_an_address(text)):
+            return Finding(text, judged.result, lesson)
+    is_more_than_a_name = texts != [name]  # A name has namesakes.
+    if result.verdict != "ham" and is_more_than_a_name:
+        return Finding("\n".join(texts), result, lesson)
+    return None
+
+
+def _judge(core: Core, group: Group, text: str) -> Judgement:
+    """A link to one's own site is what a bio is for, so only a rule can hold it against them."""
+    budget, rest = (
+        group.budget(core.budget),
+        addresses.removed(clean(text), keep=addresses.TELEGRAM),
+    )
+    if rest != text:
+        whole = detection.judge_text(core, group, Message.of(text))
+        if any(hit.weight == Weight.SPAM and hit.detail for hit in whole.hits):
+            return whole
+    if not any(address.is_invitation for _, _, address in addresses.find(rest)):
+        budget = replace(budget, flag=min(budget.flag * LENIENCY, budget.delete))
+    return detection.judge_text(core, group, Message.of(rest), budget)
+
+
+def _as_tokens(texts: list[str]) -> Message:
+    """So that a ruling on a profile changes no message's score. The last token knows it again."""
+    whole = " ".join(texts)
+    words = list(dict.fromkeys(filter(str.isalnum, clue_words(whole))))[:MOST_TOKENS]
+    known_again = f"{FILE}profile {zlib.crc32(whole.encode(errors='replace'))}"
+    return Message.of("", [*(f"profile:{word}" for word in words), known_again])
+
+
+def _look_up(core: Core, group: Group, person: Sender, *, is_new: bool, **details: Any) -> None:
+    if not (person.is_channel or groups.is_staff(core.db, group, person.id)):
+        key = Key(group.chat, evidence.person_subject(person.id), SOURCE)
+        lookups.ask_once(core, key, person, is_new=is_new, **details)
+
+
+def _ask(context: Context, action: Action) -> None:
+    """About a newcomer, and about whoever may be one if that could matter."""
+    core, group, who = context.core, context.group, context.standing
+    if action == "hold" or not (who.newcomer or who.may_be_outsider):
+        return
+    if who.newcomer or action != "leave" or _is_a_comment(context):
+        date = context.post.date if context.posts else core.now()
+        _look_up(core, group, context.sender, is_new=who.newcomer, date=date)
+
+
+def _is_a_comment(context: Context) -> bool:
+    """Only under a channel's posts can outsiders write."""
+    return "reply_parameters" in messages.beside(context.core.db, context.post)
+
+
+async def _fetch(attempt: Attempt, found: Json) -> None:
+    """Whether they are no member and, unless they are an old one, what their profile says."""
+    core, api, task = attempt.core, attempt.api, attempt.task
+    person, is_new = task.payload["person"]["id"], task.payload["is_new"]
+    async with asyncio.timeout(FETCH_SECONDS):
+        found["is_outsider"] = not is_new and not is_present(
+            await api.call("getChatMember", chat_id=task.chat, user_id=person)
+        )
+        if found["is_outsider"] and tasks.exists(core.db, task):
+            members.note(core.db, task.chat, person, core.now(), is_outsider=True)
+        if is_new or found["is_outsider"]:
+            with suppress(ApiRejected):  # Privacy settings hide a profile.
+                await _read(api, person, found)
+
+
+async def _read(api: Api, person: int, found: Json) -> None:
+    full = await api.call("getChat", chat_id=person)
+    intro, channel = full.get("business_intro", {}), full.get("personal_chat", {})
+    greeting = f"{intro.get('title', '')} {intro.get('message', '')}"
+    found["texts"] = _trimmed([full.get("bio", ""), greeting, channel.get("title", "")])
+    if channel:
+        posts = await api.call("getUserPersonalChatMessages", user_id=person, limit=POSTS)
+        found["texts"] += _trimmed(
+            [extract({"sender_chat": channel} | post).text for post in posts]
+        )
+
+
+def _trimmed(texts: list[str]) -> list[str]:
+    return [text[:LONGEST_TEXT] for text in texts if text.strip()]
+
+
+def _on_reaction(core: Core, group: Group, change: Json, knows_staff: KnowsStaff) -> None:
+    is_added = change.get("new_reaction")  # python-telegram-bot leaves out an empty list.
+    if group.checks != "never" and is_added and "user" in change:
+        _screen_reactions(core, group, identify(change["user"]), knows_staff)
+
+
+def _on_recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> None:
+    if asked.get("reacted"):
+        _screen_reactions(core, group, Sender(**asked["person"]), knows_staff)
+
+
+def _screen_reactions(core: Core, group: Group, person: Sender, knows_staff: KnowsStaff) -> None:
+    who = standing.of(core.db, group, person, core.now())
+    if not (who.newcomer or who.may_be_outsider):
+        return
+    finding = advert(context := Context.of_person(core, group, person))
+    if not (finding and finding.result and who.newcomer):
+        if finding or who.newcomer or group.linked_channel:
+            _look_up(core, group, person, is_new=who.newcomer, reacted=True)
+        return
+    removes = knows_staff(person) and bool(group.enforce)
+    if groups.is_staff(core.db, group, person.id):
+        return
+    incident = next(iter(context.earlier(_REACTIONS.kind)), None)
+    if incident and incident.outcome.remove:  # One card is enough.
+        incident.reactions = "visible"
+        follow_up.start(core, incident)
+    elif not incident or (removes and incident.outcome.ruled_by is None):
+        incident = incident or Incident(group.chat, core.now(), person, "bot", reactions="visible")
+        incident.action = "delete" if removes else "watch"
+        hit = _REACTIONS._replace(detail=finding.detail)
+        recording.describe(incident, Judgement([hit], finding.result, finding.lesson))
+        outcomes.move_to(core, incident, Outcome(remove=removes))
+        core.events[incident.action] += 1
+
+
+_LOOKUP = Lookup(
+    SOURCE,
+    _fetch,
+    lambda found: found.get("is_outsider") or found.get("texts"),
+    kept_days=1,
+    at_once=4,
+    tries=TRIES,
+    is_optional=False,
+)
+ROWS = (
+    Detector(
+        advert,
+        frozenset({"newcomer", "applicant"}),
+        Hit("advert profile", Weight.STRONG, "sender", is_from_evidence=True),
+    ),
+    OnJudged(_ask),
+    _LOOKUP.task_kind(),
+    OnUpdate("message_reaction", _on_reaction),
+    OnRecheck(_on_recheck),
+)

@@ -1,0 +1,233 @@
+"""A group's blocked and allowed phrases and domains: setting them, and finding them."""
+
+import sys
+from collections import Counter
+from collections.abc import Collection
+from itertools import accumulate
+from typing import NamedTuple
+
+from chatsieve.core import Core, Refusal
+from chatsieve.dialog import targets
+from chatsieve.dialog.request import Button, Page, Request
+from chatsieve.dialog.targets import ChatCommand, Command
+from chatsieve.features.rules import rulebook
+from chatsieve.features.rules.rulebook import Meaning, Rule, Rulebook, meaning_of
+from chatsieve.incidents import descriptions, undoing
+from chatsieve.incidents.rulings import require_right
+from chatsieve.incidents.undoing import HistoryKind, Undo
+from chatsieve.store import groups, history, messages
+from chatsieve.store.groups import Admin, Group
+from chatsieve.store.history import Entry
+from chatsieve.telegram.keyboards import button
+from chatsieve.telegram.post import Json
+from chatsieve.telegram.text import Text, fill, one_line, quoted
+from chatsieve.wording import card_words, command_words, history_words
+from chatsieve.wording.refusals import Refused
+
+LONGEST_RULE = 100
+MOST_RULES = 1_000
+GOOD_MESSAGES_TRIED = 1_000  # Of the labels, and again of the recent messages
+CHARACTERS_TRIED = 25_000  # Of texts, and again of names. Every group waits meanwhile.
+MOST_RULES_LISTED = 20
+
+RULES_PER_PAGE = 20
+MOST_RULES_NAMED = 10
+
+
+class Added(NamedTuple):
+    kind: rulebook.Kind
+    meanings: list[Meaning]
+    caught: list[str]  # Good messages that these rules would have blocked
+
+
+def keys_of(core: Core, chat: int) -> dict[str, Rule]:
+    return {_key(rule): rule for rule in rulebook.in_force(core.db, groups.current(core.db, chat))}
+
+
+def _key(rule: Rule) -> str:
+    """By what it means today, which may not be the key that it was stored under."""
+    return meaning.key if (meaning := meaning_of(rule.text)) else rule.key
+
+
+def understand(text: str, existing: Collection[str]) -> Meaning:
+    """Raises Refusal if the text cannot be a rule beside the existing keys."""
+    if len(text) > LONGEST_RULE:
+        raise Refusal(Refused.BAD_RULE, count=LONGEST_RULE)
+    if not (meaning := meaning_of(text)):
+        raise Refusal(Refused.EMPTY_RULE)
+    if meaning.key not in existing and len(existing) >= MOST_RULES:
+        raise Refusal(Refused.TOO_MANY_RULES, count=MOST_RULES)
+    return meaning
+
+
+def add(core: Core, group: Group, text: str, kind: rulebook.Kind, admin: Admin) -> Added:
+    """Each rule in the text, in place of any for the same thing. All or none."""
+    require_right(admin)
+    existing = keys_of(core, group.chat)
+    keys, new = set(existing), {}
+    for each in rulebook.split(text) or [""]:
+        meaning = understand(each, keys)
+        keys.add(meaning.key)
+        new[meaning] = each
+    before = []
+    for meaning, each in new.items():
+        old = existing.get(meaning.key)
+        # A relative's rule for the same thing would contradict it.
+        for rule in _namesakes(core, group, old):
+            before.append(_stored(rule))
+            rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
+        before.append({"chat": group.chat, "key": meaning.key, "text": each, "kind": None})
+        rulebook.put(core.db, group.chat, meaning.key, each, kind)
+    history.add(core.db, group.chat, admin, core.now(), "rule", {"steps": before}, kind)
+    caught = good_messages_with(core, group.chat, list(new.values())) if kind == "block" else []
+    return Added(kind, list(new), caught)
+
+
+def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
+    require_right(admin)
+    chosen = next((each for each in rulebook.in_force(core.db, group) if each.id == number), None)
+    if alike := _namesakes(core, group, chosen):
+        change = {"steps": list(map(_stored, alike))}
+        history.add(core.db, group.chat, admin, core.now(), "rule", change, "removed")
+        for rule in alike:
+            rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
+
+
+def _namesakes(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
+    if not rule:
+        return []
+    return [each for each in rulebook.in_force(core.db, group) if _key(each) == _key(rule)]
+
+
+def _stored(rule: Rule) -> Json:
+    return {"chat": rule.chat, "key": rule.key, "text": rule.text, "kind": rule.kind}
+
+
+def good_messages_with(core: Core, chat: int, texts: list[str]) -> list[str]:
+    """Those that the rules would block. One that goes for a name has that name in front."""
+    book = Rulebook(
+        rule
+        for rule in rulebook.own_rules(core.db, chat)
+        if rule.kind == "allow" or rule.text in texts
+    )
+    learnt = core.engine.search(chat, "", "ham", sys.maxsize, GOOD_MESSAGES_TRIED)
+    posts = messages.unchallenged(core.db, chat, GOOD_MESSAGES_TRIED)
+    good = [lesson.example.message.text for lesson in learnt] + [post.text for post in posts]
+    caught = {text: text for text in _affordable(good) if book.match(text).blocked}
+    named = [
+        (name, post.text)
+        for post in posts
+        for name in (post.sender.signature, *post.sources.splitlines())
+    ]
+    names = _affordable([name for name, _ in named])
+    blocked = {name for name in names if book.match_names(name).blocked}
+    for name, text in named:
+        if name in blocked:
+            caught.setdefault(text, f"{name}: {text}")
+    return list(caught.values())
+
+
+def _affordable(texts: list[str]) -> list[str]:
+    """The shortest go first, so that a few long ones cannot crowd out the rest."""
+    distinct = sorted(dict.fromkeys(texts), key=len)
+    totals = accumulate(map(len, distinct))
+    return [text for text, total in zip(distinct, totals, strict=True) if total <= CHARACTERS_TRIED]
+
+
+def rules_added(added: Added, *, discreet: bool = False) -> Text:
+    """What was understood. A blocked phrase is an advert, so a discreet answer only counts them."""
+    lines: list[Text | str] = [command_words.RULE_SET[added.kind]()]
+    if discreet:
+        forms = Counter(meaning.form for meaning in added.meanings)
+        lines += [command_words.RULE_COUNTS[form](count=count) for form, count in forms.items()]
+    else:
+        for form, shown, *_ in added.meanings[:MOST_RULES_LISTED]:
+            lines.append(fill(command_words.RULE_FORMS[form], rule=quoted(shown, 100)))
+        lines.append(descriptions.more(len(added.meanings) - MOST_RULES_LISTED))
+    if added.caught:
+        sample = quoted(min(added.caught, key=len), 200)
+        lines.append(fill(command_words.RULE_CATCHES, count=len(added.caught), sample=sample))
+    return Text.join("\n", [*lines, command_words.RULE_UNDO()])
+
+
+def phrases(request: Request, group: Group, skip: int = 0) -> None:
+    if not (chat := request.out_of_sight(group)):  # A blocked phrase is an advert.
+        request.offer_link("phrases", group.chat)
+        return
+    with request.core.speaking_to(chat):
+        _list_phrases(request, group, chat, skip)
+
+
+def _list_phrases(request: Request, group: Group, chat: int, skip: int) -> None:
+    found = sorted(rulebook.in_force(request.core.db, group), reverse=True)
+    rows = [
+        [
+            button(
+                command_words.RULE_BUTTONS[rule.kind](text=one_line(rule.text, 50)),
+                "unrule",
+                group.chat,
+                rule.id,
+            )
+        ]
+        for rule in found[skip : skip + RULES_PER_PAGE]
+    ]
+    if len(found) > skip + RULES_PER_PAGE:
+        rows.append([button(card_words.OLDER(), "phrases", group.chat, skip + RULES_PER_PAGE)])
+    text = fill(
+        command_words.RULES if found else command_words.NO_RULES, group=descriptions.title(group)
+    )
+    if chat == request.chat:
+        request.show(text, rows)
+    else:
+        request.say(text, rows, chat=chat)
+
+
+def _obey(request: Request, command: Command) -> None:
+    group, admin = targets.one_group(request, command)
+    if not command.argument:
+        phrases(request, group)
+        return
+    kind: rulebook.Kind = "block" if command.name == "block" else "allow"
+    added = add(request.core, group, command.argument, kind, admin)
+    if (private := request.out_of_sight(group)) and private != request.chat:
+        request.say(rules_added(added, discreet=True))
+    with request.core.speaking_to(private or request.chat):
+        request.say(rules_added(added), chat=private)
+    request.tidy()
+
+
+def _press_remove(request: Request, group: Group, admin: Admin, number: str) -> None:
+    remove(request.core, group, int(number), admin)
+    phrases(request, group)
+
+
+def _texts_in(entry: Entry) -> list[str]:
+    return list(dict.fromkeys(step["text"] for step in entry.change["steps"]))
+
+
+def _named(_: Core, entry: Entry) -> Text:
+    texts = _texts_in(entry)
+    rest = "…" if texts[MOST_RULES_NAMED:] else ""
+    return Text.join(", ", [*map(quoted, texts[:MOST_RULES_NAMED]), rest])
+
+
+def _put_back(undo: Undo) -> None:
+    for rule in reversed(undo.entry.change["steps"]):
+        if (chat := groups.current(undo.core.db, rule["chat"]).chat) in undo.reached:
+            rulebook.put(undo.core.db, chat, rule["key"], rule["text"], rule["kind"])
+
+
+ROWS = (
+    *rulebook.ROWS,
+    ChatCommand("block", _obey),
+    ChatCommand("allow", _obey),
+    Page("phrases", phrases),
+    Button("phrases", lambda request, group, _, skip: phrases(request, group, int(skip))),
+    Button("unrule", _press_remove),
+    HistoryKind(
+        "rule",
+        lambda _, entry: fill(history_words.RULE, count=len(_texts_in(entry))),
+        undoing.about(_named),
+        _put_back,
+    ),
+)

@@ -1,0 +1,281 @@
+"""What a group's blocked and allowed rules mean, and matching all of them at once."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import regex
+
+from chatsieve.detect import addresses
+from chatsieve.detect.addresses import Address
+from chatsieve.detect.detection import (
+    ANY_POST,
+    ANY_TEXT,
+    Context,
+    Detector,
+    Excerpter,
+    Finding,
+    Judgement,
+)
+from chatsieve.features.rules.phrases import (
+    Letters,
+    Phrases,
+    clean_around_signs,
+    has_letterlike_sign,
+    looks_like,
+)
+from chatsieve.store.connection import Store, fresh_id
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Hit, Weight
+from chatsieve.store.tables import Table
+from chatsieve.telegram.post import Post
+from chatsieve_model.engine import clean, rejoin, word_skeleton
+from chatsieve_model.records import Message
+
+Kind = Literal["block", "allow"]
+
+Form = Literal["phrase", "stem", "domain", "zone", "account"]
+
+_ZONE = regex.compile(r"\*?\.(\p{L}[\w-]+)")
+# What the bot itself writes into the text: a mention with no username, and a username's sign.
+_MENTION_LINE = regex.compile(r"^tg://user\?id=\d+$", regex.MULTILINE)
+_USERNAME_SIGN = regex.compile(r"(?<!\S)@(?=\w+$)", regex.MULTILINE)
+_USERNAME = regex.compile(r"@\w+$", regex.MULTILINE)
+
+
+class Rule(NamedTuple):
+    """A row of the `rules` table."""
+
+    id: int
+    chat: int
+    key: str
+    text: str
+    kind: Kind
+
+
+def own_rules(db: Store, chat: int) -> list[Rule]:
+    return [Rule(*row) for row in db.conn.execute("SELECT * FROM rules WHERE chat = ?", (chat,))]
+
+
+def in_force(db: Store, group: Group) -> list[Rule]:
+    """Its own, and those of the rest of its family."""
+    if not group.family:
+        return own_rules(db, group.chat)
+    query = "SELECT * FROM rules WHERE chat IN (SELECT chat FROM groups WHERE family = ?)"
+    return [Rule(*row) for row in db.conn.execute(query, (group.family,))]
+
+
+def put(db: Store, chat: int, key: str, text: str, kind: Kind | None) -> None:
+    """Set the one rule for a key, or with no kind remove it."""
+    db.conn.execute("DELETE FROM rules WHERE chat = ? AND key = ?", (chat, key))
+    if kind:
+        db.conn.execute(
+            f"INSERT INTO rules VALUES ({fresh_id('rules')}, ?, ?, ?, ?)", (chat, key, text, kind)
+        )
+
+
+class Meaning(NamedTuple):
+    form: Form
+    shown: str
+    key: str  # What two ways of writing one rule have in common
+    address: Address | None = None
+    is_stem: bool = False
+
+
+@lru_cache(maxsize=10_000)  # Each new rule is compared with all the others.
+def meaning_of(text: str) -> Meaning | None:
+    """None if there is nothing in it to match."""
+    plain = " ".join(clean(text).split())
+    if zone := _ZONE.fullmatch(plain.lower()):
+        return Meaning("zone", f".{zone[1]}", f"zone:{zone[1]}", Address(zone[1]))
+    is_stem = plain.endswith("*")
+    for start, end, address in islice(addresses.find(plain), 1):
+        if not any(map(str.isalnum, plain[:start] + plain[end:])):
+            return _meaning_of_address(address, is_stem=is_stem and not plain.endswith("/*"))
+    form: Form = "stem" if is_stem else "phrase"
+    if has_letterlike_sign(text):
+        key, shown = Letters(clean_around_signs(text)).key, " ".join(text.split())
+    else:
+        key = Letters(plain).key
+        shown = plain if is_stem else key
+    # Stored keys that start with "phrase:" or "stem:" have no marks, and must not be met again.
+    prefix = "start" if is_stem else "words"
+    return Meaning(form, shown, f"{prefix}:{key}", None, is_stem) if key else None
+
+
+def _meaning_of_address(address: Address, *, is_stem: bool) -> Meaning:
+    if is_stem or address == Address(addresses.TELEGRAM, addresses.INVITE):
+        return Meaning("domain", f"{address}*", f"address:{address}*", address, is_stem=True)
+    if address.is_account:
+        return Meaning("account", f"@{address.path}", f"address:{address}", address)
+    return Meaning("domain", str(address), f"address:{address}", address)
+
+
+def split(text: str) -> list[str]:
+    """One rule a line, except that a line of nothing but addresses gives one for each."""
+    found: list[str] = []
+    for line in filter(str.strip, text.splitlines()):
+        parts = regex.findall(r"[^\s,;]+", line)
+        is_list = parts and all((each := meaning_of(part)) and each.address for part in parts)
+        found += parts if is_list else [line.strip()]
+    return found
+
+
+class Match(NamedTuple):
+    blocked: Rule | None
+    rest: str  # What is left to judge. An allowed phrase is no free pass for the words around it.
+
+
+class Rulebook:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._phrases: Phrases[Rule] = Phrases()
+        self._with_signs: Phrases[Rule] = Phrases()
+        self._addresses: dict[tuple[str, str], list[tuple[Address, Rule]]] = {}
+        self._address_stems: dict[int, dict[str, Rule]] = {}  # By their length
+        for rule in rules:
+            if meaning := meaning_of(rule.text):
+                self._add(rule, meaning)
+
+    def _add(self, rule: Rule, meaning: Meaning) -> None:
+        if (address := meaning.address) and meaning.is_stem:
+            self._address_stems.setdefault(len(str(address)), {})[str(address)] = rule
+        elif address:
+            key = (word_skeleton(address.host), address.first_step)
+            self._addresses.setdefault(key, []).append((address, rule))
+        elif has_letterlike_sign(rule.text):
+            self._with_signs.add(clean_around_signs(rule.text), rule, is_stem=meaning.is_stem)
+        else:
+            self._phrases.add(clean(rule.text), rule, is_stem=meaning.is_stem)
+
+    def match(self, text: str) -> Match:
+        return self._match(text, _MENTION_LINE)
+
+    def match_names(self, signatures: str) -> Match:
+        """One a line, each with its @username last."""
+        return self._match(signatures, _USERNAME_SIGN)
+
+    def _match(self, text: str, added: regex.Pattern[str]) -> Match:
+        has_addresses = self._addresses or self._address_stems
+        if not (text and (has_addresses or self._phrases or self._with_signs)):
+            return Match(None, text)
+        whole = rejoin(text, None)[0]
+        plain = clean(whole)
+        found = list(self._phrases.find(plain))
+        if self._with_signs:
+            found += self._with_signs.find(clean_around_signs(whole))
+        if found:  # Nobody wrote what the bot added, so only a rule that spells it out counts.
+            ours = {at for each in added.finditer(plain) for at in range(*each.span())}
+            found = [
+                (start, end, rule)
+                for start, end, rule in found
+                if end - 1 not in ours or rule.text.startswith("tg://")
+            ]
+        if has_addresses:
+            for start, end, address in addresses.find(plain):
+                by_zone = not addresses.may_be_two_sentences(plain, start, end)
+                found += [(start, end, rule) for rule in self._rules_on(address, by_zone=by_zone)]
+        allowed = {
+            at for start, end, rule in found if rule.kind == "allow" for at in range(start, end)
+        }
+        blocked = (
+            rule for start, _, rule in found if rule.kind == "block" and start not in allowed
+        )
+        rest = "".join(c for at, c in enumerate(plain) if at not in allowed) if allowed else text
+        return Match(next(blocked, None), rest)
+
+    def _rules_on(self, address: Address, *, by_zone: bool) -> Iterator[Rule]:
+        labels = address.host.split(".")
+        for host in (".".join(labels[at:]) for at in range(len(labels) - (0 if by_zone else 1))):
+            for step in {address.first_step, ""}:
+                for wanted, rule in self._addresses.get((word_skeleton(host), step), ()):
+                    # A look-alike of an allowed domain is not allowed.
+                    fits = host == wanted.host or (
+                        rule.kind == "block" and looks_like(host, wanted.host)
+                    )
+                    # A mention reaches an account, but is no link to t.me.
+                    if fits and (step or address.is_link) and address.is_under(wanted.path):
+                        yield rule
+            for size, stems in self._address_stems.items():
+                stem = stems.get(f"{host}/{address.path}"[:size])
+                if stem and (size > len(host) or address.is_link):
+                    yield stem
+
+
+_compiled = lru_cache(maxsize=200)(Rulebook)
+
+
+def of(db: Store, group: Group) -> Rulebook:
+    return _compiled(tuple(in_force(db, group)))
+
+
+def _book(context: Context) -> Rulebook:
+    return of(context.core.db, context.group)
+
+
+def _match(context: Context) -> Match:
+    return context.once(_book).match(context.message.text)
+
+
+def blocked_phrase(context: Context) -> Finding | None:
+    if not (rule := context.once(_match).blocked or _blocked_account(context)):
+        return None
+    # Only the very message that an admin cleared, or the phrase could ride on any such.
+    chat, result = context.group.chat or None, context.result
+    if result.copy_of == "ham" and context.core.engine.label_on(chat, context.message):
+        return None
+    return Finding(rule.text)
+
+
+def _names(post: Post) -> str:
+    return f"{post.sender.signature}\n{post.sources}"
+
+
+def _blocked_account(context: Context) -> Rule | None:
+    """A rule that names the account itself is meant for it. Words in a name may be chance."""
+    for post in context.posts[:1]:
+        for username in _USERNAME.findall(_names(post) if post.sender.is_channel else post.sources):
+            rule = context.once(_book).match_names(username).blocked
+            if rule and (meaning := meaning_of(rule.text)) and meaning.address:
+                return rule
+    return None
+
+
+def blocked_name(context: Context) -> Finding | None:
+    """Admins are asked once. A newcomer is held until they, or the check, have answered."""
+    post = context.posts[0]
+    rule = context.once(_book).match_names(_names(post)).blocked
+    if not rule or rule == _blocked_account(context):
+        return None
+    asked = [
+        each
+        for each in context.earlier("blocked name")
+        if any(hit.detail == rule.text for hit in each.hits)
+    ]
+    is_settled = any(each.outcome.label == "ham" for each in asked) if context.may_hold else asked
+    return None if is_settled else Finding(rule.text, lesson=Message.of(post.byline))
+
+
+def as_dict(judged: Judgement) -> dict[str, object]:
+    """As `check --json` prints it."""
+    fields = judged.result.as_dict() | {"verdict": judged.verdict}
+    for hit in judged.hits:
+        if hit.kind in ("blocked phrase", "picture phrase"):
+            fields.setdefault("rule", hit.detail)
+    return fields
+
+
+ROWS = (
+    Table("rules", "move"),
+    Excerpter(lambda context: context.once(_match).rest),
+    Detector(
+        blocked_phrase,
+        ANY_TEXT,
+        Hit("blocked phrase", Weight.SPAM, at_least="delete", penalty="strike"),
+    ),
+    Detector(
+        blocked_name,
+        ANY_POST - {"notice"},
+        Hit("blocked name", Weight.DOUBT, "name", at_least="flag"),
+    ),
+)

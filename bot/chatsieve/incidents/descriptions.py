@@ -1,0 +1,44 @@
+"""Short phrases about groups, messages and failures, which many texts share."""
+
+from collections.abc import Sequence
+
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident
+from chatsieve.telegram.post import Pasted, Post
+from chatsieve.telegram.text import Text, quoted
+from chatsieve.wording import card_words, clues, command_words
+
+
+def title(group: Group) -> Text:
+    return quoted(group.title or str(group.chat), 40)
+
+
+def excerpt(incident: Incident) -> str:
+    return words_of(incident.contents)
+
+
+def words_of(posts: Sequence[Post | Pasted]) -> str:
+    if text := "\n".join(post.text for post in posts if post.text):
+        return text
+    if not any(post.extra for post in posts):
+        return card_words.NO_MESSAGE()
+    kinds = (
+        clues.structure(token)
+        for post in posts
+        for token in post.extra
+        if token.startswith("kind:")
+    )
+    return card_words.NO_WORDS(kinds=", ".join(dict.fromkeys(kinds)))
+
+
+def cause(error: str) -> str:
+    known = (words() for part, words in card_words.CAUSES.items() if part in error.lower())
+    return next(known, error[:80])
+
+
+def freed(count: int) -> str:
+    return card_words.FREED(count=count) if count else ""
+
+
+def more(count: int) -> str:
+    return command_words.AND_MORE(count=count) if count > 0 else ""

@@ -1,0 +1,69 @@
+"""Taking a spam label back takes back all that was done to its copies."""
+
+from chatsieve.core import Core
+from chatsieve.detect.detection import Judgement
+from chatsieve.incidents import outcomes, recording
+from chatsieve.store import groups, incidents, members
+from chatsieve.store.groups import Admin
+from chatsieve.store.history import Step
+from chatsieve.store.incident_records import Incident, Outcome
+from chatsieve_model.records import Message
+
+
+def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step]:
+    """Restore those that no label condemns any more, in each group that saw this one."""
+    found = incidents.removed_as_copies(core.db, spam.digest)
+    if chat:
+        relatives = groups.relatives(core.db, groups.current(core.db, chat))
+        reached = {chat, *core.engine.partners(chat), *(each.chat for each in relatives)}
+        found = [each for each in found if each.chat in reached]
+    done = []
+    for incident in found:
+        judged = recording.judge_words(core, incident)
+        if judged.copy_of and judged.verdict == "spam":
+            incident.copy_of = judged.copy_of
+            incidents.save(core.db, incident)
+        elif _goes_anyway(core, incident, judged):
+            incident.hits, incident.copy_of = judged.hits, None
+            outcomes.move_to(core, incident, Outcome(remove=True))
+        else:
+            freed = Outcome(ruled_by=admin.id, ruler=admin.name)
+            done.append(Step.of(incident, freed))
+            outcomes.move_to(core, incident, freed)
+    return done
+
+
+def acquit(core: Core, incident: Incident, admin: Admin) -> Step:
+    """Free the author of a message whose spam label is gone, as its copiers are."""
+    stays_gone = _goes_anyway(core, incident, recording.judge_words(core, incident))
+    freed = Outcome(remove=stays_gone, ruled_by=admin.id, ruler=admin.name)
+    step = Step.of(incident, freed)
+    outcomes.move_to(core, incident, freed)
+    return step
+
+
+def _goes_anyway(core: Core, incident: Incident, judged: Judgement) -> bool:
+    """Without the label. Its sender is freed all the same, but an advert is not put back."""
+    if (incident.action, judged.verdict) != ("delete", "spam"):
+        return False
+    is_trusted = members.trusts(core.db, groups.current(core.db, incident.chat), incident.sender.id)
+    return not is_trusted or any(hit.at_least == "delete" for hit in judged.hits)
+
+
+def count_swept(core: Core, incident: Incident) -> int:
+    """Other people's messages that went with it."""
+    children = incidents.children(core.db, incident.id)
+    return sum(child.sender.id != incident.sender.id for child in children)
+
+
+def move_and_free(
+    core: Core, incident: Incident, outcome: Outcome, admin: Admin
+) -> tuple[list[Step], int]:
+    """As `move_to`. Also returns what `free` did, and how many copies came back in all."""
+    takes_back = outcome.label == "ham" or (incident.outcome.label, outcome.label) == ("spam", None)
+    swept = count_swept(core, incident)
+    outcomes.move_to(core, incident, outcome)
+    if not takes_back:
+        return [], 0
+    others = free(core, incident.chat, incident.message, admin)
+    return others, swept + len(others)

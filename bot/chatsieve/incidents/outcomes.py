@@ -1,0 +1,127 @@
+"""Taking an incident from one outcome to another. Doing and undoing are the same step."""
+
+from itertools import groupby
+
+from chatsieve.core import Core
+from chatsieve.detect import lookalikes, standing
+from chatsieve.incidents import follow_up, quota, trust
+from chatsieve.incidents.events import OnOutcome
+from chatsieve.store import evidence, groups, incidents, messages
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident, OpenedBy, Outcome, Part, Relation
+from chatsieve.telegram.media import pictures_in
+from chatsieve.telegram.post import Post
+from chatsieve_model.records import Example, Origin
+
+
+def begin(core: Core, posts: list[Post], origin: OpenedBy) -> Incident:
+    first, parts = posts[0], list(map(Part, posts))
+    author = standing.describe(core.db, first, core.now()) if first.id > 0 else None
+    return Incident(first.chat, core.now(), first.sender, origin, parts, author=author)
+
+
+def enforcing(core: Core, chat: int) -> list[Group]:
+    """The group, and then those of its family that are not just watching."""
+    group = groups.ensure(core.db, chat)
+    return [group, *(each for each in groups.relatives(core.db, group) if each.enforce)]
+
+
+def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
+    """Store the outcome with its label, and queue the calls that bring Telegram in line."""
+    old, incident.outcome = incident.outcome, outcome
+    chat, sender = incident.chat, incident.sender.id
+    gather_evidence(core, incident)
+    _relabel(core, incident)
+    if outcome.is_against_sender and not incident.sender.is_placeholder:
+        if incident.forfeit is None:
+            incident.forfeit = trust.forfeit(core, chat, sender)
+    else:
+        if incident.forfeit:
+            trust.reinstate(core, chat, sender, incident.forfeit)
+        incident.forfeit = None
+    incidents.save(core.db, incident)
+    follow_up.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
+    if outcome.label == "spam" and not outcome.sweep:
+        _copies(core, incident)  # They stay, but whoever wrote it first must be remembered.
+    if outcome.sweep:
+        is_only_an_unban = old.sweep and old.sanction != "none" and outcome.sanction == "none"
+        if not is_only_an_unban:
+            _sweep(core, incident)
+    elif old.sweep or old.remove:
+        for child in incidents.children(core.db, incident.id):
+            if outcome.remove and (outcome.suspend or child.relation in ("retry", "summons")):
+                continue
+            child.parent = None
+            move_to(core, child, Outcome())
+    for event in core.rows(OnOutcome):
+        event.run(core, incident, old)
+
+
+def gather_evidence(core: Core, incident: Incident) -> None:
+    """Copy what lookups have found about its posts, which its card and its label outlive."""
+    subjects = [each.name for each in pictures_in(incident.contents)]
+    subjects += [evidence.text_subject(each.text) for each in incident.contents]
+    for subject, found in evidence.about(core.db, incident.chat, subjects, core.now()).items():
+        found.pop("person")
+        incident.evidence[subject] = found
+
+
+def add_evidence(core: Core, incident: Incident) -> None:
+    """An answer has come. A label that was given without the text in its files takes it in."""
+    before = incident.message
+    gather_evidence(core, incident)
+    if incident.outcome.label and incident.message != before:
+        _relabel(core, incident)
+        incidents.redirect_copies(core.db, incident.chat, before.digest, incident.message.digest)
+        if incident.outcome.sweep:
+            _sweep(core, incident)
+    follow_up.queue_remaining(core, incident)
+
+
+def remove_along(core: Core, parent: Incident, posts: list[Post], relation: Relation) -> None:
+    """Have a message go, and come back, with another. One that is dealt with stays as it is."""
+    child = incidents.about(core.db, posts[0])
+    if not child or (child.is_outdated_by(posts) and not child.outcome.remove):
+        child = begin(core, posts, "bot")
+    if child.outcome.remove or child.outcome.label:
+        return
+    child.parent, child.relation = parent.id, relation
+    if relation == "retry":
+        child.action = "leave"
+    elif relation == "copy":
+        child.copy_of = parent.message.digest
+    trust.challenge(core, posts)
+    move_to(core, child, Outcome(remove=True))
+
+
+def _relabel(core: Core, incident: Incident) -> None:
+    """The label is given afresh, since the last one wins."""
+    chat, outcome, message = incident.chat, incident.outcome, incident.message
+    if incident.label_id:
+        core.engine.unlearn(chat, [incident.label_id])
+        incident.label_id = None
+    if outcome.label and (message.text or message.extra) and not quota.is_full(core, chat):
+        origin = Origin("admin", outcome.ruled_by, incident.sender.id, core.now())
+        incident.label_id = core.engine.learn(chat, Example(message, outcome.label, origin))
+
+
+def _copies(core: Core, incident: Incident) -> list[Post]:
+    """Of confirmed spam, in the whole family of groups. Notes who posted it before the spammer."""
+    found = lookalikes.of(core, incident, enforcing(core, incident.chat))
+    for post, likeness in found.originals:
+        messages.add_authorship(core.db, post, lookalikes.keys(post.message))
+        if likeness == "distinctive":  # The copy may differ, and so may their next one.
+            messages.add_authorship(core.db, post, lookalikes.word_keys(incident.message))
+    return found.copies
+
+
+def _sweep(core: Core, incident: Incident) -> None:
+    """Remove the sender's other recent messages and, of confirmed spam, the copies."""
+    found = messages.sent_by(core.db, incident.chat, incident.sender.id)
+    if incident.outcome.label == "spam":
+        found += _copies(core, incident)
+    deletable = (post for post in found if post.is_deletable(core.now()))
+    for _, alike in groupby(deletable, lambda post: (post.chat, post.album or post.id)):
+        posts = messages.with_album(core.db, next(alike))
+        is_own = posts[0].sender.id == incident.sender.id
+        remove_along(core, incident, posts, "sweep" if is_own else "copy")

@@ -1,0 +1,156 @@
+"""The way of a group message: context, hits, decision, incident. It never waits."""
+
+from chatsieve.core import Core
+from chatsieve.detect import detection, policy, standing
+from chatsieve.detect.detection import Context, Judgement
+from chatsieve.detect.policy import Decision
+from chatsieve.incidents import outcomes, recording, sampling, trust
+from chatsieve.incidents.events import KnowsStaff, OnJudged, OnRecheck
+from chatsieve.store import groups, incidents, messages
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import ACTIONS, Action, Hit, Weight
+from chatsieve.telegram.post import Json, Post, content
+
+RECHECK_SECONDS = 900
+MOST_RECHECKED = 20
+BEFORE_JOIN_SECONDS = 60
+
+
+def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edited: bool) -> bool:
+    """Judge a new or edited message, and start what follows. Returns whether it is to go."""
+    if post.voice == "official":
+        trust.note_saying(core, post)
+        return False
+    db, now = core.db, core.now()
+    if not (post.text or post.extra) or (edited and _is_unchanged(core, post)):
+        return False
+    post = post._replace(edited=True) if edited else post
+    posts = messages.with_album(db, post)
+    judged = detection.judge(context := _context(core, group, posts, is_edit=edited))
+    if judged.hits and trust.catch_up(core, group, post.sender.id):
+        judged = detection.judge(context := _context(core, group, posts, is_edit=edited))
+    deletable = not edited or post.is_deletable(now)
+    decision = _decide(context, judged.hits, knows_staff, deletable=deletable)
+    if deletable:
+        # An admin may quote spam as a warning, which makes it no example of ham.
+        learnable = judged.verdict != "spam" and post.voice != "notice" and not edited
+        messages.add(db, post, now, trusted=context.standing.trusted, waiting=learnable)
+        ask_about(context, decision.action)
+    if edited:
+        seen = messages.find(db, post.chat, post.id)
+        # A mended typo earns no trust, but the message still stands.
+        if judged.hits or (seen and seen.label):
+            trust.challenge(core, [post])
+    elif len(posts) == 1:
+        messages.count(db, group.chat, now)
+        if post.voice != "notice" and not (judged.lesson or context.media_text):
+            sampling.note(core, group, post, judged.result)
+    if decision.action == "leave" and not (post.album or edited):
+        return False
+    return _carry_out(core, group, posts, judged, decision)
+
+
+def _context(core: Core, group: Group, posts: list[Post], *, is_edit: bool) -> Context:
+    who = standing.of(core.db, group, posts[-1].sender, core.now())
+    if is_edit:
+        who = standing.when_posted(core.db, posts[-1], who)
+    return Context.of_posts(core, group, posts, who, is_edit=is_edit)
+
+
+def _decide(
+    context: Context, hits: list[Hit], knows_staff: KnowsStaff, *, deletable: bool = True
+) -> Decision:
+    if not hits:
+        return Decision("leave")
+    core, group = context.core, context.group
+    if not knows_staff(context.sender):
+        group = group._replace(enforce=False)  # It might be an admin's.
+    who = standing.with_record(core.db, group, context.sender.id, context.standing, core.now())
+    return policy.decide(context.post, hits, who, group, deletable=deletable)
+
+
+def ask_about(context: Context, action: Action) -> None:
+    """Queue the lookups that could change a message's fate, or belong on its card."""
+    if action != "delete" and context.role != "notice":
+        for event in context.core.rows(OnJudged):
+            event.run(context, action)
+
+
+def _carry_out(
+    core: Core, group: Group, posts: list[Post], judged: Judgement, decision: Decision
+) -> bool:
+    db = core.db
+    for earlier in judged.alike if decision.action == "hold" else ():
+        incident, there = incidents.about(db, earlier), groups.current(db, earlier.chat)
+        if incident and incident.action == "hold":  # It may have been brought back.
+            continue
+        is_new_there = standing.of(db, there, earlier.sender, core.now()).newcomer
+        if there.chat == group.chat or (there.holds and is_new_there):
+            # What speaks against the latest sender alone says nothing of the others.
+            own = [
+                hit
+                for hit in judged.hits
+                if hit.subject == "message" or earlier.sender == posts[0].sender
+            ]
+            shared = judged._replace(hits=own)
+            recording.record(core, there, messages.with_album(db, earlier), shared, decision)
+    return recording.record(core, group, posts, judged, decision)
+
+
+def _is_unchanged(core: Core, post: Post) -> bool:
+    """Telegram calls it an edit when someone reacts to a message, at any age."""
+    seen, incident = messages.find(core.db, post.chat, post.id), incidents.about(core.db, post)
+    known = [seen.post] if seen else [part.post for part in incident.parts] if incident else []
+    return any(
+        each.id == post.id and content(each.message) == content(post.message) for each in known
+    )
+
+
+def recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> None:
+    """The message that was asked about or, with none, its sender's latest, as they now read."""
+    db = core.db
+    if "pasted" in asked:
+        incident, posts = incidents.get(db, asked["pasted"]), []
+    elif "message" in asked:
+        seen = messages.find(db, group.chat, asked["message"])
+        incident = incidents.at(db, group.chat, asked["message"], seen.post.album if seen else "")
+        posts = [seen.post] if seen else []
+    else:
+        person, since = asked["person"]["id"], asked.get("date", core.now()) - RECHECK_SECONDS
+        incident, posts = (
+            None,
+            messages.untrusted_since(db, group.chat, person, since, MOST_RECHECKED),
+        )
+    if incident:
+        outcomes.add_evidence(core, incident)
+    for post in posts:
+        _judge_again(core, group, post, knows_staff)
+    for event in core.rows(OnRecheck):
+        event.run(core, group, asked, knows_staff)
+
+
+def after_join(core: Core, group: Group, person: int, date: int, knows_staff: KnowsStaff) -> None:
+    """Telegram may deliver someone's first messages ahead of the news that they joined."""
+    since = date - BEFORE_JOIN_SECONDS
+    for post in messages.untrusted_since(core.db, group.chat, person, since, MOST_RECHECKED):
+        if post.voice != "notice":
+            _judge_again(core, group, post, knows_staff)
+
+
+def _judge_again(core: Core, group: Group, post: Post, knows_staff: KnowsStaff) -> None:
+    """It may raise the outcome, but never lowers it or overrules an admin."""
+    posts, incident = messages.with_album(core.db, post), incidents.about(core.db, post)
+    if incident and not incident.is_about(posts):
+        incident = None
+    if incident and (incident.outcome.remove or incident.outcome.ruled_by is not None):
+        return
+    judged = detection.judge(context := _context(core, group, posts, is_edit=False))
+    # The score has had its say. Lessons learnt since are no reason to delete what it let stand.
+    hits = [hit for hit in judged.hits if hit.weight < Weight.SPAM or hit.is_from_evidence]
+    decision = _decide(context, hits, knows_staff)
+    so_far = incident.action if incident else "leave"
+    is_worse = ACTIONS.index(decision.action) > ACTIONS.index(so_far)
+    if is_worse and (decision.action == "hold" or any(hit.is_from_evidence for hit in hits)):
+        _carry_out(core, group, posts, judged._replace(hits=hits), decision)
+        so_far = decision.action
+    ask_about(context, so_far)

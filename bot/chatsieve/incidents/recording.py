@@ -1,0 +1,165 @@
+"""Turning a decision on a message into an incident, or into a part of one that exists."""
+
+import logging
+import re
+
+from chatsieve.core import Core
+from chatsieve.detect import detection, standing
+from chatsieve.detect.detection import Context, Judgement
+from chatsieve.detect.policy import Decision
+from chatsieve.incidents import follow_up, outcomes, trust
+from chatsieve.incidents.events import OnRemoval
+from chatsieve.store import groups, incidents, messages
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident, OpenedBy, Outcome
+from chatsieve.telegram.extract import GUEST
+from chatsieve.telegram.post import Post, merged
+from chatsieve_model.engine import Fingerprint, clean
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 6 * 3600
+SUMMONS_SECONDS = 300
+
+
+def record(
+    core: Core, group: Group, posts: list[Post], judged: Judgement, decision: Decision
+) -> bool:
+    """Returns whether the message is to go."""
+    incident = incidents.about(core.db, posts[0])
+    if incident and incident.outcome.remove:  # A late part of an album, or a last edit
+        _add_late_parts(core, incident, posts)
+        return True
+    if incident and incident.is_outdated_by(posts):
+        is_covered = _note_edit(core, incident, posts, decision)
+        if is_covered:
+            return False
+        incident = None
+    elif incident and incident.outcome.ruled_by is not None:
+        if incident.is_about(posts):
+            return False
+        incident = None  # The ruling was on a part of the album.
+    if decision.action == "leave":
+        if incident:
+            _add_late_parts(core, incident, posts)
+        return False
+    if first := _first_try(core, posts, decision):
+        outcomes.remove_along(core, first, posts, "retry")
+        incident = first
+    else:
+        incident = incident or outcomes.begin(core, posts, "bot")
+        _act(core, incident, posts, judged, decision)
+    for event in core.rows(OnRemoval) if decision.removes else ():
+        event.run(core, group, incident)
+    return decision.removes
+
+
+def _note_edit(core: Core, incident: Incident, posts: list[Post], decision: Decision) -> bool:
+    """An incident keeps the version that its card shows, so an edit needs one of its own.
+
+    Returns whether the open card will do, as for a mended typo.
+    """
+    now, then = Fingerprint.of(merged(posts)), Fingerprint.of(merged(incident.posts))
+    is_no_worse = decision.action == incident.action and now.repeats(then, "ham")
+    is_covered = is_no_worse and incident.outcome.ruled_by is None
+    incident.edit = "edited" if is_covered or decision.action == "leave" else "replaced"
+    follow_up.queue_remaining(core, incident)
+    return is_covered
+
+
+def _first_try(core: Core, posts: list[Post], decision: Decision) -> Incident | None:
+    """A member whose message vanishes will reword it and try again, which is one incident."""
+    is_graver = decision.sanction == "ban" or decision.suspend or GUEST in posts[0].extra
+    if is_graver or not decision.removes:
+        return None
+    chat, sender, since = posts[0].chat, posts[0].sender.id, core.now() - RETRY_SECONDS
+    for earlier in incidents.removed_since(core.db, chat, sender, decision.action, since):
+        now, then = Fingerprint.of(merged(posts)), Fingerprint.of(merged(earlier.posts))
+        # Only the first try comes back, and a held author has no admin to tell what they meant.
+        if now == then or (decision.action == "delete" and now.rewords(then)):
+            return earlier
+    return None
+
+
+def _act(
+    core: Core, incident: Incident, posts: list[Post], judged: Judgement, decision: Decision
+) -> None:
+    incident.include(posts)
+    incident.action = decision.action
+    describe(incident, judged)
+    trust.challenge(core, posts)
+    trust.notice_return(core, posts[0])
+    until = core.now() + decision.seconds if decision.sanction == "mute" else 0
+    outcome = Outcome(
+        remove=decision.removes,
+        strike=decision.strike,
+        sanction=decision.sanction,
+        until=until,
+        suspend=decision.suspend,
+    )
+    outcomes.move_to(core, incident, outcome)
+    core.events[decision.action] += 1
+    log.info(
+        "Incident %d: %s message %d of %d in %d (%s; score %.1f)",
+        *(incident.id, decision.action, posts[0].id, incident.sender.id, incident.chat),
+        *(", ".join(hit.kind for hit in incident.hits), incident.score),
+    )
+    for earlier in judged.alike if decision.suspend else ():
+        outcomes.remove_along(core, incident, messages.with_album(core.db, earlier), "sweep")
+    if decision.removes and GUEST in posts[0].extra:
+        _remove_summons(core, incident, posts[0])
+
+
+def _add_late_parts(core: Core, incident: Incident, posts: list[Post]) -> None:
+    known = {part.post.id for part in incident.parts}
+    if late := [post for post in posts if post.id not in known]:
+        incident.include(late)
+        trust.challenge(core, late)
+        follow_up.queue_remaining(core, incident)
+
+
+def _remove_summons(core: Core, incident: Incident, answer: Post) -> None:
+    handle = f"@{answer.original.get('guest', '')}".lower()
+    for post in messages.sent_by(core.db, answer.chat, answer.sender.id):
+        is_recent = answer.date - SUMMONS_SECONDS < post.date and post.id < answer.id
+        names_it = is_recent and handle in re.findall(r"@\w+", clean(post.text).lower())
+        if names_it or post.id == answer.original.get("summons"):
+            outcomes.remove_along(core, incident, messages.with_album(core.db, post), "summons")
+
+
+def incident_for(core: Core, post: Post, origin: OpenedBy) -> Incident:
+    """The incident about a message that a person points at. A new one is not yet stored."""
+    posts, incident = messages.with_album(core.db, post), incidents.about(core.db, post)
+    if incident and (incident.outcome.remove or (incident.is_about(posts) and not incident.lesson)):
+        return incident
+    if incident and incident.outcome.ruled_by is None and not incident.is_outdated_by(posts):
+        incident.include(posts)
+        if origin != "why":
+            incident.lesson = None  # They point at the message, not at its sender's name.
+        return incident
+    incident = outcomes.begin(core, posts, origin)
+    outcomes.gather_evidence(core, incident)
+    describe(incident, judge_now(core, incident)._replace(lesson=None))
+    return incident
+
+
+def judge_now(core: Core, incident: Incident) -> Judgement:
+    """Its message as it would be judged today."""
+    group = groups.current(core.db, incident.chat)
+    if not incident.posts:
+        return judge_words(core, incident)
+    who = standing.of(core.db, group, incident.sender, core.now())
+    context = Context.of_posts(core, group, incident.posts, who, is_edit=False)
+    context.media_text = incident.media_text
+    return detection.judge(context)
+
+
+def judge_words(core: Core, incident: Incident) -> Judgement:
+    """As `judge_now`, whoever sent it."""
+    group, message = groups.current(core.db, incident.chat), merged(incident.contents)
+    return detection.judge_text(core, group, message, media_text=incident.media_text)
+
+
+def describe(incident: Incident, judged: Judgement) -> None:
+    incident.hits, incident.lesson, incident.copy_of = judged.hits, judged.lesson, judged.copy_of
+    incident.score, incident.clues = judged.result.score, judged.result.clues

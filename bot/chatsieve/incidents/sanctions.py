@@ -1,0 +1,211 @@
+"""Bringing a member's sanction in line with their incidents, without touching an admin's own."""
+
+import json
+import logging
+from contextlib import suppress
+
+from chatsieve.clock import TOLERANCE_SECONDS
+from chatsieve.core import BRIEF_SECONDS, Core
+from chatsieve.detect.policy import MUTE_SECONDS
+from chatsieve.incidents import descriptions, trust
+from chatsieve.incidents.attempts import Attempt, finishing
+from chatsieve.store import groups, incidents, members, recipients, tasks
+from chatsieve.store.groups import Group, Sanction
+from chatsieve.store.members import Member
+from chatsieve.store.tasks import ACT, TaskKind
+from chatsieve.telegram.api import Api, ApiBusy, ApiRejected
+from chatsieve.telegram.post import Json, Sender, to_json
+from chatsieve.telegram.text import fill, quoted
+from chatsieve.wording import command_words
+
+log = logging.getLogger(__name__)
+
+# Telegram takes a mute that ends within 30 seconds for one that never ends.
+SHORTEST_MUTE_SECONDS = 120
+HOURGLASS = "⏳"
+
+
+async def _reconcile(attempt: Attempt) -> None:
+    core, api, task = attempt.core, attempt.api, attempt.task
+    db, chat, who = core.db, task.chat, task.payload["member"]
+    actual: Json = {}
+    if who > 0:
+        with suppress(ApiRejected):
+            actual = await api.call("getChatMember", chat_id=chat, user_id=who)
+    if not core.clock.is_exact and _needs_a_date(core, chat, who):
+        await _ask_the_time(core, api, chat)
+    member = members.get(db, chat, who)
+    if not member.name and (cause := incidents.get(db, task.incident)):
+        member = member._replace(name=cause.sender.name)
+    before = member
+    owed, until = incidents.owed_sanction(db, chat, who, core.now() + SHORTEST_MUTE_SECONDS)
+    if owed == "mute" and until > (latest := core.now() + MUTE_SECONDS) + 2 * TOLERANCE_SECONDS:
+        tasks.cap_mutes(db, chat, who, until := latest)  # Another process's clock was fast.
+    if _is_an_admins(actual, member):
+        if not _goes_further(owed, actual):
+            with db.writing():
+                trust.release(core, chat, who, banned=actual["status"] == "kicked")
+                with finishing(core, task):
+                    return
+        member = member._replace(restriction=to_json(actual))
+    failure = ""
+    try:
+        if owed != "none":
+            # Noted first: after a crash, a sanction with no note would pass for an admin's.
+            _note(core, member, owed, until)
+            if not _is_in_force(actual, member, owed, until):
+                await _impose(api, member, owed, until)
+        elif member.sanction != "none":
+            await _lift(api, member, core.now())
+            _note(core, member._replace(restriction=None), "none", 0)
+    except ApiRejected as error:
+        failure = str(error)
+        log.warning("Could not change the sanction of %d in %d to %s: %s", who, chat, owed, error)
+        if owed != "none":
+            _note(core, before, before.sanction, before.sanction_until)
+    else:
+        log.info("The sanction of %d in %d is now: %s", who, chat, owed)
+    with finishing(core, task) as incident:
+        if incident:
+            if owed == member.sanction == "none":  # A mute may have run out before it could begin.
+                incident.outcome = incident.outcome._replace(sanction="none", until=0)
+            incident.note_sanction("lift" if owed == "none" else owed, failure)
+        if owed == "mute" and member.restriction:  # When ours ends, Telegram lifts everything.
+            delay = until - SHORTEST_MUTE_SECONDS / 2 - core.now()
+            core.queue("sanction", chat, delay=delay, member=who)
+
+
+def _needs_a_date(core: Core, chat: int, who: int) -> bool:
+    """Even a mute that seems over does, since the clock may be fast."""
+    owed, _ = incidents.owed_sanction(core.db, chat, who, 0)
+    return owed == "mute" or (owed == "none" and bool(members.get(core.db, chat, who).restriction))
+
+
+async def _unban(attempt: Attempt) -> None:
+    """Whoever banned them. The admin hears what Telegram then says of them."""
+    core, api, task = attempt.core, attempt.api, attempt.task
+    person, chat = Sender(**task.payload["person"]), task.chat
+    elsewhere, where = task.payload.get("linked"), task.payload["answer_in"]
+    status, cause = "left", ""
+    try:
+        if not elsewhere or elsewhere["may_lift"]:
+            await _lift_any_ban(api, chat, person)
+        if not person.is_channel:
+            status = (await api.call("getChatMember", chat_id=chat, user_id=person.id))["status"]
+    except ApiRejected as error:
+        status, cause = "refused", str(error)
+    line = command_words.UNBANNED_BY_STATUS.get(status, command_words.NOT_BANNED_NOW)
+    with core.db.writing(), core.speaking_to(where["chat"]):
+        attempt.finish()
+        if elsewhere:
+            if status not in ("kicked", "refused"):
+                return
+            line = command_words.NOT_UNBANNED_LINKED
+        # Their name may be an advert, so the group sees only their id.
+        name = quoted(person.name if where["chat"] > 0 else str(person.id))
+        params = fill(line, name=name, cause=descriptions.cause(cause)).params() | where["params"]
+        core.say(where["chat"], params, seconds=BRIEF_SECONDS if where["chat"] < 0 else 0)
+
+
+async def _lift_any_ban(api: Api, chat: int, person: Sender) -> None:
+    if person.is_channel:
+        await api.call("unbanChatSenderChat", chat_id=chat, sender_chat_id=person.id)
+    else:
+        await api.call("unbanChatMember", chat_id=chat, user_id=person.id, only_if_banned=True)
+
+
+def _goes_further(owed: Sanction, actual: Json) -> bool:
+    if actual["status"] == "kicked":
+        return False
+    return owed == "ban" or (owed == "mute" and actual.get("can_send_messages", False))
+
+
+def _is_in_force(actual: Json, member: Member, sanction: Sanction, until: float) -> bool:
+    if sanction == "ban":
+        return actual.get("status") == ("left" if Group(member.chat).is_basic else "kicked")
+    return actual.get("status") == "restricted" and actual.get("until_date") == int(until)
+
+
+def _is_an_admins(actual: Json, member: Member) -> bool:
+    """Whether the member is under a ban or restriction that the bot did not set."""
+    if actual.get("status") == "kicked":
+        return member.sanction != "ban"
+    if actual.get("status") == "restricted":
+        # With a ban noted, this is what the ban is about to replace.
+        ends_as_ours = (
+            abs(actual.get("until_date", member.sanction_until) - member.sanction_until) < 2
+        )
+        return member.sanction == "none" or (member.sanction == "mute" and not ends_as_ours)
+    return False
+
+
+def _note(core: Core, member: Member, sanction: Sanction, until: float) -> None:
+    with core.db.writing():
+        current = members.get(core.db, member.chat, member.id)
+        noted = current._replace(sanction=sanction, sanction_until=until, sanction_time=core.now())
+        members.save(core.db, noted._replace(name=member.name, restriction=member.restriction))
+
+
+async def _impose(api: Api, member: Member, sanction: Sanction, until: float) -> None:
+    if member.id < 0:
+        await api.call("banChatSenderChat", chat_id=member.chat, sender_chat_id=member.id)
+    elif sanction == "ban":
+        await api.call("banChatMember", chat_id=member.chat, user_id=member.id)
+    else:  # This also replaces a ban.
+        await _restrict(api, member, _permissions(allowed=False), until_date=int(until))
+
+
+async def _lift(api: Api, member: Member, now: float) -> None:
+    if member.id < 0:
+        await api.call("unbanChatSenderChat", chat_id=member.chat, sender_chat_id=member.id)
+        return
+    if Group(member.chat).is_basic:  # They were only removed.
+        return
+    before = json.loads(member.restriction or "{}")
+    if before and not 0 < before["until_date"] < now + SHORTEST_MUTE_SECONDS:
+        allowed = {name: value for name, value in before.items() if name.startswith("can_")}
+        await _restrict(
+            api,
+            member,
+            allowed,
+            until_date=before["until_date"],
+            use_independent_chat_permissions=True,
+        )
+    elif member.sanction == "ban":  # Without the flag, this would remove someone who has rejoined.
+        await api.call(
+            "unbanChatMember", chat_id=member.chat, user_id=member.id, only_if_banned=True
+        )
+    else:
+        await _restrict(api, member, _permissions(allowed=True))
+
+
+async def _restrict(api: Api, member: Member, allowed: Json, **params: int) -> None:
+    target = {"chat_id": member.chat, "user_id": member.id}
+    await api.call("restrictChatMember", **target, permissions=allowed, **params)
+
+
+async def _ask_the_time(core: Core, api: Api, chat: int) -> None:
+    """Raises ApiBusy unless the clock is then exact.
+
+    No call just tells the time, so this sends a silent message and deletes it, in the group only
+    if no admin can get it.
+    """
+    for where in (*recipients.destinations(core.db, groups.current(core.db, chat)), chat):
+        with suppress(ApiRejected):
+            sent = await api.call(
+                "sendMessage", chat_id=where, text=HOURGLASS, disable_notification=True
+            )
+            core.queue("delete", where, message=sent["message_id"])
+            break
+    if not core.clock.is_exact:
+        raise ApiBusy("Telegram has not confirmed the time")
+
+
+def _permissions(*, allowed: bool) -> Json:
+    from telegram import ChatPermissions  # Slow to load, and most commands never need it
+
+    every = ChatPermissions.all_permissions() if allowed else ChatPermissions.no_permissions()
+    return every.to_dict()
+
+
+ROWS = (TaskKind("sanction", ACT, _reconcile), TaskKind("unban", ACT, _unban))

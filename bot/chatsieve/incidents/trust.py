@@ -1,0 +1,164 @@
+"""Members' trust, and the ham that is learnt from trusted members.
+
+Both come only from messages that have stood unchallenged for a day. Telegram does not say what
+admins delete by hand, so anything flagged, reported or edited counts as challenged.
+"""
+
+import zlib
+from collections.abc import Iterable
+from itertools import accumulate
+
+from chatsieve.core import Core
+from chatsieve.detect import lookalikes
+from chatsieve.incidents import quota
+from chatsieve.store import groups, incidents, members, messages
+from chatsieve.store.groups import Group
+from chatsieve.store.members import Member
+from chatsieve.store.messages import DAY
+from chatsieve.telegram.extract import GUEST
+from chatsieve.telegram.post import Json, Post
+from chatsieve_model.engine import Fingerprint
+from chatsieve_model.records import Message
+
+CREDITS_FOR_TRUST = 4
+DAYS_FOR_TRUST = 3
+SUBSTANTIAL_WORDS = 5
+KEPT_HAM = 10_000
+STEP = 20  # Messages in one transaction
+STEP_CHARACTERS = 10_000
+MOST_CAUGHT_UP = 500
+CAUGHT_UP_CHARACTERS = 40_000
+
+
+def catch_up(core: Core, group: Group, sender: int) -> bool:
+    """After downtime, a sender's standing may be overdue. Returns whether it was."""
+    is_overdue = messages.has_waiting(core.db, group.chat, sender, core.clock.reached() - DAY)
+    return is_overdue and mature(core, group, MOST_CAUGHT_UP, CAUGHT_UP_CHARACTERS) > 0
+
+
+def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_CHARACTERS) -> int:
+    """Credit and learn the oldest messages that have stood for a day. Returns their number."""
+    db = core.db
+    due = messages.waiting(db, group.chat, core.clock.reached() - DAY, limit)
+    before = accumulate((len(each.post.text) for each in due), initial=0)
+    due = [each for each, read in zip(due, before, strict=False) if read < characters]
+    learnable = []
+    for post, was_trusted, _ in due:
+        member = members.get(db, group.chat, post.sender.id)
+        # Only what was posted while trusted. Before that, anything that scored high was flagged,
+        # and learning just the rest would drag the cut-offs down.
+        trusted = members.is_trusted(db, group, member) and (
+            was_trusted or (member.trusted and member.trusted_since < post.date)
+        )
+        vouched = trusted or groups.is_staff(db, group, post.sender.id)
+        if not post.edited:
+            credit(core, post, member)
+            if group.learn and vouched and _is_by_a_person(post):
+                learnable.append(post)
+        if not post.is_bare_command:
+            messages.add_authorship(db, post, lookalikes.keys(post.message))
+            members.count_message(db, group.chat, post.sender, core.now())
+        messages.stop_waiting(db, post)
+    if learnable and core.engine.size(group.chat) < quota.MOST_IN_BULK:
+        ham = [(post.message, post.sender.id) for post in learnable]
+        ids = core.engine.learn_automatic(group.chat, ham, core.now())
+        for post, label in zip(learnable, ids, strict=True):
+            messages.stop_waiting(db, post, label)
+    return len(due)
+
+
+def credit(core: Core, post: Post, member: Member) -> None:
+    """Count an unchallenged message towards its sender's trust, if it deserves that."""
+    if note_saying(core, post) and member.trust is None and _can_be_trusted(post):
+        members.save(core.db, _credited(member, post))
+
+
+def _is_by_a_person(post: Post) -> bool:
+    """A bot repeats what it is given, as in "Welcome, <an advert for a name>"."""
+    return not post.sender.is_bot and GUEST not in post.extra
+
+
+def _can_be_trusted(post: Post) -> bool:
+    return post.voice == "own" and not post.sender.is_placeholder and not post.text.startswith("/")
+
+
+def note_saying(core: Core, post: Post) -> bool:
+    """Returns whether it is substantial, and holds neither end of something said before."""
+    outline = Fingerprint.of(Message.of(post.own_text))
+    words = [word for word in outline.words if not word.isdecimal()]
+    if min(outline.size, len(words)) < SUBSTANTIAL_WORDS:
+        return False
+    keys = [
+        zlib.crc32(" ".join(words[start : start + SUBSTANTIAL_WORDS]).encode())
+        for start in range(len(words) - SUBSTANTIAL_WORDS + 1)
+    ]
+    original = not messages.any_said(core.db, post.chat, keys)
+    messages.add_sayings(core.db, post.chat, (keys[0], keys[-1]), post.date // DAY)
+    return original
+
+
+def _credited(member: Member, post: Post) -> Member:
+    day = post.date // DAY
+    days = member.days + (day > member.last_day)
+    member = member._replace(
+        name=post.sender.name, credits=member.credits + 1, days=days, last_day=day
+    )
+    if member.credits >= CREDITS_FOR_TRUST and days >= DAYS_FOR_TRUST:
+        return member._replace(trust="earned", trusted_since=post.date + DAY)
+    return member
+
+
+def trim(core: Core, group: Group) -> int:
+    """Unlearn some of the automatic ham beyond the newest KEPT_HAM. Returns how many."""
+    return len(core.engine.unlearn_automatic(group.chat, keep=KEPT_HAM, limit=STEP))
+
+
+def challenge(core: Core, posts: Iterable[Post]) -> None:
+    """These messages earn no trust, and are not, or no longer, automatic ham."""
+    for post in posts:
+        if seen := messages.find(core.db, post.chat, post.id):
+            if seen.label:
+                core.engine.unlearn(post.chat, [seen.label])
+            messages.stop_waiting(core.db, post)
+
+
+def forfeit(core: Core, chat: int, sender: int) -> Json:
+    """Take a sender's trust and automatic ham. Returns what `reinstate` needs."""
+    db = core.db
+    member = members.get(db, chat, sender)
+    ham = core.engine.unlearn_automatic(chat, sender=sender)
+    messages.stop_waiting_for(db, chat, sender)
+    if member.credits or member.trusted:
+        members.save(db, member._replace(credits=0, days=0, last_day=0, trust=None))
+    fields = ("credits", "days", "last_day", "trust", "trusted_since")
+    before = {field: getattr(member, field) for field in fields}
+    return {"member": before, "ham": [message._asdict() for message in ham]}
+
+
+def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
+    member = members.get(core.db, chat, sender)
+    if member.trust is None:
+        members.save(core.db, member._replace(**forfeited["member"]))
+    if ham := [(Message.of(**message), sender) for message in forfeited["ham"]]:
+        core.engine.learn_automatic(chat, ham, core.now())
+
+
+def release(core: Core, chat: int, sender: int, *, banned: bool = False) -> None:
+    """An admin set or lifted a sanction by hand, so none is the bot's to set or lift any more."""
+    for incident in incidents.with_sanctions(core.db, chat, sender):
+        incident.outcome = incident.outcome._replace(sanction="none", until=0)
+        incident.note_sanction("lift", "")
+        incident.forfeit = {} if banned else incident.forfeit
+        incidents.save(core.db, incident)
+    member = members.get(core.db, chat, sender)
+    if member.sanction != "none":
+        members.save(core.db, member._replace(sanction="none", restriction=None))
+    if banned:
+        forfeit(core, chat, sender)
+
+
+def notice_return(core: Core, post: Post) -> None:
+    """Someone who posts has been let back in, though a host application may never hear of it."""
+    member = members.get(core.db, post.chat, post.sender.id)
+    if member.sanction != "none" and post.date > member.sanction_time + 60:
+        release(core, post.chat, post.sender.id)

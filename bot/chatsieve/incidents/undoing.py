@@ -1,0 +1,246 @@
+"""The kinds of entry in an admin's history: how each is named, told and reversed."""
+
+import json
+import logging
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from chatsieve.core import Core, Refusal
+from chatsieve.incidents import choices, descriptions, follow_up, freeing, lessons
+from chatsieve.incidents.rulings import require_right
+from chatsieve.store import groups, history, incidents, members
+from chatsieve.store.groups import Admin
+from chatsieve.store.history import Entry, Step
+from chatsieve.store.incident_records import Incident
+from chatsieve.telegram.text import Text, fill, quoted
+from chatsieve.wording import card_words, history_words, menu_words
+
+log = logging.getLogger(__name__)
+
+MOST_NAMED = 5
+
+
+class Undo(NamedTuple):
+    core: Core
+    entry: Entry
+    admin: Admin
+    reached: set[int]  # The groups in which the admin may change things
+
+
+class Undone(NamedTuple):
+    restored: Sequence[Incident] = ()  # Each with the outcome that it has again
+    skipped: int = 0  # Decided again since
+    freed: int = 0  # Messages that had been removed as copies
+    said: Text | None = None  # In place of the usual answer
+
+
+class HistoryKind(NamedTuple):
+    name: str
+    describe: Callable[[Core, Entry], Text]  # The action, as Undo names it
+    narrate: Callable[[Core, Entry], Text | None]  # As History tells it, if that differs
+    # With none, /undo stops at it once and says what `describe` does, so that it surprises nobody.
+    reverse: Callable[[Undo], Undone | None] | None
+    is_about_bans: bool = False  # Then the right to ban will do in place of the right to delete.
+
+
+def kind_of(core: Core, entry: Entry) -> HistoryKind:
+    return next(kind for kind in core.rows(HistoryKind) if kind.name == entry.kind)
+
+
+def action(core: Core, entry: Entry) -> Text:
+    return kind_of(core, entry).describe(core, entry)
+
+
+def story(core: Core, entry: Entry) -> Text:
+    return kind_of(core, entry).narrate(core, entry) or action(core, entry)
+
+
+def plainly(core: Core, entry: Entry) -> Text:
+    """A `describe` for the kinds whose wording needs no values."""
+    return fill(history_words.PLAIN[entry.kind])
+
+
+def about(subject: Callable[[Core, Entry], Text] | None) -> Callable[[Core, Entry], Text | None]:
+    """A `narrate` for the kinds whose wording depends on the entry's result."""
+
+    def narrate(core: Core, entry: Entry) -> Text | None:
+        line = history_words.LINES.get((entry.kind, entry.result))
+        return line and fill(line, what=subject and subject(core, entry))
+
+    return narrate
+
+
+def undo(core: Core, entry: Entry, admin: Admin) -> Text:
+    """Reverse it, and say so. It is done with in any case, or it would block older ones."""
+    kind, name = kind_of(core, entry), action(core, entry)
+    if not kind.reverse:
+        history.mark_undone(core.db, entry, history.PASSED_OVER)
+        return name
+    require_right(admin, to_ban=kind.is_about_bans and not admin.can_delete)
+    history.mark_undone(core.db, entry, core.now())
+    reached, restored = _reach(core, entry, admin), list[Incident]()
+    for each in (*history.along_with(core.db, entry), entry):
+        reverse = kind_of(core, each).reverse
+        if reverse and (each is entry or each.chat in reached):
+            undone = reverse(Undo(core, each, admin, reached)) or Undone()
+            restored = [*undone.restored, *restored]
+    return undone.said or _answer(core, name, undone._replace(restored=restored))
+
+
+def _reach(core: Core, entry: Entry, admin: Admin) -> set[int]:
+    db, group = core.db, groups.current(core.db, entry.chat)
+    # A shared label has no chat: the operator gave it for every group.
+    others = groups.relatives(db, group) if entry.chat else groups.everywhere(db)
+    reached = {group.chat, *(each.chat for each in others)}
+    # A group that has left the family since is reached only by the admin's own right there.
+    for own in groups.administered_by(db, admin.id):
+        if (there := groups.admin(db, own.chat, admin.id)) and there.can_restrict:
+            reached.add(own.chat)
+    return reached
+
+
+def _answer(core: Core, name: Text, undone: Undone) -> Text:
+    if undone.skipped and not undone.restored:
+        return fill(history_words.NOT_UNDONE, action=name)
+    parts: list[Text | str] = [
+        fill(history_words.UNDONE, action=name),
+        descriptions.freed(undone.freed),
+    ]
+    for sanction, line in history_words.AGAIN.items():
+        again = [
+            each
+            for each in undone.restored
+            if each.outcome.sanction == sanction
+            and (sanction == "ban" or each.outcome.until > core.now())
+        ]
+        parts.append(fill(line, names=_names(again)) if again else "")
+    parts.append(history_words.SKIPPED(count=undone.skipped) if undone.skipped else "")
+    return Text.join(" ", parts)
+
+
+def _take_back(undo: Undo) -> Undone:
+    core, admin, reached = undo.core, undo.admin, undo.reached
+    done = list(map(Step.load, undo.entry.change["steps"]))
+    restored, freed = [], 0
+    for number, before, after, appealed in reversed(done):
+        incident = incidents.get(core.db, number)
+        if not incident or (incident.outcome.label, incident.outcome.ruled_by) != (
+            after.label,
+            after.ruled_by,
+        ):
+            continue
+        if before.remove and groups.current(core.db, incident.chat).chat not in reached:
+            continue
+        if before.sanction != "none" and not admin.can_restrict:
+            before = before._replace(sanction="none", until=0)
+        if (incident.action, after.label, before.remove) == ("hold", "ham", True):
+            members.note(core.db, incident.chat, incident.sender.id, core.now(), passed=False)
+        freed += freeing.move_and_free(core, incident, before, admin)[1]
+        if appealed:
+            incident.appeal = "open"
+            follow_up.queue_remaining(core, incident)
+        restored.append(incident)
+        log.info("Incident %d: admin %d undid a ruling", incident.id, admin.id)
+    return Undone(restored[::-1], len(done) - len(restored), freed)
+
+
+def _ruling(core: Core, entry: Entry) -> Text:
+    done = map(Step.load, entry.change["steps"])
+    chosen = [step for step in done if step.after.label or step.after.remove]  # Not freed copies
+    found = [incident for step in chosen if (incident := incidents.get(core.db, step.incident))]
+    if not found:
+        return fill(history_words.FORGOTTEN)
+    before, after = chosen[0].before, chosen[0].after
+    name = after.label if after.label != before.label else None
+    ruling = {**card_words.BUTTONS, "del": card_words.DELETE}[
+        name or ("ban" if after.sweep else "del")
+    ]
+    return fill(history_words.RULING, ruling=ruling(), count=len(found), names=_names(found))
+
+
+def _names(found: list[Incident]) -> Text:
+    people = list({each.sender.id: each.sender.name for each in found}.values())
+    return Text.join(
+        ", ", [*map(quoted, people[:MOST_NAMED]), descriptions.more(len(people) - MOST_NAMED)]
+    )
+
+
+def _ban_again(undo: Undo) -> Undone:
+    if undo.entry.change["steps"]:
+        return _take_back(undo)
+    return Undone(said=fill(history_words.NOT_OUR_BAN, id=undo.entry.change["person"]["id"]))
+
+
+def _restore_label(undo: Undo) -> Undone:
+    core, entry, admin, _ = undo
+    try:
+        return Undone(freed=lessons.restore(core, entry.chat or None, entry.change, admin))
+    except Refusal:
+        return Undone(skipped=1)
+
+
+def _labelled_text(entry: Entry) -> Text:
+    return quoted(entry.change["message"]["text"] or "…")
+
+
+def _trusted_name(core: Core, entry: Entry) -> Text:
+    person = entry.change["id"]
+    return quoted(members.get(core.db, entry.chat, person).name or str(person))
+
+
+def _restore_trust(undo: Undo) -> None:
+    db, entry = undo.core.db, undo.entry
+    members.save(db, members.get(db, entry.chat, entry.change["id"])._replace(**entry.change))
+
+
+def _setting(core: Core, entry: Entry) -> Text:
+    ((setting, before),) = entry.change.items()
+    choice = choices.choice_in(entry.chat, setting, before)
+    return fill(history_words.SETTING, setting=menu_words.TITLES[setting](), choice=choice)
+
+
+def _setting_changed(core: Core, entry: Entry) -> Text | None:
+    if not entry.result:
+        return None
+    ((setting, before),) = entry.change.items()
+    old = choices.choice_in(entry.chat, setting, before)
+    new = choices.choice_in(entry.chat, setting, json.loads(entry.result))
+    return fill(
+        history_words.SETTING_CHANGED, setting=menu_words.TITLES[setting](), old=old, new=new
+    )
+
+
+def _restore_setting(undo: Undo) -> Undone | None:
+    core, entry, *_ = undo
+    groups.update(core.db, entry.chat, **entry.change)
+    if "language" not in entry.change:
+        return None
+    with core.speaking_to(entry.chat):  # They may have chosen one that they cannot read.
+        return Undone(said=fill(history_words.UNDONE, action=_setting(core, entry)))
+
+
+ROWS = (
+    HistoryKind("ruling", _ruling, about(None), _take_back, is_about_bans=True),
+    HistoryKind(
+        "unban",
+        lambda _, entry: fill(history_words.UNBAN, id=entry.change["person"]["id"]),
+        about(lambda _, entry: quoted(entry.change["person"]["name"])),
+        _ban_again,
+        is_about_bans=True,
+    ),
+    HistoryKind(
+        "label",
+        lambda _, entry: fill(history_words.LABEL, text=_labelled_text(entry)),
+        lambda _, entry: fill(
+            history_words.LABELS[entry.change["after"]], what=_labelled_text(entry)
+        ),
+        _restore_label,
+    ),
+    HistoryKind(
+        "trust",
+        lambda core, entry: fill(history_words.TRUST, name=_trusted_name(core, entry)),
+        about(_trusted_name),
+        _restore_trust,
+    ),
+    HistoryKind("setting", _setting, _setting_changed, _restore_setting),
+)

@@ -1,1 +1,0 @@
-"""How updates reach the bot."""

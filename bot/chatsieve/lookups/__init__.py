@@ -1,1 +1,0 @@
-"""Slow questions to the outside. They are async, and know nothing of the database."""

@@ -1,1 +1,0 @@
-"""The operator's care of an installation."""

@@ -1,0 +1,1 @@
+"""What keeps the bot running: updates in, calls out, upkeep, and the list of features."""

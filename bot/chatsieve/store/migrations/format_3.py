@@ -1,0 +1,232 @@
+"""From format 2 to format 3."""
+
+import json
+from typing import Any
+
+from sqlite_utils import Database
+
+from chatsieve_model.engine import Fingerprint
+from chatsieve_model.records import Message
+
+Json = dict[str, Any]
+
+_PEOPLE = (
+    "ALTER TABLE members ADD username TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE members ADD joined REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE members ADD is_outsider INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE members ADD messages INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE members ADD passed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE members ADD time REAL NOT NULL DEFAULT 0",
+    """INSERT INTO arrivals (chat, id, time)
+    SELECT chat, json_extract(value, '$.person'), expires - 86400 FROM evidence
+    WHERE json_extract(value, '$.is_outsider') ON CONFLICT DO NOTHING""",
+    """INSERT INTO members SELECT chat, id, name, 0, 0, 0, NULL, 0, 'none', 0, 0, NULL,
+        username, joined, 0, max(messages, stood), passed, time FROM arrivals WHERE true
+    ON CONFLICT DO UPDATE SET name = coalesce(nullif(excluded.name, ''), name),
+        username = excluded.username, joined = excluded.joined, messages = excluded.messages,
+        passed = excluded.passed, time = excluded.time""",
+    """UPDATE members SET is_outsider = 1 WHERE (chat, id) IN (
+        SELECT chat, json_extract(value, '$.person') FROM evidence
+        WHERE json_extract(value, '$.is_outsider'))""",
+    "CREATE INDEX members_by_join ON members (chat, joined) WHERE joined",
+    """CREATE TABLE recipients (  -- people who have dealt with the bot, and log chats
+        chat INTEGER NOT NULL,
+        bot INTEGER NOT NULL,
+        has_started INTEGER NOT NULL DEFAULT 0,  -- so that the bot may write to them
+        language TEXT,
+        time REAL NOT NULL DEFAULT 0,  -- when the language was last heard
+        wants TEXT,  -- which cards, if not all
+        wanted_at REAL NOT NULL DEFAULT 0,  -- or when its last daily digest went
+        PRIMARY KEY (chat, bot)
+    )""",
+    "INSERT INTO recipients (chat, bot, has_started) SELECT id, bot, 1 FROM readers",
+    """INSERT INTO recipients (chat, bot, language, time) SELECT id, 0, language, time
+    FROM speakers WHERE true
+    ON CONFLICT DO UPDATE SET language = excluded.language, time = excluded.time""",
+    """INSERT INTO recipients (chat, bot, wants, wanted_at) SELECT * FROM listeners WHERE true
+    ON CONFLICT DO UPDATE SET wants = excluded.wants, wanted_at = excluded.wanted_at""",
+    *(f"DROP TABLE {table}" for table in ("arrivals", "readers", "speakers", "listeners")),
+    """CREATE TABLE authors (  -- hashes of the words and files that someone has posted
+        chat INTEGER NOT NULL,
+        sender INTEGER NOT NULL,
+        key INTEGER NOT NULL,
+        day INTEGER NOT NULL,
+        PRIMARY KEY (chat, sender, key)
+    ) WITHOUT ROWID""",
+)
+_GROUPS = (
+    "ALTER TABLE groups ADD may_invite INTEGER",
+    "ALTER TABLE groups RENAME linked_by TO family",
+    "ALTER TABLE groups RENAME offer_due TO is_served",
+    "UPDATE groups SET is_served = 1 WHERE since",
+)
+_HISTORY = (
+    """UPDATE history SET name = coalesce(
+        (SELECT name FROM admins WHERE chat = history.chat AND id = admin), admin
+    ) WHERE name = '' AND admin""",
+    """UPDATE history SET change = converted_change(kind, chat, change)
+    WHERE kind IN ('label', 'rule')""",
+)
+_OUTCOME = "label, remove, strike, sweep, sanction, until, ruled_by, suspend"
+_INCIDENTS = (
+    """CREATE TABLE new (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        chat INTEGER NOT NULL,
+        time REAL NOT NULL,
+        message INTEGER,  -- unless it is about a person, their reactions or a pasted text
+        album TEXT NOT NULL,
+        sender INTEGER NOT NULL,
+        origin TEXT NOT NULL,  -- who opened it
+        parent INTEGER,
+        relation TEXT NOT NULL,  -- how it follows from its parent
+        copy_of BLOB,  -- the digest of the spam that it repeats
+        action TEXT NOT NULL,  -- what the bot did on its own
+        score REAL NOT NULL,
+        reporter INTEGER,
+        appeal TEXT NOT NULL,
+        label TEXT,  -- from here to suspend: its Outcome
+        remove INTEGER NOT NULL,
+        strike INTEGER NOT NULL,
+        sweep INTEGER NOT NULL,
+        sanction TEXT NOT NULL,
+        until REAL NOT NULL,
+        ruled_by INTEGER,
+        suspend INTEGER NOT NULL,
+        gone INTEGER NOT NULL,  -- from here to suspect: derived, for queries
+        failed INTEGER NOT NULL,
+        waiting INTEGER NOT NULL,
+        suspect INTEGER NOT NULL,
+        details TEXT NOT NULL  -- its hits, its messages and the rest, as JSON
+    )""",
+    # Messages that were swept went in batches, long after they were posted, so Telegram never
+    # confirmed that it was the bot who removed them.
+    f"""INSERT INTO new SELECT id, chat, time,
+        iif(is_stand_in(reason, details), NULL, message), album, sender,
+        CASE WHEN reason IN ('report', 'command', 'why', 'pasted') THEN reason
+            WHEN reason = 'raid' AND action = 'leave' THEN 'bulk' ELSE 'bot' END,
+        parent,
+        CASE WHEN reason IN ('retry', 'summons') THEN reason WHEN reason = 'linked' THEN 'mirror'
+            WHEN parent IS NULL THEN '' WHEN copy_of IS NULL THEN 'sweep' ELSE 'copy' END,
+        copy_of, action, score, reporter, appeal, {_OUTCOME}, gone, failed,
+        failed OR appeal = 'open' OR awaits,
+        reason NOT IN ('raid', 'setting'),
+        converted_details(details, reason, subject, action,
+            parent NOT NULL AND action NOT IN ('hold', 'delete'),
+            CASE WHEN appeal != '' THEN 3 WHEN awaits THEN 2 ELSE 1 END)
+    FROM (SELECT *, ruled_by IS NULL AND NOT remove AND reason NOT IN ('raid', 'setting')
+        AND (action NOT IN ('leave', 'mute') OR reason = 'report') AS awaits FROM incidents)""",
+    "DROP TABLE incidents",
+    "ALTER TABLE new RENAME TO incidents",
+    "CREATE INDEX incidents_by_message ON incidents (chat, message)",
+    "CREATE INDEX incidents_by_sender ON incidents (sender, chat)",
+    """CREATE INDEX incidents_by_time
+        ON incidents (chat, time, action, label, relation, remove, ruled_by, gone, waiting)""",
+    "CREATE INDEX incidents_by_parent ON incidents (parent) WHERE parent IS NOT NULL",
+    "CREATE INDEX incidents_by_original ON incidents (copy_of) WHERE copy_of IS NOT NULL",
+)
+_DOUBT, _STRONG, _SPAM = 2, 3, 4
+# Each reason's kind of hit, and its weight and subject
+_HITS = {
+    "copy": ("copy", _SPAM, "message"),
+    "picture": ("reused file", _SPAM, "message"),
+    "echo": ("commonplace copy", _DOUBT, "message"),
+    "rule": ("blocked phrase", _SPAM, "message"),
+    "named": ("blocked name", _DOUBT, "name"),
+    "name": ("advert name", _DOUBT, "name"),
+    "emoji": ("custom emoji", _DOUBT, "message"),
+    "bare": ("bare invite", _STRONG, "message"),
+    "channel": ("new channel", _DOUBT, "sender"),
+    "repeat": ("repeat", _STRONG, "message"),
+    "spread": ("spread", _STRONG, "message"),
+    "profile": ("advert profile", _STRONG, "sender"),
+    "reaction": ("reactions", _STRONG, "sender"),
+    "cas": ("cas", _STRONG, "sender"),
+    "lols": ("lols", _STRONG, "sender"),
+    "llm": ("second opinion", _DOUBT, "message"),
+    "shown": ("picture score", _DOUBT, "message"),
+    "flood": ("flood", _DOUBT, "sender"),
+    "stolen": ("stolen account", _SPAM, "sender"),
+    "raid": ("raid", _DOUBT, "sender"),
+    "setting": ("always checked", _DOUBT, "sender"),
+}
+
+
+def _hits(reason: str, action: str, quote: str) -> list[Json]:
+    if action == "leave":
+        return []
+    by_score = ("score", _SPAM if action in ("delete", "watch") else _DOUBT, "message")
+    kind, weight, subject = _HITS.get(reason, by_score)
+    flags = {"is_routine": reason in ("raid", "setting"), "is_quiet": reason == "raid"}
+    return [{"kind": kind, "weight": weight, "subject": subject, "detail": quote} | flags]
+
+
+def _is_stand_in(reason: str, details: str) -> bool:
+    """An incident with no message had a made-up one."""
+    post = json.loads(details)["parts"][0]["post"]
+    return reason == "pasted" or (post["voice"] in ("notice", "reaction") and not post["text"])
+
+
+def _details(
+    stored: str, reason: str, subject: str, action: str, was_swept: bool, news: int
+) -> str:
+    old = json.loads(stored)
+    post, parts, profile = old["parts"][0]["post"], old["parts"], old.pop("profile", ())
+    states = {"standing": "visible", "gone": "lost" if was_swept else "gone"}
+    for part in parts:
+        part["state"] = states.get(part["state"], part["state"])
+    pasted = {
+        "text": post["text"],
+        "extra": post.get("extra", ()),
+        "original": post.get("original"),
+    }
+    lessons = {"name": {"text": post.get("byline", "")}, "profile": {"text": "", "extra": profile}}
+    new = {
+        "sender": post["sender"],
+        "parts": [] if _is_stand_in(reason, stored) else parts,
+        "pasted": pasted if reason == "pasted" else None,
+        "reactions": parts[0]["state"] if post["voice"] == "reaction" else None,
+        "hits": _hits(reason, action, old.pop("quote", "")),
+        "lesson": lessons.get(subject),
+        "announced": news if old["announced"] else 0,
+    }
+    return json.dumps(old | new, ensure_ascii=False)
+
+
+def _change(kind: str, chat: int, stored: str) -> str:
+    old = json.loads(stored)
+    if kind == "rule":
+        return json.dumps({"steps": [{"chat": chat} | step for step in old["steps"]]})
+    message, origin = old["message"], old.pop("origin")
+    row = {"id": None, "label": old.pop("label"), "text": message["text"], "batch": None}
+    row |= {name: origin[name] for name in ("source", "author", "sender", "time")}
+    return json.dumps(old | {"rows": [row | {"extra": json.dumps(message["extra"])}]})
+
+
+def _name_the_originals(db: Database) -> None:
+    """Format 1 did not record what a copy was a copy of."""
+    unnamed = db.execute(
+        """SELECT id, chat, json_extract(details, '$.parts[0].post') FROM incidents
+        WHERE reason = 'copy' AND copy_of IS NULL AND remove AND ruled_by IS NULL"""
+    ).fetchall()
+    labelled = """SELECT name, digest, text, extra FROM labels JOIN scopes ON scopes.id = scope
+        WHERE label = 'spam' AND source = 'admin' ORDER BY labels.id DESC"""
+    spam = [
+        (scope, digest, Fingerprint.of(Message.of(text, json.loads(extra))))
+        for scope, digest, text, extra in (db.execute(labelled) if unnamed else ())
+    ]
+    for number, chat, stored in unnamed:
+        post = json.loads(stored)
+        copy = Fingerprint.of(Message.of(post["text"], post.get("extra", ())))
+        found = [(scope, digest) for scope, digest, theirs in spam if copy.repeats(theirs, "spam")]
+        own_first = sorted(found, key=lambda each: each[0] != f"group:{chat}")
+        for _, digest in own_first[:1]:
+            db.execute("UPDATE incidents SET copy_of = ? WHERE id = ?", (digest, number))
+
+
+def keep_every_hit(db: Database) -> None:
+    db.conn.create_function("is_stand_in", 2, _is_stand_in)
+    db.conn.create_function("converted_details", 6, _details)
+    db.conn.create_function("converted_change", 3, _change)
+    _name_the_originals(db)
+    for statement in (*_PEOPLE, *_GROUPS, *_HISTORY, *_INCIDENTS):
+        db.execute(statement)

@@ -1,0 +1,1 @@
+"""Telegram's JSON in and out, and the way to its server."""
