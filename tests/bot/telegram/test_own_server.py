@@ -4,7 +4,7 @@ import pytest
 
 from chatsieve.core import Source
 from chatsieve.runtime.wiring import Sources
-from tests.bot.judging.test_pictures import Literal, show
+from tests.bot.features.pictures.test_picture_text import Literal, show
 from tests.examples import ADVERT
 from tests.scene import Scene
 

@@ -10,7 +10,7 @@ from chatsieve.features.rules import rulebook
 from chatsieve.features.rules.rulebook import meaning_of
 from chatsieve.store import groups
 from chatsieve.store.groups import Admin
-from tests.bot.judging.test_rulebook import blocks
+from tests.bot.features.rules.test_rulebook import blocks
 
 DIFFERENT_WORDS = """
     bán/bạn bán/ban ban/bạn đá/da thưởng/thường thuong/thương cờ/cơ

@@ -24,7 +24,7 @@ from chatsieve_model import Classifier, DatabaseError
 from tests.command_line import cli
 from tests.examples import ADVERT, UNSEEN_ADVERT
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "format-1.sqlite"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "format-1.sqlite"
 TOKEN = "1:a-token-that-opens-nothing"
 
 

@@ -8,7 +8,7 @@ from chatsieve.cli import main
 from tests.command_line import cli, verdict
 from tests.examples import ADVERT, LABELLED, QUESTION, query, stored_counts, write_jsonl
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 @pytest.fixture
