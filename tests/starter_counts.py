@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from chatsieve_model import starter
 from chatsieve_model.records import Example, Message
 from chatsieve_model.store.counts import Tally
-from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, RECIPE_NUMBER
+from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, TOKENIZER_NUMBER
 from tests.shared_data import rows
 
 LANGUAGES = sorted({path.name[:2] for path in starter.FOLDER.glob("examples/*")})
@@ -26,7 +26,7 @@ ADVERTS_WORTH = 5  # So that they are most of the ham. Chosen on other adverts t
 def edition():
     sources = sorted(starter.FOLDER.glob("*/*.jsonl"))
     texts = b"".join(line for path in sources for line in path.read_bytes().splitlines())
-    return zlib.crc32(texts, RECIPE_NUMBER)
+    return zlib.crc32(texts, TOKENIZER_NUMBER)
 
 
 def tallied(examples):

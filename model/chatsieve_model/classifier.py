@@ -18,7 +18,7 @@ from chatsieve_model.records import (
     check_alpha,
 )
 from chatsieve_model.store.database import Database
-from chatsieve_model.thresholds import Budget
+from chatsieve_model.thresholds import Budget, Terms
 
 
 class Classifier:
@@ -39,7 +39,7 @@ class Classifier:
     ) -> None:
         check_alpha(alpha)
         self._alpha = alpha
-        self._budget = budget or Budget()
+        self._terms = Terms(budget or Budget())
         self._lock = threading.Lock()
         self._db = Database(path)
         try:
@@ -79,7 +79,7 @@ class Classifier:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method!r}")
         with self._lock:
             if method == "tuned":
-                return self._engine.classify(message, group, self._budget)
+                return self._engine.classify(message, group, self._terms)
             return self._engine.by_textbook(method, message.text, group, self._alpha)
 
     def close(self) -> None:

@@ -43,8 +43,8 @@ from chatsieve_model.store.steps import Steps
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
-from chatsieve_model.text.tokens import RECIPE, clue_words
-from chatsieve_model.thresholds import HAM_TO_IGNORE_TRAFFIC, Budget, Cutoffs, GroupBudget
+from chatsieve_model.text.tokens import TOKENIZER, clue_words
+from chatsieve_model.thresholds import HAM_TO_IGNORE_TRAFFIC, Budget, Cutoffs, Terms
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
 __all__ = [
@@ -53,8 +53,8 @@ __all__ = [
     "Database",
     "Engine",
     "Fingerprint",
-    "GroupBudget",
     "Steps",
+    "Terms",
     "cause_of",
     "clean",
     "clue_words",
@@ -71,7 +71,7 @@ __all__ = [
 
 STALE_SHARE = 0.1
 
-_DEFAULT = Budget()
+_DEFAULT = Terms()
 
 
 class Engine:
@@ -99,18 +99,19 @@ class Engine:
             engine = cls(db, use_starter=starter)
             engine.learn_all(None, [Example(each.message, each.label) for each in train], "")
             engine.calibrate()
+            terms = Terms(budget)
             for example in test:
-                yield evaluation.Scored(example, engine.classify(example.message, None, budget))
+                yield evaluation.Scored(example, engine.classify(example.message, None, terms))
 
-    def classify(self, message: Message, group: int | None, budget: Budget) -> Result:
+    def classify(self, message: Message, group: int | None, terms: Terms) -> Result:
         name = scope_name(group)
         if scorer := self._scorers.at_hand(name):
-            return scorer.classify(message, budget)
-        return self._db.consistently(lambda: self._scorers.of(name).classify(message, budget))
+            return scorer.classify(message, terms)
+        return self._db.consistently(lambda: self._scorers.of(name).classify(message, terms))
 
-    def repeat(self, message: Message, spam: Message, group: int, budget: Budget) -> Repeat | None:
+    def repeat(self, message: Message, spam: Message, group: int, terms: Terms) -> Repeat | None:
         """How a message repeats that very spam, if it does."""
-        return self._scorers.of(scope_name(group)).repeat(message, spam, budget)
+        return self._scorers.of(scope_name(group)).repeat(message, spam, terms)
 
     def by_textbook(self, method: Method, text: str, group: int | None, alpha: float) -> Result:
         name = scope_name(group)
@@ -122,9 +123,9 @@ class Engine:
         """Whether there are enough examples of both labels for a score to count."""
         return self._scorers.of(scope_name(group)).ready
 
-    def cutoffs(self, group: int | None, budget: Budget) -> Cutoffs:
+    def cutoffs(self, group: int | None, terms: Terms) -> Cutoffs:
         """The scores above which a message is flagged, and deleted. Infinite until it is ready."""
-        return self._scorers.of(scope_name(group)).cutoffs(budget)
+        return self._scorers.of(scope_name(group)).cutoffs(terms)
 
     def cutoff_to_check(self, group: int) -> float | None:
         """The default flag cut-off, while live messages could move it: see `traffic`."""
@@ -142,7 +143,7 @@ class Engine:
         But not while another job runs, which may be on this very thread. The old counts then serve.
         """
         for scope in (each for group in only for each in visible(self._db, scope_name(group))):
-            if scope.recipe != RECIPE and (lock := self._db.try_long_job()):
+            if scope.tokenizer != TOKENIZER and (lock := self._db.try_long_job()):
                 with lock:
                     steps.run(self.rebuilding(group_of(scope.name)))
         steps.run(self.calibrating(*only, share=share))
@@ -239,7 +240,7 @@ class Engine:
 
     def outdated(self) -> list[int | None]:
         """The groups whose counts were made by another tokenizer. Those serve until rebuilt."""
-        return [group_of(each.name) for each in all_scopes(self._db) if each.recipe != RECIPE]
+        return [group_of(each.name) for each in all_scopes(self._db) if each.tokenizer != TOKENIZER]
 
     def rebuilding(self, group: int | None) -> Steps:
         """If it is outdated. Yields the seconds to pause, every few milliseconds."""
@@ -273,8 +274,8 @@ class Engine:
     ) -> list[Lesson]:
         return browsing.search(self._db, self._scope(group), sought, label, before_id, limit)
 
-    def suspects(self, group: int | None, budget: Budget) -> list[Lesson]:
-        return calibration.suspects(self._db, self._scorers, self._scope(group), budget)
+    def suspects(self, group: int | None, terms: Terms) -> list[Lesson]:
+        return calibration.suspects(self._db, self._scorers, self._scope(group), terms)
 
     def telling_words(
         self, group: int | None, label: Label, limit: int
@@ -292,8 +293,8 @@ class Engine:
     def share(self, first: int, second: int, author: int | None) -> None:
         group_scopes.share(self._db, first, second, author)
 
-    def link(self, group: int, circle: int | None) -> None:
-        group_scopes.link(self._db, group, circle)
+    def link(self, group: int, family: int | None) -> None:
+        group_scopes.link(self._db, group, family)
 
     def move(self, old_group: int, new_group: int) -> None:
         group_scopes.move(self._db, old_group, new_group)

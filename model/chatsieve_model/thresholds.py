@@ -25,12 +25,13 @@ class Budget:
             raise InputError("the flag budget must be at least 10, and at most the delete budget")
 
 
-@dataclass(frozen=True, slots=True)
-class GroupBudget(Budget):
-    """With what else the bot knows of a group."""
+class Terms(NamedTuple):
+    """What a message is judged by, besides the labels."""
 
-    leeway: float = 0  # How far its live messages move the flag cut-off: see `traffic`
+    budget: Budget = Budget()
+    flag_shift: float = 0  # How far a group's live messages move the flag cut-off: see `traffic`
     adverts: bool = False  # Whether honest ones are welcome
+    spares_unknown_languages: bool = False  # Whether a score in one of them can only flag
 
 
 class Cutoffs(NamedTuple):
@@ -118,10 +119,10 @@ def starter_lift(calibrations: list[Calibration], caution: float) -> float:
     return min(caution, raised) - STARTER_MARGIN
 
 
-def shifted(labelled: Cutoffs, leeway: float, own_ham: int) -> Cutoffs:
+def shifted(labelled: Cutoffs, flag_shift: float, own_ham: int) -> Cutoffs:
     """Live messages have their say until the group's own labels can take over."""
     share = HAM_TO_OUTWEIGH_TRAFFIC / (HAM_TO_OUTWEIGH_TRAFFIC + own_ham)
-    flag = max(labelled.flag + share * leeway, LEAST.flag)
+    flag = max(labelled.flag + share * flag_shift, LEAST.flag)
     return Cutoffs(flag, max(labelled.delete, flag))
 
 

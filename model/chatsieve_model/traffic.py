@@ -21,7 +21,7 @@ CLEAN, SPAM_RIDDEN = 0.0125, 0.025  # The share of likely spam in a sample
 UPPER, LOWER = 0.05, 0.25  # The shares of messages through which the tail is drawn
 
 
-def leeway(samples: Iterable[tuple[int, float]]) -> float:
+def flag_shift(samples: Iterable[tuple[int, float]]) -> float:
     """From senders and their scores less the cut-off, newest first. 0 if there are too few."""
     ranked = sorted(_credible(samples), reverse=True)
     ranked = [  # Copies score alike.
@@ -55,5 +55,5 @@ def _credible(samples: Iterable[tuple[int, float]]) -> list[float]:
         if len(scores) - ordinary <= len(scores) / 3 + sqrt(len(scores)):  # As chance would have it
             everyones += scores
             # A message does not vouch for itself, or the high scores alone would be left out.
-            regulars += [score for score in scores if ordinary > (score < high)]
+            regulars += [score for score in scores if ordinary > 1 or (ordinary and score >= high)]
     return regulars if len(regulars) >= max(LEAST_MESSAGES, len(everyones) / 4) else everyones

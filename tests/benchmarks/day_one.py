@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from chatsieve.store import groups
 from chatsieve_model import Budget, starter
-from chatsieve_model.engine import Database, Engine, GroupBudget
+from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message
 from chatsieve_model.store import lookup
 from tests import starter_counts
@@ -17,6 +17,7 @@ from tests.shared_data import CORPORA, OWN_DATA, rows
 PAGE = "accuracy.md"
 STREAM = 1_500
 MEMBERS = 120
+IN_A_GROUP = Terms(spares_unknown_languages=True)
 WORDY = 15  # A group of such messages starts over its budget.
 MIXES = [(20, 0), (150, 0), (150, 40), (150, 150), (0, 500)]
 
@@ -37,10 +38,10 @@ def halves():
     return found | {"ham-en-irc": [irc[:middle] + next(spam), irc[middle:] + next(spam)]}
 
 
-def shares(engine, examples, budget):
+def shares(engine, examples, terms):
     """Percent of spam deleted or flagged, of ham flagged, and of ham deleted."""
     spam, ham = (
-        [engine.classify(Message.of(text), None, budget).verdict for text in texts(examples, label)]
+        [engine.classify(Message.of(text), None, terms).verdict for text in texts(examples, label)]
         for label in ("spam", "ham")
     )
     stopped = 100 - 100 * spam.count("ham") / len(spam) if spam else 0
@@ -61,7 +62,7 @@ def mixes(suites):
                 chosen = texts(train, label)[:size]
                 engine.learn_all(None, [Example(Message.of(each), label) for each in chosen], label)
             engine.calibrate()
-            line.append("{:.0f} / {:.2f} / {:.2f}".format(*shares(engine, test, Budget())))
+            line.append("{:.0f} / {:.2f} / {:.2f}".format(*shares(engine, test, Terms())))
         lines.append(line)
     publish(PAGE, "mixes", table(["Spam + ham taught", *(f"{a} + {b}" for a, b in MIXES)], lines))
 
@@ -76,7 +77,7 @@ async def budget_after(train, intrusion, test):
         ]
         # Spam that is not deleted does the most harm, since its sender stays.
         engine, spam = scene.core.engine, texts(train, "spam")
-        mild = [t for t in spam if engine.classify(Message.of(t), None, Budget()).verdict != "spam"]
+        mild = [t for t in spam if engine.classify(Message.of(t), None, Terms()).verdict != "spam"]
         if intrusion == "A tenth is spam":
             stream[::10] = [(scene.user(), rng.choice(spam)) for _ in stream[::10]]
         elif intrusion == "A raid of 300":
@@ -86,7 +87,7 @@ async def budget_after(train, intrusion, test):
         for sender, text in stream:
             scene.group.post(sender, text[:4_000])
         await scene.settle()
-        return shares(engine, test, groups.current(scene.core.db, scene.group.id).budget(Budget()))
+        return shares(engine, test, groups.current(scene.core.db, scene.group.id).terms(Budget()))
 
 
 def live(suites):
@@ -98,7 +99,7 @@ def live(suites):
     wordy = [kept[::2], kept[1::2]]
     for name, (train, test) in (suites | {"The same, long messages only": wordy}).items():
         found = [asyncio.run(budget_after(train, each, test)) for each in streams]
-        found.insert(0, shares(new_engine(), test, Budget()))
+        found.insert(0, shares(new_engine(), test, Terms()))
         lines.append([name, *("{:.0f} / {:.2f}".format(*each) for each in found)])
     publish(PAGE, "live", table(["After", "No messages", *streams], lines))
 
@@ -115,7 +116,7 @@ def writers():
         with patch.object(lookup, "counts", lambda _, counted=counted: counted):
             for language in starter_counts.LANGUAGES:
                 examples = rows(starter.FOLDER / f"examples/{language}.{tested}.jsonl")
-                figures = shares(new_engine(), examples, Budget())
+                figures = shares(new_engine(), examples, Terms())
                 found.setdefault(language, []).append("{:.0f} / {:.1f} / {:.1f}".format(*figures))
     lines = [[language, *figures] for language, figures in found.items()]
     publish(PAGE, "writers", table(["Language", "Taught by A", "Taught by B"], lines))
@@ -124,12 +125,15 @@ def writers():
 def own_data():
     market, engine = rows(OWN_DATA / "market.jsonl"), new_engine()
     sets = {
-        "100 honest adverts and 100 scams": (market, GroupBudget()),
-        "The same, where adverts are welcome": (market, GroupBudget(adverts=True)),
-        "The same, from newcomers": (market, GroupBudget(flag=50, adverts=True)),
+        "100 honest adverts and 100 scams": (market, IN_A_GROUP),
+        "The same, where adverts are welcome": (market, IN_A_GROUP._replace(adverts=True)),
+        "The same, from newcomers": (
+            market,
+            IN_A_GROUP._replace(budget=Budget(flag=50), adverts=True),
+        ),
         "350 good messages in 14 other languages": (
             rows(OWN_DATA / "other_languages.jsonl"),
-            Budget(),
+            Terms(),
         ),
     }
     lines = [

@@ -146,7 +146,7 @@ def first_deletion(bench, **options):
 
 def upgrade(bench):
     def outdate(db):
-        query(db, "UPDATE scopes SET recipe = 'of an earlier release'")
+        query(db, "UPDATE scopes SET tokenizer = 'of an earlier release'")
 
     starts = {
         "One full group": {},

@@ -17,6 +17,7 @@ from chatsieve.runtime.wiring import open_core
 from chatsieve.store import incidents
 from chatsieve.store.incident_records import Incident, Outcome, Part
 from chatsieve.telegram.post import Post, Sender
+from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
 from tests.benchmarks.load import Bench, deletion_waits
 from tests.benchmarks.publishing import machine, publish, table
@@ -32,7 +33,9 @@ PAGES = [
 def crowd(world, spam):
     """Give the first group a month of incidents."""
     core, chat, now = open_core(world.db), world.groups[0].id, time.time()
-    results = [(text, core.engine.classify(Message(text), chat, core.budget)) for text in spam]
+    results = [
+        (text, core.engine.classify(Message(text), chat, Terms(core.budget))) for text in spam
+    ]
     for number, (text, result) in enumerate(islice(cycle(results), INCIDENTS)):
         when = now - 29 * DAY * (1 - number / INCIDENTS)
         post = Post(chat, 10**6 + number, int(when), Sender(number + 1, "Member"), "own", text)

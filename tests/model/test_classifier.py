@@ -152,7 +152,7 @@ def test_a_file_that_is_not_ours_is_refused_untouched(db_path, kind):
 def test_counts_of_another_tokenizer_are_rebuilt(trained, db_path):
     before = stored_counts(db_path)
     with sqlite3.connect(db_path) as connection:
-        connection.executescript("UPDATE scopes SET recipe = 'old'; UPDATE counts SET spam = 99")
+        connection.executescript("UPDATE scopes SET tokenizer = 'old'; UPDATE counts SET spam = 99")
     connection.close()
     Classifier(db_path, starter=False).close()
     assert stored_counts(db_path) == before

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from chatsieve_model import Classifier, starter
-from chatsieve_model.engine import Database, Engine, GroupBudget
+from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message
 from tests import starter_counts
 from tests.examples import ADVERT, HAM
@@ -19,7 +19,9 @@ def engine():
 def verdicts(engine, examples, **group):
     found = {"spam": Counter(), "ham": Counter()}
     for row in examples:
-        result = engine.classify(Message.of(row["text"]), None, GroupBudget(**group))
+        result = engine.classify(
+            Message.of(row["text"]), None, Terms(**group, spares_unknown_languages=True)
+        )
         found[row["label"]][result.verdict] += 1
     return found.values()
 

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from chatsieve_model import Budget, Classifier, InputError
+from chatsieve_model.engine import Terms
 from chatsieve_model.scoring.scorers import Scorers
 from chatsieve_model.store.database import Database
 from chatsieve_model.thresholds import Calibration, cutoffs
@@ -66,5 +67,5 @@ def test_learning_renews_the_cutoffs_of_that_group_alone(db_path):
             classifier.learn(" ".join(rng.sample(words, 8)), "ham", group=-1)
     with Database(db_path) as db:
         scorers = Scorers(db, use_starter=False)
-        assert scorers.of("group:-1").cutoffs(Budget()) != cutoffs_for()
-        assert scorers.of("group:-2").cutoffs(Budget()) == cutoffs_for()
+        assert scorers.of("group:-1").cutoffs(Terms()) != cutoffs_for()
+        assert scorers.of("group:-2").cutoffs(Terms()) == cutoffs_for()

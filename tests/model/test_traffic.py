@@ -18,12 +18,12 @@ def chat(offset, senders=150, count=1_500):
 @pytest.mark.parametrize("senders", [10, 150, 10**9])
 @pytest.mark.parametrize("offset", [-0.25, 0, 0.45])
 def test_it_finds_how_far_the_cut_off_is_out(offset, senders):
-    assert traffic.leeway(chat(offset, senders)) == pytest.approx(offset, abs=0.25)
+    assert traffic.flag_shift(chat(offset, senders)) == pytest.approx(offset, abs=0.25)
 
 
 def test_it_waits_for_enough_people():
-    assert traffic.leeway(chat(0.5, count=150)) == 0
-    assert traffic.leeway(chat(0.5, senders=2)) == 0
+    assert traffic.flag_shift(chat(0.5, count=150)) == 0
+    assert traffic.flag_shift(chat(0.5, senders=2)) == 0
 
 
 @pytest.mark.parametrize(
@@ -36,9 +36,11 @@ def test_it_waits_for_enough_people():
     ids=["spammers", "one talkative account", "one text from everyone"],
 )
 def test_intruders_do_not_loosen_it(intruders):
-    assert traffic.leeway(intruders + chat(0)) == pytest.approx(traffic.leeway(chat(0)), abs=0.1)
+    assert traffic.flag_shift(intruders + chat(0)) == pytest.approx(
+        traffic.flag_shift(chat(0)), abs=0.1
+    )
 
 
 def test_there_is_a_limit_each_way():
-    assert traffic.leeway(chat(-3)) == -traffic.MOST_TIGHTENED
-    assert traffic.leeway(chat(1.1, senders=10**9)) <= traffic.MOST_LOOSENED
+    assert traffic.flag_shift(chat(-3)) == -traffic.MOST_TIGHTENED
+    assert traffic.flag_shift(chat(1.1, senders=10**9)) <= traffic.MOST_LOOSENED

@@ -45,7 +45,7 @@ def worth_showing(found: list[Clue]) -> list[Clue]:
 
 def score_line(core: Core, group: Group, value: float) -> str:
     """Beside the group's own cut-offs, without which it says nothing."""
-    cutoffs = core.engine.cutoffs(group.chat or None, group.budget(core.budget))
+    cutoffs = core.engine.cutoffs(group.chat or None, group.terms(core.budget))
     if not isfinite(cutoffs.delete):
         return ""
     return card_words.SCORE(score=value, flag=cutoffs.flag, delete=cutoffs.delete)

@@ -120,7 +120,7 @@ def is_greeting(context: Context, mine: Fingerprint) -> bool:
         return True
     if mine.size > LONGEST_GREETING:
         return False
-    repeat = core.engine.repeat(message, message, group.chat, group.budget(core.budget))
+    repeat = core.engine.repeat(message, message, group.chat, group.terms(core.budget))
     return not (repeat and repeat.likeness == "distinctive")
 
 

@@ -12,7 +12,8 @@ from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Hit, Incident, Weight
 from chatsieve.telegram import media
 from chatsieve.telegram.post import NOBODY, Json, Post, Sender, merged
-from chatsieve_model import Budget, Result
+from chatsieve_model import Result
+from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message, Verdict
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ class Context:
     group: Group
     role: Role
     message: Message
-    budget: Budget
+    terms: Terms
     posts: Sequence[Post] = ()  # Several for an album
     sender: Sender = NOBODY
     standing: Standing = field(default_factory=Standing)
@@ -48,10 +49,9 @@ class Context:
     ) -> Self:
         post = posts[-1]
         role: Role = "notice" if post.voice == "notice" else standing.role
-        may_hold = standing.newcomer and group.holds
-        budget = group.hold_budget(core.budget) if may_hold else group.budget(core.budget)
+        terms = group.terms(core.budget, to_hold=standing.newcomer and group.holds)
         context = cls(
-            core, group, role, merged(posts), budget, posts, post.sender, standing, is_edit
+            core, group, role, merged(posts), terms, posts, post.sender, standing, is_edit
         )
         if group.pictures and not standing.trusted and (files := media.pictures_in(posts)):
             answers = evidence.about(core.db, group.chat, [each.name for each in files], core.now())
@@ -60,8 +60,8 @@ class Context:
 
     @classmethod
     def of_person(cls, core: Core, group: Group, person: Sender, bio: str = "") -> Self:
-        budget, standing = group.budget(core.budget), Standing(newcomer=True)
-        return cls(core, group, "applicant", Message(""), budget, (), person, standing, bio=bio)
+        terms, standing = group.terms(core.budget), Standing(newcomer=True)
+        return cls(core, group, "applicant", Message(""), terms, (), person, standing, bio=bio)
 
     @property
     def post(self) -> Post:
@@ -94,7 +94,7 @@ class Context:
         return known
 
     def classify(self, message: Message) -> Result:
-        return self.core.engine.classify(message, self.group.chat or None, self.budget)
+        return self.core.engine.classify(message, self.group.chat or None, self.terms)
 
     def evidence(self, subject: str, source: str) -> Json:
         key = Key(self.group.chat, subject, source)
@@ -187,8 +187,8 @@ def judge(context: Context) -> Judgement:
 
 
 def judge_text(
-    core: Core, group: Group, message: Message, budget: Budget | None = None, media_text: str = ""
+    core: Core, group: Group, message: Message, terms: Terms | None = None, media_text: str = ""
 ) -> Judgement:
     """The one verdict on a text, whoever sent it and wherever it is asked for."""
-    budget = budget or group.budget(core.budget)
-    return judge(Context(core, group, "text", message, budget, media_text=media_text))
+    terms = terms or group.terms(core.budget)
+    return judge(Context(core, group, "text", message, terms, media_text=media_text))

@@ -74,7 +74,7 @@ def _author(core: Core, spam: Post | None, alike: list[Post]) -> int | None:
 
 
 def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
-    parts, budget = list(map(Fingerprint.of, spam.parts)), group.budget(core.budget)
+    parts, terms = list(map(Fingerprint.of, spam.parts)), group.terms(core.budget)
     share = max(MOST_CHARACTERS // (1 + len(groups.relatives(core.db, group))), LEAST_CHARACTERS)
     characters, paid_for = share, {part.text for part in spam.parts}
 
@@ -92,7 +92,7 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
         mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
         if not any(mine.repeats(part, "spam") for part in parts):
             return None
-        repeat = core.engine.repeat(message, spam, group.chat, budget)
+        repeat = core.engine.repeat(message, spam, group.chat, terms)
         return repeat.likeness if repeat and repeat.likeness != "commonplace" else None
 
     read = evidence.latest_media_texts(core.db, group.chat, MOST_PICTURES)

@@ -18,7 +18,7 @@ def _untilted(context: Context) -> Result | None:
         return context.result
     if context.once(_is_original):
         return context.core.engine.classify(
-            context.message, None, context.group.budget(context.core.budget)
+            context.message, None, context.group.terms(context.core.budget)
         )
     return None
 
@@ -73,7 +73,7 @@ def advert_name(context: Context) -> Finding | None:
     name = post.byline
     if len(name) < SHORTEST_ADVERT_NAME or (context.may_hold and name == post.sender.name):
         return None
-    judged = detection.judge_text(core, context.group, Message.of(name), context.budget)
+    judged = detection.judge_text(core, context.group, Message.of(name), context.terms)
     if not judged.verdict == judged.result.verdict == "spam":
         return None
     # One card for a name is enough, and none once an admin has seen this message.

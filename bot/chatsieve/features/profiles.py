@@ -45,7 +45,7 @@ def advert(context: Context) -> Finding | None:
     if not texts:
         return None
     lesson = _as_tokens(texts)
-    result = core.engine.classify(lesson, group.chat, group.budget(core.budget))
+    result = core.engine.classify(lesson, group.chat, group.terms(core.budget))
     if result.copy_of == "ham":
         return None
     for text in texts:
@@ -60,17 +60,15 @@ def advert(context: Context) -> Finding | None:
 
 def _judge(core: Core, group: Group, text: str) -> Judgement:
     """A link to one's own site is what a bio is for, so only a rule can hold it against them."""
-    budget, rest = (
-        group.budget(core.budget),
-        addresses.removed(clean(text), keep=addresses.TELEGRAM),
-    )
+    terms, rest = group.terms(core.budget), addresses.removed(clean(text), keep=addresses.TELEGRAM)
     if rest != text:
         whole = detection.judge_text(core, group, Message.of(text))
         if any(hit.weight == Weight.SPAM and hit.detail for hit in whole.hits):
             return whole
     if not any(address.is_invitation for _, _, address in addresses.find(rest)):
-        budget = replace(budget, flag=min(budget.flag * LENIENCY, budget.delete))
-    return detection.judge_text(core, group, Message.of(rest), budget)
+        flag = min(terms.budget.flag * LENIENCY, terms.budget.delete)
+        terms = terms._replace(budget=replace(terms.budget, flag=flag))
+    return detection.judge_text(core, group, Message.of(rest), terms)
 
 
 def _as_tokens(texts: list[str]) -> Message:

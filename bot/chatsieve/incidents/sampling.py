@@ -56,8 +56,8 @@ def note(core: Core, group: Group, post: Post, result: Result) -> None:
 
 
 def renew(core: Core, chat: int) -> None:
-    leeway = traffic.leeway(_of_the_blameless(core.db, chat))
-    groups.update(core.db, chat, leeway=round(leeway, 2), sampled=_count(core.db, chat))
+    flag_shift = traffic.flag_shift(_of_the_blameless(core.db, chat))
+    groups.update(core.db, chat, flag_shift=round(flag_shift, 2), sampled=_count(core.db, chat))
 
 
 ROWS = (Table("samples", "move", "sender = :id", "time < :time", INCIDENT_DAYS),)

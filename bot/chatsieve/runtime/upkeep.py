@@ -61,7 +61,8 @@ class Upkeep:
             self._core.db, self._core.rows(Table), now, thorough=self._day != today
         )
         for group in groups.everywhere(self._core.db) if self._day != today else ():
-            if group.leeway or group.sampled:  # Samples expire, and senders prove to be spammers.
+            # Samples expire, and senders prove to be spammers.
+            if group.flag_shift or group.sampled:
                 sampling.renew(self._core, group.chat)
                 yield 0
         self._day = today

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from chatsieve.store.connection import Store
 from chatsieve.wording import languages
 from chatsieve_model import Budget
-from chatsieve_model.engine import GroupBudget
+from chatsieve_model.engine import Terms
 
 Sanction = Literal["none", "mute", "ban"]
 Strictness = Literal["careful", "normal", "strict"]
@@ -62,7 +62,7 @@ class Group(NamedTuple):
     warning: int | None = None
     language: str = "en"
     adverts: bool = False
-    leeway: float = 0
+    flag_shift: float = 0
     sampled: int = 0
     may_invite: bool | None = None  # None until Telegram has said
 
@@ -84,21 +84,20 @@ class Group(NamedTuple):
     def holds(self) -> bool:
         return self.checks != "never" and bool(self.enforce)
 
-    def hold_budget(self, normal: Budget) -> Budget:
-        """With the share of good messages that may be held in the place of the flagged."""
-        return _budget(normal, self.strictness, HOLD_SHARE, self.leeway, self.adverts)
-
     def budget(self, normal: Budget) -> Budget:
-        return _budget(normal, self.strictness, 1, self.leeway, self.adverts)
+        return _budget(normal, self.strictness, 1)
+
+    def terms(self, normal: Budget, *, to_hold: bool = False) -> Terms:
+        """`to_hold` puts the share of good messages that may be held in place of the flagged."""
+        budget = _budget(normal, self.strictness, HOLD_SHARE if to_hold else 1)
+        return Terms(budget, self.flag_shift, bool(self.adverts), spares_unknown_languages=True)
 
 
-@lru_cache(maxsize=1_000)
-def _budget(
-    normal: Budget, strictness: Strictness, share: float, leeway: float, adverts: bool
-) -> GroupBudget:
+@lru_cache
+def _budget(normal: Budget, strictness: Strictness, share: float) -> Budget:
     factor = _BUDGET_FACTORS[strictness]
     delete, flag = (max(10, round(each * factor)) for each in (normal.delete, normal.flag))
-    return GroupBudget(delete, max(10, round(flag * share)), leeway, bool(adverts))
+    return Budget(delete, max(10, round(flag * share)))
 
 
 class Admin(NamedTuple):

@@ -8,8 +8,8 @@ from chatsieve_model.store import browsing, calibrations, labels, lookup, steps
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope, visible
 from chatsieve_model.store.steps import Steps
-from chatsieve_model.text.tokens import RECIPE
-from chatsieve_model.thresholds import Budget, Calibration
+from chatsieve_model.text.tokens import TOKENIZER
+from chatsieve_model.thresholds import Calibration, Terms
 
 CALIBRATED = {"ham": 10_000, "spam": 500}  # The newest. Spam is scored only to find wrong labels.
 ODDEST = 30
@@ -20,7 +20,7 @@ def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Steps:
     """Renew a scope's cut-offs, if more than that share of its labels has changed."""
     scopes = [*lookup.shipped_scopes(scorers.uses_starter), *visible(db, name)]
     exists = bool(scopes) and scopes[-1].name == name
-    is_outdated = any(scope.recipe != RECIPE for scope in scopes)
+    is_outdated = any(scope.tokenizer != TOKENIZER for scope in scopes)
     if is_outdated or not (exists and calibrations.is_stale(db, scopes, share)):
         return
     scores: dict[Label, dict[int, float]] = {"spam": {}, "ham": {}}
@@ -42,11 +42,11 @@ def _length(lesson: Lesson) -> int:
     return len(lesson.example.message.text)
 
 
-def suspects(db: Database, scorers: Scorers, scope: Scope, budget: Budget) -> list[Lesson]:
+def suspects(db: Database, scorers: Scorers, scope: Scope, terms: Terms) -> list[Lesson]:
     """Ham that the other labels would have deleted, and spam that they find harmless."""
     by_id = {each.id: each for each in browsing.worth_checking(db, scope)}
     scores = db.consistently(_left_out_scores, scorers, scope.name, list(by_id.values()))
-    line = scorers.of(scope.name).cutoffs(budget).delete
+    line = scorers.of(scope.name).cutoffs(terms).delete
     excess = {
         number: score - line if by_id[number].example.label == "ham" else -score
         for number, score in scores.items()

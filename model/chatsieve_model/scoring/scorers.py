@@ -17,8 +17,8 @@ from chatsieve_model.store.lookup import (
 )
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
 from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
-from chatsieve_model.text.tokens import RECIPE
-from chatsieve_model.thresholds import Budget, Cutoffs, GroupBudget
+from chatsieve_model.text.tokens import TOKENIZER
+from chatsieve_model.thresholds import Budget, Cutoffs, Terms
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
 MAX_CACHE_ENTRIES = MAX_COPIED + 80_000
@@ -56,16 +56,16 @@ class Scorer:
         self._caution = thresholds.caution(sum(s.spam for s in own), sum(s.ham for s in own))
         self._lift = thresholds.starter_lift(self._calibrations, self._caution)
         # Counts that another tokenizer made only flag, until they are rebuilt.
-        self._is_outdated = any(scope.recipe != RECIPE for scope in own)
-        self._cutoffs: dict[Budget, Cutoffs] = {}
+        self._is_outdated = any(scope.tokenizer != TOKENIZER for scope in own)
+        self._cutoffs: dict[Terms, Cutoffs] = {}
         meter.entries += ENTRIES_PER_SCORER
 
-    def classify(self, message: Message, budget: Budget) -> Result:
-        weighing = self._weigh(message, budget)
-        verdict = self.cutoffs(budget).verdict(weighing.score)
+    def classify(self, message: Message, terms: Terms) -> Result:
+        weighing = self._weigh(message, terms)
+        verdict = self.cutoffs(terms).verdict(weighing.score)
         if verdict == "spam" and not self._may_delete(weighing):
             verdict = "unsure"
-        if verdict == "spam" and isinstance(budget, GroupBudget) and self._cannot_read(message):
+        if verdict == "spam" and terms.spares_unknown_languages and self._cannot_read(message):
             verdict = "unsure"
         if verdict == "ham" and self._was_listed(message, weighing):
             verdict = "unsure"
@@ -76,17 +76,16 @@ class Scorer:
                 result.copy_of, original = found
                 result.verdict = result.copy_of or verdict
                 if result.copy_of != "ham":
-                    result.repeat = self.repeat(message, original, budget)
+                    result.repeat = self.repeat(message, original, terms)
         return result
 
-    def _weigh(self, message: Message, budget: Budget) -> Weighing:
-        adverts = isinstance(budget, GroupBudget) and budget.adverts
+    def _weigh(self, message: Message, terms: Terms) -> Weighing:
         weighing = self.tuned.weigh(message)
-        weighing = self.tuned.as_an_advert(weighing) if adverts else weighing
+        weighing = self.tuned.as_an_advert(weighing) if terms.adverts else weighing
         if not (self._starter and self._lift > 0):
             return weighing
         alone = self._starter.weigh_reading(weighing.reading)
-        alone = self._starter.as_an_advert(alone) if adverts else alone
+        alone = self._starter.as_an_advert(alone) if terms.adverts else alone
         alone.score += self._lift
         return alone if alone.score > weighing.score else weighing
 
@@ -111,7 +110,7 @@ class Scorer:
             or copies.has_a_contact(message)
         )
 
-    def repeat(self, message: Message, original: Message, budget: Budget) -> Repeat | None:
+    def repeat(self, message: Message, original: Message, terms: Terms) -> Repeat | None:
         """Scores it without the group's labels, since the one on `original` has tilted them."""
         general = self._general or self
         is_shared = any(labels.current(self._db, at, original.digest) for at in general.scopes[-1:])
@@ -127,24 +126,23 @@ class Scorer:
                 return _share_of_flag(starter, text)
             return weigh(text).score / delete
 
-        delete = general.cutoffs(budget).delete
+        delete = general.cutoffs(terms).delete
         if not (likeness := copies.likeness(message, original, self.tuned, suspicion)):
             return None
         weighing = weigh(message)
-        if isinstance(budget, GroupBudget) and budget.adverts:
+        if terms.adverts:
             weighing = general.tuned.as_an_advert(weighing)
         is_spam_anyway = weighing.score > delete and general._may_delete(weighing)
         is_doubtful = likeness == "commonplace" and not is_spam_anyway
         return Repeat(original, likeness, "unsure" if is_doubtful else "spam")
 
-    def cutoffs(self, budget: Budget) -> Cutoffs:
+    def cutoffs(self, terms: Terms) -> Cutoffs:
         if not self.ready:
             return thresholds.NEVER
-        if not (cutoffs := self._cutoffs.get(budget)):
-            cutoffs = thresholds.cutoffs(self._calibrations, budget, self._caution)
-            if isinstance(budget, GroupBudget):
-                cutoffs = thresholds.shifted(cutoffs, budget.leeway, self.groups_ham)
-            self._cutoffs[budget] = cutoffs
+        if not (cutoffs := self._cutoffs.get(terms)):
+            cutoffs = thresholds.cutoffs(self._calibrations, terms.budget, self._caution)
+            cutoffs = thresholds.shifted(cutoffs, terms.flag_shift, self.groups_ham)
+            self._cutoffs[terms] = cutoffs
             self._meter.entries += 1
         return cutoffs
 

@@ -11,7 +11,7 @@ from chatsieve_model.store.counts import Tally, write_rows
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope, find_scope, new_edition
 from chatsieve_model.store.steps import Steps
-from chatsieve_model.text.tokens import RECIPE
+from chatsieve_model.text.tokens import TOKENIZER
 
 ROWS_PER_TRANSACTION = 5_000
 TOKENS_IN_MEMORY = 100_000
@@ -57,9 +57,9 @@ class Recount:
             set_live(self._db, self._scope, self._live)
             totals = (self._tally.messages["spam"], self._tally.messages["ham"], self._tally.size)
             self._db.conn.execute(
-                """UPDATE scopes SET edition = ?, recipe = ?, spam = ?, ham = ?, size = ?,
+                """UPDATE scopes SET edition = ?, tokenizer = ?, spam = ?, ham = ?, size = ?,
                 changes = changes + ?, generation = generation + 1 WHERE id = ?""",
-                (self._edition, RECIPE, *totals, self._changes, self._scope.id),
+                (self._edition, TOKENIZER, *totals, self._changes, self._scope.id),
             )
         self._db.conn.execute(f"DROP TABLE {self._counted}")
 
@@ -166,7 +166,7 @@ def rebuilding(db: Database, name: str, *, only_outdated: bool) -> Steps:
 
     def due() -> Scope | None:
         scope = find_scope(db, name)
-        return scope if scope and (scope.recipe != RECIPE or not only_outdated) else None
+        return scope if scope and (scope.tokenizer != TOKENIZER or not only_outdated) else None
 
     if not due():
         return

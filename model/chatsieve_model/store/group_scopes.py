@@ -23,11 +23,11 @@ def share(db: Database, first: int, second: int, author: int | None) -> None:
                 db.conn.execute("INSERT INTO partners VALUES (?, ?, ?)", (*pair, author))
 
 
-def link(db: Database, group: int, circle: int | None) -> None:
-    """As `share`, with every other group in that circle. Partners stay as they are."""
+def link(db: Database, group: int, family: int | None) -> None:
+    """As `share`, with every other group in that family. Partners stay as they are."""
     with db.writing():
         scope = ensure_scope(db, scope_name(group))
-        db.conn.execute("UPDATE scopes SET circle = ? WHERE id = ?", (circle, scope.id))
+        db.conn.execute("UPDATE scopes SET family = ? WHERE id = ?", (family, scope.id))
 
 
 def move(db: Database, old_group: int, new_group: int) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 from chatsieve_model import starter
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope
-from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, RECIPE
+from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, TOKENIZER
 
 # A token's spam and ham are read as one number, which is half the work and a third of the memory.
 SPAM_UNIT = 1 << 32
@@ -85,7 +85,7 @@ class Shipped:
 
     def __init__(self, counted: starter.Counted) -> None:
         # With its edition for `changes`, a new set makes the stored cut-offs stale.
-        self.scope = Scope(0, STARTER, 0, RECIPE, 0, *counted[:3], None)
+        self.scope = Scope(0, STARTER, 0, TOKENIZER, 0, *counted[:3], None)
         self.copy: dict[str, int] = {}
         for (spam, ham), tokens in counted.rows:
             self.copy |= dict.fromkeys(tokens, spam * SPAM_UNIT + ham)

@@ -151,7 +151,7 @@ def rank_admins_first(db: Database) -> None:
 
 
 @migrations()
-def note_shared_labels(db: Database) -> None:
+def note_shared_labels_and_rename_columns(db: Database) -> None:
     db.execute(
         """CREATE TABLE shares (  -- labels that an import has too, but an earlier one brought
         digest BLOB NOT NULL,
@@ -161,3 +161,7 @@ def note_shared_labels(db: Database) -> None:
     ) WITHOUT ROWID"""
     )
     db.execute("CREATE INDEX shares_by_batch ON shares (batch)")
+    db.execute("ALTER TABLE scopes RENAME recipe TO tokenizer")
+    db.execute("DROP INDEX scopes_by_circle")
+    db.execute("ALTER TABLE scopes RENAME circle TO family")
+    db.execute("CREATE INDEX scopes_by_family ON scopes (family) WHERE family NOT NULL")

@@ -4,7 +4,7 @@ import secrets
 from typing import NamedTuple
 
 from chatsieve_model.store.database import Database
-from chatsieve_model.text.tokens import RECIPE
+from chatsieve_model.text.tokens import TOKENIZER
 
 STARTER = "starter"
 SHARED = "shared"
@@ -12,7 +12,7 @@ SHARED = "shared"
 _VISIBLE = f"""SELECT * FROM scopes WHERE name = '{SHARED}' AND name != ?1
     UNION ALL SELECT * FROM scopes WHERE name != ?1 AND id IN (
         SELECT partner FROM partners WHERE scope = (SELECT id FROM scopes WHERE name = ?1)
-        UNION ALL SELECT id FROM scopes WHERE circle = (SELECT circle FROM scopes WHERE name = ?1)
+        UNION ALL SELECT id FROM scopes WHERE family = (SELECT family FROM scopes WHERE name = ?1)
     )
     UNION ALL SELECT * FROM scopes WHERE name = ?1"""
 
@@ -23,12 +23,12 @@ class Scope(NamedTuple):
     id: int
     name: str
     edition: int
-    recipe: str
+    tokenizer: str
     generation: int
     changes: int
     spam: int
     ham: int
-    circle: int | None
+    family: int | None
     size: int = 0
 
 
@@ -53,8 +53,8 @@ def find_scope(db: Database, name: str) -> Scope | None:
 def ensure_scope(db: Database, name: str) -> Scope:
     while not (scope := find_scope(db, name)):
         db.conn.execute(
-            "INSERT OR IGNORE INTO scopes (name, edition, recipe) VALUES (?, ?, ?)",
-            (name, new_edition(), RECIPE),
+            "INSERT OR IGNORE INTO scopes (name, edition, tokenizer) VALUES (?, ?, ?)",
+            (name, new_edition(), TOKENIZER),
         )
     return scope
 

@@ -13,9 +13,11 @@ from chatsieve_model.text.normalize import tables_checksum
 from chatsieve_model.text.pieces import DISGUISE, ORDINARY, Piece, cut, word_piece
 from chatsieve_model.text.spacing import Vocabulary, rejoin
 
-RECIPE_NUMBER = 5  # Raise it with any change to the tokens.
-# Counts made by another recipe are rebuilt.
-RECIPE = f"{RECIPE_NUMBER} unicode {unicodedata.unidata_version} tables {tables_checksum():08x}"
+TOKENIZER_NUMBER = 5  # Raise it with any change to the tokens.
+# Counts made by another tokenizer are rebuilt.
+TOKENIZER = (
+    f"{TOKENIZER_NUMBER} unicode {unicodedata.unidata_version} tables {tables_checksum():08x}"
+)
 PLAIN = "plain:"
 EVERY_MESSAGE = "message:"  # Counted for each label, so that its row holds the totals
 CHUNKS_CACHED = 30_000

@@ -15,25 +15,27 @@ async def loosened(scene):
         text = HAM[number % 10] if number % 7 else f"{words[number % 80]} {words[number % 61]}"
         scene.group.post(people[number % 40], f"{text} {number}")
     await scene.settle()
-    assert groups.current(scene.core.db, scene.group.id).leeway >= 0.2
+    assert groups.current(scene.core.db, scene.group.id).flag_shift >= 0.2
     return scene
 
 
-async def test_the_leeway_goes_with_its_samples(loosened):
+async def test_the_flag_shift_goes_with_its_samples(loosened):
     await loosened.wait(62 * DAY)
-    assert loosened.rows("SELECT leeway, sampled FROM groups") == [(0, 0)]
+    assert loosened.rows("SELECT flag_shift, sampled FROM groups") == [(0, 0)]
 
 
 async def test_welcoming_adverts_starts_afresh(loosened):
     await loosened.choose("Adverts are welcome here")
-    assert loosened.rows("SELECT leeway, (SELECT count(*) FROM samples) FROM groups") == [(0, 0)]
+    assert loosened.rows("SELECT flag_shift, (SELECT count(*) FROM samples) FROM groups") == [
+        (0, 0)
+    ]
 
 
-async def test_the_leeway_counts_at_every_door(scene):
+async def test_the_flag_shift_counts_at_every_door(scene):
     def verdict(*options):
         return json.loads(cli("check", DOUBTFUL, "--json", *options).stdout)["verdict"]
 
-    groups.update(scene.core.db, scene.group.id, leeway=0.75)
+    groups.update(scene.core.db, scene.group.id, flag_shift=0.75)
     assert (verdict(), verdict("--chat", scene.group.id)) == ("unsure", "ham")
     assert scene.group.has(await scene.say(scene.user(), DOUBTFUL))
 

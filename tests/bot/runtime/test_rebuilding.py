@@ -19,7 +19,7 @@ async def upgraded(scene):
         scene.core.engine.learn(group.id, Example(Message(QUESTION), "ham"))
     await scene.say(scene.member, HAM[0], chat=scene.busy)
     scene.counts = stored_counts(scene.core.db.path)
-    query(scene.core.db.path, "UPDATE scopes SET recipe = 'old'")
+    query(scene.core.db.path, "UPDATE scopes SET tokenizer = 'old'")
     return scene
 
 

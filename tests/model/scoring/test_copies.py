@@ -1,7 +1,7 @@
 import pytest
 
-from chatsieve_model import Budget, Classifier
-from chatsieve_model.engine import Database, Engine
+from chatsieve_model import Classifier
+from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message, Origin
 
 TEXT = "Selling my old bicycle for cheap, come and see it this weekend in the park"
@@ -75,7 +75,7 @@ def engine():
 def likeness(engine, text, group=1):
     """Of the same text, once an admin has called it spam."""
     label = engine.learn(group, Example(Message.of(text), "spam", Origin("admin")))
-    repeat = engine.classify(Message.of(text), group, Budget()).repeat
+    repeat = engine.classify(Message.of(text), group, Terms()).repeat
     engine.unlearn(group, [label])
     return repeat.likeness
 

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from chatsieve_model import Budget
-from chatsieve_model.engine import Database, Engine
+from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message, Origin
 from chatsieve_model.scoring import tuned
 from tests.model.scoring.test_copies import likeness
@@ -44,7 +43,7 @@ def test_a_few_labels_teach_no_language(engine):
             engine.learn(1, Example(Message.of(text), label, Origin("admin")))
     for text in texts:
         message = Message.of(text)
-        repeat = engine.repeat(message, message, 1, Budget())
+        repeat = engine.repeat(message, message, 1, Terms())
         assert (repeat.likeness, repeat.verdict) == ("commonplace", "unsure"), text
 
 

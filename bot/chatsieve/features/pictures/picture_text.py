@@ -29,7 +29,7 @@ def _readings(context: Context) -> list[Judgement]:
     """A harmless caption does not soften a picture, nor harmless words in a picture its caption."""
     if not context.media_text or context.is_cleared:
         return []
-    judge = partial(detection.judge_text, context.core, context.group, budget=context.budget)
+    judge = partial(detection.judge_text, context.core, context.group, terms=context.terms)
     caption, whole = context.message, judge(context.message.showing(context.media_text))
     if not caption.text.strip():
         return [whole]

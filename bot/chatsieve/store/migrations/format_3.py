@@ -58,6 +58,7 @@ _GROUPS = (
     "ALTER TABLE groups ADD may_invite INTEGER",
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",
+    "ALTER TABLE groups RENAME leeway TO flag_shift",
     "UPDATE groups SET is_served = 1 WHERE since",
 )
 _HISTORY = (

@@ -21,9 +21,9 @@ async def labels_page(visit: Visit) -> Response:
     view, sought = visit.text("view") if visit.text("view") in VIEWS else "all", visit.text("q")
     older = None
     if view == "wrong":
-        budget = visit.group.budget(core.budget)
+        terms = visit.group.terms(core.budget)
         found = await visit.site.in_turn(
-            visit.group.chat, lambda own: own.engine.suspects(visit.chat, budget)
+            visit.group.chat, lambda own: own.engine.suspects(visit.chat, terms)
         )
     else:
         for _ in engine.indexing() if sought else ():

@@ -65,7 +65,7 @@ def _reasons(visit: Visit, judged: Judgement) -> list[str]:
     reason = Text.join(" ", reasons.of_hits(judged.hits)).text
     if not core.engine.is_ready(visit.chat):
         return [reason, reasons.not_ready()]
-    cutoffs = core.engine.cutoffs(visit.chat, visit.group.budget(core.budget))
+    cutoffs = core.engine.cutoffs(visit.chat, visit.group.terms(core.budget))
     if not reason and result.copy_of == "ham":
         reason = page_words.CLEARED_COPY()
     elif not reason and judged.verdict == "unsure":

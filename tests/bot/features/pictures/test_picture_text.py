@@ -10,7 +10,7 @@ from chatsieve.features.pictures import picture_text
 from chatsieve.features.pictures.reading import Reading, Unreadable
 from chatsieve.runtime import forgetting
 from chatsieve.runtime.wiring import Sources
-from chatsieve_model import Budget
+from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
 from tests.examples import ADVERT, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, Scene, all_said, words
@@ -117,7 +117,7 @@ async def test_clearing_a_screenshot_clears_it_again_but_not_the_scam_in_it(seei
     first = await show(seeing, seeing.member, ADVERT)
     await seeing.press(seeing.cards[0], "Not spam")
     assert seeing.group.has(await seeing.say(await seeing.newcomer(), photo=first["photo"]))
-    assert not seeing.core.engine.classify(Message(ADVERT), seeing.group.id, Budget()).copy_of
+    assert not seeing.core.engine.classify(Message(ADVERT), seeing.group.id, Terms()).copy_of
 
 
 async def test_a_trusted_members_picture_is_read_only_when_an_admin_labels_it(seeing):
