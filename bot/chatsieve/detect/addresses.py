@@ -32,12 +32,15 @@ _INITIAL = regex.compile(r"(?:\p{L}{1,2}|mrs|miss|prof|eng)\.", regex.IGNORECASE
 _TECHNOLOGY = regex.compile(
     r"(?:(?:asp|ado|vb|ml|dot)\.net|socket\.io|\w+\.js)(?![\w-]|\.\w)", regex.IGNORECASE
 )
+_CONTRACTION = regex.compile(r"(?<=\w['’])\p{Ll}{1,2}\.\p{Lu}\w*+(?!/)")  # As in "didn't.Me"
 _TWO_SENTENCES = regex.compile(
-    r"""(?:\p{L}[\p{Ll}\p{M}-]*|\p{Lu}+|\d+)\.\p{Lu}[\p{Ll}\p{M}-]+
-    (?:[!?](?!\w)|['’]\p{L}|[,:]?\ +[\w"«(]|,\p{L})""",
-    regex.VERBOSE,
+    r"(?:\p{L}[\p{Ll}\p{M}-]*|\p{Lu}+|\d+)\.\p{Lu}[\p{Ll}\p{M}-]++(?![\w/]|[.?#:]\w)"
 )
-_ZONE_THAT_IS_NO_WORD = regex.compile(r"\.(?:com|net|org|biz|io|ru|рф|xyz)$", regex.IGNORECASE)
+# Its capital starts no sentence, or it is too long for an answer such as "No" or "Thanks".
+_NAME_AT_THE_END = regex.compile(r"(?m)(?=\p{Lu})(?:(?<=[\w:] +)\w+|\w{7,})\.\w+[^\w!?]*$")
+_ZONE_THAT_IS_NO_WORD = regex.compile(
+    r"\.(?:com|net|org|biz|io|ru|рф|xyz|icu|ly|[b-df-hj-np-tv-xz]+)$", regex.IGNORECASE
+)
 
 
 class Address(NamedTuple):
@@ -72,22 +75,25 @@ def find(text: str) -> Iterator[tuple[int, int, Address]]:
     """With where each starts and ends. One inside another's path is found too."""
     for match in ADDRESS.finditer(text):
         start, end = match.start(), max(match.end(), match.end("name"), match.end("path"))
-        lacks_a_space = not text[start].isupper() and _TWO_SENTENCES.match(text, start)
-        if not (lacks_a_space or _TECHNOLOGY.match(text, start)):
+        if not (_TECHNOLOGY.match(text, start) or _CONTRACTION.match(text, start)):
             yield start, end, _address(match)
 
 
 def may_be_two_sentences(text: str, start: int, end: int) -> bool:
-    """As "Thanks.Top answer" may. `find` keeps it, since a site's name is written so too."""
-    return bool(_TWO_SENTENCES.match(text, start)) and not _ZONE_THAT_IS_NO_WORD.search(
-        text, start, end
-    )
+    """As "the desk.Top shelf" may. `find` keeps it, for a rule that names that very site."""
+    if _ZONE_THAT_IS_NO_WORD.search(text, start, end) or _NAME_AT_THE_END.match(text, start):
+        return False
+    return _TWO_SENTENCES.match(text, start) is not None
+
+
+def _lacks_a_space(text: str, start: int, end: int) -> bool:
+    return not text[start].isupper() and may_be_two_sentences(text, start, end)
 
 
 def removed(text: str, *, keep: str = "") -> str:
     """The text with blanks for its addresses, except those on the host to `keep`."""
     for start, end, address in find(text):
-        if address.host != keep:
+        if address.host != keep and not _lacks_a_space(text, start, end):
             text = text[:start] + " " * (end - start) + text[end:]
     return text
 
@@ -129,6 +135,8 @@ def promotes_an_address(name: str) -> bool:
     name = clean(name)
     for start, end, address in find(name):
         written, follows_words = name[start:end], any(map(str.isalpha, name[:start]))
+        if _lacks_a_space(name, start, end) and not is_surely_a_site(written):
+            continue
         if address.is_link and (
             address.host == TELEGRAM
             or is_surely_a_site(written)

@@ -7,6 +7,7 @@ import regex
 
 LONGEST_BY_CHANCE = 4  # So short a word in another alphabet is an honest one, as вот is to "bot".
 LONGEST_MARKED_BY_CHANCE = 5  # Longer words seldom differ by a mark alone.
+LONGEST_WITH_ANY_UMLAUT = 4
 
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _CYRILLIC = "абвгдежзиклмнопрстуфхцчшщъыьэюя"
@@ -56,8 +57,16 @@ _ALPHABETS = [
     }.items()
     for added in languages
 ]
-# These tell even long words apart: drucken and drücken, campana and campaña.
-_NEVER_LEFT_OFF = frozenset("äöüåñй")
+_UMLAUTS = frozenset("äöüå")
+# Where a mark tells even long words apart. Elsewhere, as in cäsino, it makes no word.
+_TELLING_MARK = regex.compile(
+    r"""(?<![aeiou])[äöüå]u?[^aeiouy]+(?:e[lmnr]?[nst]?e?n?|ung|ungen|ar?|or)$  # drücken
+    |^[^aeiouy]*[äöüå]u?[^aeiouy]*$  # schön
+    |^[^aou]*[äöü][^aou]*[äöü][^aou]*$  # välittää, whose vowels change together
+    |[aeiou]ñ[aeiouáéíóú]  # campaña
+    |й""",
+    regex.VERBOSE,
+)
 
 Word = Sequence[str]  # Its letters in lower case, each with its marks. A capital I is kept.
 
@@ -74,10 +83,12 @@ def passes_for(written: Sequence[Word], wanted: Sequence[Word]) -> bool:
     if not all(_may_stand_for(a, b) for a, b in changes):
         return False
     others = sum(_is_another_word(*each) for each in words)
-    # Marks left off several words, or put on them, do not give another phrase by chance.
-    return not others or (
-        others > 1 and any(all(map(_is_bare, side)) for side in (written, wanted))
-    )
+    if others <= 1:
+        return not others
+    # Marks left off several words, or put on them, do not give another phrase by chance,
+    # except that nearly any marks make Vietnamese words: cho vay, chỗ vậy.
+    is_vietnamese = all(_VIETNAMESE_WORD.fullmatch("".join(word).lower()) for word in written)
+    return all(map(_is_bare, written)) or (all(map(_is_bare, wanted)) and not is_vietnamese)
 
 
 def _changes(written: Word, wanted: Word) -> list[tuple[str, str]]:
@@ -107,11 +118,13 @@ def _is_another_word(written: Word, wanted: Word) -> bool:
     changed = {letter for pair in _changes(written, wanted) for letter in pair}
     if not changed or "I" in changed:
         return False
-    text = "".join(written).lower()
-    if all(map(_VIETNAMESE_WORD.fullmatch, (text, "".join(wanted).lower()))):
+    text, named = "".join(written).lower(), "".join(wanted).lower()
+    if _VIETNAMESE_WORD.fullmatch(text) and _VIETNAMESE_WORD.fullmatch(named):
         return True
     if not any({*text, *changed} <= alphabet for alphabet in _ALPHABETS):
         return False
-    is_long = len(wanted) > LONGEST_MARKED_BY_CHANCE
-    is_sloppy = (_is_bare(written) or _is_bare(wanted)) and changed.isdisjoint(_NEVER_LEFT_OFF)
-    return not (is_long and is_sloppy)
+    longest = LONGEST_WITH_ANY_UMLAUT if changed & _UMLAUTS else LONGEST_MARKED_BY_CHANCE
+    if len(wanted) <= longest or not (_is_bare(written) or _is_bare(wanted)):
+        return True
+    marks = (match[0] for word in (text, named) for match in _TELLING_MARK.finditer(word))
+    return any(changed.intersection(each) - set(_LATIN) for each in marks)
