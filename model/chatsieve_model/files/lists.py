@@ -6,7 +6,7 @@ from pathlib import Path
 from chatsieve_model.errors import Place
 from chatsieve_model.files import objects, spreadsheets
 from chatsieve_model.files.columns import MOST_TITLE_ROWS, Row
-from chatsieve_model.files.fields import LABEL_NAMES, TEXT_NAMES, Contents, folded, is_surely_label
+from chatsieve_model.files.fields import TEXT_NAMES, Contents, folded, is_surely_label, label_in
 
 Entries = list[tuple[Place, str]]
 
@@ -18,15 +18,30 @@ _TOTALS = ("total", "итого")
 _COMMENT = re.compile(r"(#+|//)(\s.*)?")  # A hashtag has no space.
 _BULLET = re.compile(r"^([-–•*]|\d+[.)])\s+")
 _QUOTED_LIST = re.compile(r'(?:"[^"]*"\s*+,?\s*+)+')
-_SEPARATOR = re.compile(r"[,;，；、\t]")
+_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[;，；、\t]")
+_ADDRESS = re.compile(r"\S*[.@]\w\S*")
+_ALLOW = (
+    r"(?:allow(?:ed)?|white[-_ ]?list(?:ed)?|exclu(?:ded?|sions)|exceptions|ignored?|исключения"
+    r"|белый[-_ ]список)(?:[-_ ]?(?:list|words|phrases|domains))?"
+)
+# As a key or a heading. Among the entries, "whitelist" is a word to block.
+_EXCEPTIONS = re.compile(
+    rf""""{_ALLOW}"\s*:\s*(?:\[\s*[^\s\]]|true)|\A\s*{_ALLOW}[ ]*$
+    |^[ ]*{_ALLOW}:|^\[{_ALLOW}\]|^\#+[ ]+{_ALLOW}\W*$""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 
 
 def read(contents: Contents, text: str) -> Entries:
+    if _EXCEPTIONS.search(text):
+        raise _has_exceptions(contents, None)
     suffix = Path(contents.name).suffix.lower()
     if suffix in objects.SUFFIXES or re.match(r'\s*[\[{]\s*[{"]', text):
         found = [_item(contents, *each) for each in objects.records(contents, text, None)]
     elif suffix in spreadsheets.SUFFIXES:
         found = _column(contents, spreadsheets.rows_in(contents, text, _is_heading))
+        if '"' not in text:
+            _require_one_a_line(contents, found)
     else:
         found = _lines(contents, text)
     if not (found := [(place, " ".join(entry.split())) for place, entry in found if entry.strip()]):
@@ -44,10 +59,10 @@ def _is_heading(name: str) -> bool:
 
 def _item(contents: Contents, place: Place, item: object) -> tuple[Place, str]:
     if isinstance(item, dict):
-        if any(folded(key) in LABEL_NAMES and is_surely_label(item[key]) for key in item):
-            raise _labelled(contents, place)
-        named = [value for key, value in item.items() if len(item) == 1 or _is_heading(key)]
-        item = named[0] if len(named) == 1 else item
+        named = [key for key in item if len(item) == 1 or _is_heading(key)]
+        heading = named[0] if len(named) == 1 else ""
+        _require_blocked(contents, place, heading, [item[key] for key in item if key != heading])
+        item = item.get(heading, item)
     if isinstance(item, dict | list | bool):
         raise contents.fault(place, "expected a list such as {example}", example='["a", "b c"]')
     return place, "" if item is None else str(item)
@@ -55,8 +70,6 @@ def _item(contents: Contents, place: Place, item: object) -> tuple[Place, str]:
 
 def _column(contents: Contents, rows: list[Row]) -> Entries:
     rows = [row for row in rows if any(map(str.strip, row[1]))]
-    if any(len(cells) > 1 and any(map(is_surely_label, cells)) for _, cells in rows[1:]):
-        raise _labelled(contents, None)
     for number, (_, names) in enumerate(rows[:MOST_TITLE_ROWS], 1):
         # Alone and further down, a word such as "email" is an entry.
         heads = _is_heading if number == 1 or len(names) > 1 else _names_a_list
@@ -65,6 +78,8 @@ def _column(contents: Contents, rows: list[Row]) -> Entries:
             contents.skipped["above the header"] += number - 1
             if len(names) > 1 and folded(rows[-1][1][0]) in _TOTALS:
                 rows.pop()
+            for place, cells in rows[number:]:
+                _require_blocked(contents, place, names[at], [*cells[:at], *cells[at + 1 :]])
             return [
                 (place, cells[at])
                 for place, cells in rows[number:]
@@ -72,12 +87,37 @@ def _column(contents: Contents, rows: list[Row]) -> Entries:
             ]
     entries = [(place, cell) for place, cells in rows for cell in cells if cell.strip()]
     if len(entries) > len(rows) > 1:
+        _require_blocked(contents, None, "", [cell for _, cell in entries])
         raise contents.fault(None, 'it has several columns; head the one to block with "phrase"')
     return entries
 
 
-def _labelled(contents: Contents, place: Place) -> Exception:
-    return contents.fault(place, "labelled messages, not phrases; give the file to `train`")
+def _require_blocked(contents: Contents, place: Place, heading: str, beside: list[object]) -> None:
+    """Beside a keyword, "spam" is its kind. Beside any other text, it is a label."""
+    labels = {label_in(each) for each in beside if is_surely_label(each)}
+    if labels and not _names_a_list(heading):
+        raise contents.fault(place, "labelled messages, not phrases; give the file to `train`")
+    if "ham" in labels or any(re.fullmatch(_ALLOW, str(each).strip().lower()) for each in beside):
+        raise _has_exceptions(contents, place)
+
+
+def _has_exceptions(contents: Contents, place: Place) -> Exception:
+    return contents.fault(place, "it has phrases to allow; leave only those to block")
+
+
+def _require_one_a_line(contents: Contents, lines: Entries) -> None:
+    """A phrase may hold a comma, but seldom two, and not on most lines."""
+    divided = []
+    for place, line in lines:
+        parts = [part.strip() for part in _SEPARATOR.split(line) if part.strip()]
+        is_clear = _QUOTED_LIST.fullmatch(line) or all(map(_ADDRESS.fullmatch, parts))
+        if len(parts) > 1 and not is_clear:
+            divided.append((place, len(parts)))
+    for place, count in divided:
+        if count > 2 or 2 * len(divided) > len(lines):
+            raise contents.fault(
+                place, "this may be one phrase or several; put each on a line, or in quotes"
+            )
 
 
 def _lines(contents: Contents, text: str) -> Entries:
@@ -88,14 +128,11 @@ def _lines(contents: Contents, text: str) -> Entries:
     ]
     if lines and _names_a_list(lines[0][1]):
         del lines[0]
+    _require_one_a_line(contents, lines)
     found: Entries = []
     for place, line in lines:
         if _QUOTED_LIST.fullmatch(line):
             found += [(place, phrase) for phrase in re.findall(r'"([^"]*)"', line)]
-        elif len(lines) == 1 and len(_SEPARATOR.findall(line)) > 1:
-            raise contents.fault(
-                place, "this may be one phrase or several; put each on a line, or in quotes"
-            )
         else:
             found.append((place, line))
     return found

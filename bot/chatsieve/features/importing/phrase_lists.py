@@ -12,7 +12,12 @@ from chatsieve_model import InputError, files
 from chatsieve_model.files import Contents, explaining
 
 MOST_DROPPED_NAMED = 10
-_EXPORT = re.compile(rb'\W*<[!?h]|\W*\{.*"(about|chats|messages|type)"\s*:', re.DOTALL | re.I)
+_EXPORT = re.compile(
+    rb"""\W*<[!?h]
+    |[^\w\[]*\{.*"(?:(?:chats|messages|contacts|personal_information)"\s*:
+    |type"\s*:\s*"(?:private|public)_)""",
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 _SAMPLES = re.compile(r"ham([-_ ].*)?|spam[-_ ](samples|dynamic).*", re.IGNORECASE)
 _EXCEPTIONS = re.compile(r"(exclude|allow|white[-_ ]?list).*", re.IGNORECASE)
 
