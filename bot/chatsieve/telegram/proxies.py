@@ -1,16 +1,20 @@
-"""Choosing the proxy that calls to the Bot API go through."""
+"""Choosing the proxy that a call goes through, and going through it."""
 
 import re
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 from urllib.request import getproxies
 
 import httpx
 from dotenv import dotenv_values
+from socksio import SOCKSError
 
 from chatsieve.settings import ENV_ENCODING, ENV_FILE, Settings
 from chatsieve_model import InputError
 
 LONGEST_SOCKS_CREDENTIAL = 255
+HANDSHAKE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -28,14 +32,51 @@ class Proxy:
         return f"{self.server.url.scheme}://{self.server.url.netloc.decode()} ({self.source})"
 
 
-def choose(config: Settings) -> Proxy | None:
-    """The setting, or else a standard variable: from the environment, or else from `.env`.
+class Route(httpx.AsyncHTTPTransport):
+    """Straight, or by a proxy, whose every failure is a ProxyError that says what it did."""
 
-    Raises InputError, which never quotes the address: it could hold a password.
-    """
+    def __init__(self, proxy: Proxy | None, **options: Any) -> None:
+        super().__init__(proxy=proxy.server if proxy else None, **options)
+        self._proxy = proxy
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if not self._proxy:
+            return await super().handle_async_request(request)
+        request.extensions["trace"] = _limit_socks_handshake
+        try:
+            return await super().handle_async_request(request)
+        except httpx.PoolTimeout:
+            raise
+        except SOCKSError:  # httpx lets it through.
+            fault = "does not answer in SOCKS5"
+        except httpx.ProxyError as error:
+            fault = f"refused: {error}"
+        except httpx.ConnectError as error:
+            fault = f"gave no connection: {str(error) or 'it was closed'}"
+        except httpx.TimeoutException:
+            fault = "passed on no answer in time"
+        except httpx.TransportError:
+            fault = "broke off the connection, or is another kind of proxy"
+        raise httpx.ProxyError(fault)
+
+
+async def _limit_socks_handshake(event: str, details: dict[str, Any]) -> None:
+    """httpcore waits for ever on a silent SOCKS proxy, and cancelling leaks its pool's slots."""
+    if event == "socks.setup_socks5_connection.started":
+        stream = details["stream"]
+        stream.read = partial(stream.read, timeout=HANDSHAKE_SECONDS)
+
+
+def choose(config: Settings) -> Proxy | None:
+    """For the Bot API. Raises InputError, which never quotes the address or its password."""
     if config.proxy:
         return parse(config.proxy.get_secret_value(), "CHATSIEVE_PROXY")
-    api = httpx.URL(str(config.api_url))
+    return standard(str(config.api_url))
+
+
+def standard(url: str) -> Proxy | None:
+    """The one that a standard variable names: in the environment, or else in `.env`."""
+    api = httpx.URL(url)
     sources = {"": getproxies(), f" in {ENV_FILE}": _in_env_file()}
     if any(_is_exempt(api, found.get("no", "")) for found in sources.values()):
         return None

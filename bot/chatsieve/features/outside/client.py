@@ -8,10 +8,8 @@ from functools import lru_cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx
-from socksio import SOCKSError
 
 from chatsieve.incidents.lookups import Unanswered
-from chatsieve.settings import Settings
 from chatsieve.telegram import proxies
 from chatsieve.telegram.post import Json
 from chatsieve_model import InputError
@@ -50,7 +48,7 @@ async def call(
     # Never chained: these errors quote addresses, headers and answers.
     except TimeoutError:
         raise Unanswered("slow", f"no answer within {seconds:g} s") from None
-    except (httpx.ProxyError, SOCKSError):
+    except httpx.ProxyError:
         raise Unanswered("down", "the proxy gave no connection") from None
     except httpx.ConnectError:
         raise Unanswered("down", "no connection") from None
@@ -148,26 +146,19 @@ def _check_size(body: bytes | bytearray) -> None:
 class _Router(httpx.AsyncBaseTransport):
     def __init__(self) -> None:
         self._tls = httpx.create_ssl_context()
-        self._proxy_for = lru_cache(maxsize=16)(_proxy_for)
+        self._proxy_for = lru_cache(maxsize=16)(proxies.standard)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.url
-        proxy = None if is_loopback(url.host) else self._proxy_for(url.scheme, url.netloc.decode())
-        # A pool for each call, since a deadline during a SOCKS handshake leaks a shared one's slot.
+        origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
+        try:
+            proxy = None if is_loopback(request.url.host) else self._proxy_for(origin)
+        except InputError as error:
+            # Going straight instead would show the address that the operator meant to hide.
+            raise Unanswered("down", str(error)) from None
         # It keeps no connection, so closing the response closes all.
         limits = httpx.Limits(max_keepalive_connections=0)
-        transport = httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy, limits=limits)
-        return await transport.handle_async_request(request)
-
-
-def _proxy_for(scheme: str, netloc: str) -> httpx.Proxy | None:
-    """What Telegram would get at this address if CHATSIEVE_PROXY were not set."""
-    try:
-        proxy = proxies.choose(Settings.model_construct(api_url=f"{scheme}://{netloc}"))
-    except InputError as error:
-        # Going straight instead would show the address that the operator meant to hide.
-        raise Unanswered("down", str(error)) from None
-    return proxy.server if proxy else None
+        route = proxies.Route(proxy, verify=self._tls, limits=limits)
+        return await route.handle_async_request(request)
 
 
 def is_loopback(host: str) -> bool:
