@@ -10,6 +10,8 @@ from chatsieve_model.files.fields import TEXT_NAMES, Contents, folded, is_surely
 
 Entries = list[tuple[Place, str]]
 
+MOST_WORDS_IN_AN_ENTRY = 3  # On average. Longer parts of a line are clauses.
+
 _HEADING = re.compile(
     r"(spam|stop|key|bad|banned|blocked|стоп|ключев..)?"
     r"((key)?word|phrase|term|pattern|domain|blacklist|blocklist|слов[оа]|фраз[аы])s?"
@@ -111,7 +113,8 @@ def _require_one_a_line(contents: Contents, lines: Entries) -> None:
     for place, line in lines:
         parts = [part.strip() for part in _SEPARATOR.split(line) if part.strip()]
         is_clear = _QUOTED_LIST.fullmatch(line) or all(map(_ADDRESS.fullmatch, parts))
-        if len(parts) > 1 and not is_clear:
+        is_prose = len(line.split()) > MOST_WORDS_IN_AN_ENTRY * len(parts)
+        if len(parts) > 1 and not (is_clear or is_prose):
             divided.append((place, len(parts)))
     for place, count in divided:
         if count > 2 or 2 * len(divided) > len(lines):
@@ -121,7 +124,7 @@ def _require_one_a_line(contents: Contents, lines: Entries) -> None:
 
 
 def _lines(contents: Contents, text: str) -> Entries:
-    lines = [
+    lines: Entries = [
         (("line", number), _BULLET.sub("", line))
         for number, line in enumerate(map(str.strip, text.splitlines()), 1)
         if line and not _COMMENT.fullmatch(line)

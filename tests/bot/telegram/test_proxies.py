@@ -5,7 +5,7 @@ import pytest
 import trustme
 
 from chatsieve import settings
-from chatsieve.telegram import proxies, transport
+from chatsieve.telegram import proxies
 from tests.command_line import cli
 from tests.simulator.faults import Telegram
 from tests.simulator.proxies import HangingUp, Http, Silent, Socks, proxy
@@ -138,7 +138,7 @@ def test_an_address_given_as_an_argument_is_not_echoed():
 @pytest.mark.parametrize("api_url", ["http://localhost:1", "https://localhost:1"])
 def test_a_failing_proxy_is_named(monkeypatch, api_url, start, kind, cause):
     if kind is Silent:
-        monkeypatch.setattr(transport, "HANDSHAKE_SECONDS", 0.05)
+        monkeypatch.setattr(proxies, "HANDSHAKE_SECONDS", 0.05)
     with proxy(kind, api_url, LOGIN) as server:
         well, line = doctor("--api-url", api_url, "--proxy", start + server.address)
     assert not well

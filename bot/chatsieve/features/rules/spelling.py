@@ -82,9 +82,10 @@ def passes_for(written: Sequence[Word], wanted: Sequence[Word]) -> bool:
         return False
     if not all(_may_stand_for(a, b) for a, b in changes):
         return False
-    others = sum(_is_another_word(*each) for each in words)
-    if others <= 1:
-        return not others
+    if not any(_is_another_word(*each) for each in words):
+        return True
+    if sum(bool(_changes(*each)) for each in words) == 1:
+        return False
     # Marks left off several words, or put on them, do not give another phrase by chance,
     # except that nearly any marks make Vietnamese words: cho vay, chỗ vậy.
     is_vietnamese = all(_VIETNAMESE_WORD.fullmatch("".join(word).lower()) for word in written)

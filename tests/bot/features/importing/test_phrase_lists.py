@@ -24,6 +24,9 @@ FORMS = [
     ("words.txt", LINES.replace(" ", "\N{NO-BREAK SPACE}")),
     ("words.tsv", "Word\tHits\n" + "".join(f"{each}\t1\n" for each in PHRASES) + "Total\t5"),
     ("words.csv", LINES),
+    ("words.json", json.dumps([{"word": each, "type": "spam"} for each in PHRASES])),
+    ("words.json", json.dumps({"type": "blocklist", "about": "Adverts", "words": PHRASES})),
+    ("words.csv", "keyword;category\n" + "".join(f"{each};spam\n" for each in PHRASES)),
     ("words.csv", f"Our list\nKeyword\n{LINES}"),
     ("words.csv", "No;Phrase;Note\n" + "".join(f"1;{each};old\n" for each in PHRASES)),
 ]
@@ -50,6 +53,11 @@ def test_a_list_in_any_form_blocks_the_same(block, blocked, name, text):
     assert blocked() == PHRASES
 
 
+def test_an_entry_may_look_like_a_heading_or_a_list(block, blocked):
+    block("a.txt", 'earn 1,000,000\nwhitelist\n"quick, easy, safe"')
+    assert blocked() == ["earn 1,000,000", "whitelist", "quick, easy, safe"]
+
+
 def test_a_line_of_addresses_is_a_rule_for_each(block, blocked):
     block("a.txt", "one.example.com, two.example.com\nlucky draw")
     assert blocked() == ["one.example.com", "two.example.com", "lucky draw"]
@@ -66,6 +74,14 @@ def test_a_line_of_addresses_is_a_rule_for_each(block, blocked):
         ("a.json", '[{"label": "ham", "text": "Hello"}]', "`train`"),
         ("a.csv", "casino,old\nlottery,new", "several columns"),
         ("a.txt", "casino, lottery, forex", "one phrase or several"),
+        ("a.txt", "casino, lucky draw, betting\nloan, forex, airdrop", "one phrase or several"),
+        ("a.txt", "casino, lucky draw\nloan, forex\nairdrop", "one phrase or several"),
+        ("a.csv", "casino, lucky draw, betting\nloan\nforex", "one phrase or several"),
+        ("a.json", '{"whitelist": ["python"]}', "phrases to allow"),
+        ("a.json", '[{"word": "python", "action": "allow"}]', "phrases to allow"),
+        ("a.csv", "keyword,label\ncasino,spam\npython,ham", "phrases to allow"),
+        ("a.csv", "Allowed words\npython", "phrases to allow"),
+        ("a.txt", "casino\n# Whitelist\npython", "phrases to allow"),
         ("a.json", '["casino", ["lottery"]]', "item 2"),
         ("a.json", '["casino", "lot', "not valid JSON"),
         ("a.txt", "# Nothing yet", "no phrases"),

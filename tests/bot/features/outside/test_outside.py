@@ -15,6 +15,7 @@ from chatsieve.features.outside import services
 from chatsieve.features.outside.client import new_client
 from chatsieve.features.outside.services import Opinion, Server, ask, cas, lols
 from chatsieve.incidents.lookups import Unanswered
+from chatsieve.telegram import proxies
 from tests.simulator.proxies import HangingUp, Http, Silent, Socks, proxy
 from tests.simulator.services import OWN_WORDS, Cas, Llm, Lols, Reply, completion
 
@@ -46,7 +47,7 @@ def far_away(monkeypatch):
 
 def hurry(monkeypatch):
     monkeypatch.setattr(services, "SECONDS", 0.1)
-    monkeypatch.setattr(services, "SECONDS", 0.1)
+    monkeypatch.setattr(services, "LIST_SECONDS", 0.1)
 
 
 def with_secrets(url):
@@ -296,6 +297,14 @@ async def test_a_failing_proxy_is_no_answer(far_away, monkeypatch, kind, cause):
         monkeypatch.setenv("ALL_PROXY", f"socks5://alice:{SECRET}@{server.address}")
         async with new_client() as client:
             assert (await failure(consult(client, far_away))).cause == cause
+
+
+async def test_a_silent_proxy_is_given_up_as_it_is_for_telegram(far_away, monkeypatch):
+    monkeypatch.setattr(proxies, "HANDSHAKE_SECONDS", 0.05)
+    with proxy(Silent, far_away.origin) as server:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://{server.address}")
+        async with new_client() as client:
+            assert "proxy" in str(await failure(consult(client, far_away)))
 
 
 async def test_a_broken_proxy_variable_is_named_and_not_bypassed(far_away, monkeypatch):

@@ -18,7 +18,9 @@ DIFFERENT_WORDS = """
     año/ano campaña/campana papá/papa avó/avô maçã/maca côte/cote
     łaska/laska sąd/sad sądzić/sadzić być/byc být/byt řada/rada kaša/kasa
     sık/sik öl/ol çam/cam şık/sık kör/kor fată/față
-    får/far høre/hore säde/sade schön/schon drücken/drucken ä/a πότε/ποτέ
+    får/far høre/hore säde/sade schön/schon drücken/drucken ä/a
+    Brüder/Bruder gefördert/gefordert zählung/zahlung välittää/valittaa ölmüş/olmuş
+    πότε/ποτέ
     バカ/ハカ パン/バン かぎ/かき ข้าว/ขาว ป่า/ปา มี/มี่ เสือ/เสื้อ ไก/ก
     काम/कम दिन/दीन কোন/কেন கொடு/கெடு 도박/대박 사기/시기
 """
@@ -39,6 +41,11 @@ def test_a_mark_that_makes_another_word_is_no_disguise(pair, form):
     [
         ("casino", ["ćäšíñö", "cásino", "casıno", "c̶a̶s̶i̶n̶o̶", "ca\u0301\u0302\u0303sino"], []),
         ("casino", ["ć ä š í ñ ö", "саsinо", "CASİNO", "çäs1no"], ["casinos"]),
+        ("casino", ["best cäsino", "casinö", "CÄSINO"], []),
+        ("bitcoin", ["buy bitcöin", "bitcoiñ"], []),
+        ("bonus", ["bönus", "bonüs"], []),
+        ("airdrop", ["airdröp", "äirdrop"], []),
+        ("cho vay", ["Cho vay nhanh"], ["sao anh lại ngồi chỗ vậy"]),
         ("cash", ["çåšh", "c̲a̲s̲h̲", "cásн", "cạsh"], []),
         ("bán", ["BÁN", "b\u0430\u0301n", "b̶á̶n̶"], ["cảm ơn bạn nhiều"]),
         ("мой", ["МОЙ", "м0й", "мoй"], ["мои друзья пришли"]),
@@ -96,9 +103,14 @@ def test_no_phrase_spans_the_end_of_a_sentence(rule, caught, spared):
         ),
         (
             "desk.top",
-            ["Try Desk.Top now", "https://desk.Top now", "desk.Top/a now", "www.desk.Top now"],
-            ["the desk.Top shelf", "the desk.Top, left"],
+            ["Try Desk.Top now", "https://desk.Top now", "desk.Top/a now", "join desk.Top now"],
+            ["the desk. Top shelf", "the table.Top shelf"],
         ),
+        (".top", ["Luckywin.Top", "go desk.Top/a"], ["on the desk.Top.", "the desk.Top 👍"]),
+        (".online", ["Play at Win.Online"], ["Is the class in the hall?No.Online"]),
+        ("luckywin.com", ["join luckywin.Com and see", "join luckywin.Com!"], ["luckywin. Com"]),
+        (".xyz", ["join luckywin.Xyz now"], ["the axes. Xyz order"]),
+        (".cc", ["join luckywin.Cc now"], ["sent. Cc me"]),
         (".it", ["shop.it is up"], ["I fixed the tap.It's dry", "Ok.It works"]),
         ("t.me", ["T.Me/shop"], ["I didn't.Me neither"]),
         (".net", ["Try Shop.Net now", "wasp.net", "https://asp.net"], ["I use ASP.NET", "vb.net"]),
