@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from chatsieve.sandbox import local, world
+from chatsieve.sandbox import rig, world
 from chatsieve.sandbox.wire import ApiError
 from chatsieve.telegram.post import Json
 
@@ -120,7 +120,7 @@ class Telegram(world.Telegram):
         return self.latency + (self.slow_chats.get(chat_id, 0) if isinstance(chat_id, int) else 0)
 
 
-class LocalRequest(local.LocalRequest):
+class LocalRequest(rig.LocalRequest):
     async def answer(self, token, method, params):
         await asyncio.sleep(self.telegram.delay(method, params))
         if not (method == "getUpdates" and params.get("timeout")):

@@ -10,13 +10,16 @@ import click
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
 from chatsieve.detect import detection
+from chatsieve.features.pictures.installation import hint, is_installed
+from chatsieve.features.pictures.reading import MOST_BYTES, Unreadable
 from chatsieve.features.rules import rulebook
+from chatsieve.runtime.wiring import Sources
 from chatsieve.settings import Settings
 from chatsieve.store import groups
 from chatsieve.telegram.post import Json
 from chatsieve.wording.refusals import UNREADABLE
 from chatsieve_model import InputError
-from chatsieve_model.files import read_messages
+from chatsieve_model.files import explaining, read_messages
 from chatsieve_model.records import METHODS, Message, Method, Result, check_alpha
 
 _COLOURS = {"ham": "green", "unsure": "yellow", "spam": "red"}
@@ -79,10 +82,6 @@ def check(
 
 
 def _read(path: Path) -> str:
-    from chatsieve.features.pictures.installation import hint, is_installed
-    from chatsieve.features.pictures.reading import MOST_BYTES, Unreadable
-    from chatsieve.runtime.wiring import Sources
-
     async def read(data: bytes) -> str:
         sources = Sources()
         try:
@@ -93,10 +92,8 @@ def _read(path: Path) -> str:
     if not is_installed():
         raise InputError(f"reading pictures is not installed: {hint('Latin')}")
     try:
-        with path.open("rb") as file:
+        with explaining(path), path.open("rb") as file:
             return asyncio.run(read(file.read(MOST_BYTES + 1)))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     except Unreadable as error:
         cause = UNREADABLE[error.cause].value(count=MOST_BYTES // 2**20)
         raise InputError(f"{path}: {cause}") from None

@@ -87,14 +87,12 @@ def demo(on_web: bool, port: int) -> None:
     Needs no token or network, and touches no database of yours. On a terminal you can then
     type as a member or as an admin.
     """
-    if not on_web:
-        from chatsieve.cli.demo import play
+    from chatsieve.cli.demo import play, show
 
+    if not on_web:
         asyncio.run(play())
         return
     web.require()
-    from chatsieve.cli.sample import show
-
     config = Settings.model_construct(port=port)
 
     def greet(core: Core) -> None:

@@ -20,7 +20,6 @@ from chatsieve_model.files.fields import (
     label_in,
     with_unix_newlines,
 )
-from chatsieve_model.files.writers import WRITERS
 from chatsieve_model.records import Message
 
 __all__ = [
@@ -41,6 +40,7 @@ __all__ = [
     "tg_spam",
 ]
 
+WRITERS = {"jsonl": objects.json_lines, "csv": spreadsheets.csv_lines}
 MAX_FILE_BYTES = 512 * 2**20
 # What people's files are in. Among all, the detector finds exotic near misses.
 ENCODINGS = [

@@ -1,4 +1,4 @@
-"""Refusing files that are not text, which some code page would decode all the same."""
+"""What every form of file shares: its fields and labels, and being text at all."""
 
 import json
 import re
@@ -179,3 +179,8 @@ def not_text(contents: Contents) -> FileError:
     return contents.fault(
         None, "a binary file, not text; if it is text, name its encoding with --encoding"
     )
+
+
+def exported(example: Example) -> dict[str, Any]:
+    fields = {"label": example.label} | example.message._asdict() | example.origin._asdict()
+    return {name: fields[name] for name in EXPORTED}

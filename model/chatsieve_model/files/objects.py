@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, TextIO
 
 from chatsieve_model.errors import Place
-from chatsieve_model.files import spreadsheets
+from chatsieve_model.files import fields, spreadsheets
 from chatsieve_model.files.fields import (
     LABEL_NAMES,
     MAX_CHARACTERS,
@@ -23,7 +23,7 @@ from chatsieve_model.files.fields import (
     is_surely_label,
     label_in,
 )
-from chatsieve_model.records import Message
+from chatsieve_model.records import Example, Message
 
 _Records = Iterable[tuple[Place, Any]]  # Each with its place
 
@@ -152,3 +152,7 @@ def _field(
     raise contents.fault(
         place, 'no "{name}" field; name it with --{role}-column', name=name, role=role
     )
+
+
+def json_lines(examples: Iterable[Example]) -> Iterator[str]:
+    return (json.dumps(fields.exported(example), ensure_ascii=False) + "\n" for example in examples)

@@ -1,13 +1,14 @@
-"""CSV and TSV: finding the delimiter, the header, and the two columns that matter."""
+"""CSV and TSV: finding the delimiter, the header and the columns that matter, and writing."""
 
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import StringIO
 from itertools import islice, zip_longest
 
 from chatsieve_model.errors import FileError
+from chatsieve_model.files import fields
 from chatsieve_model.files.columns import MOST_TITLE_ROWS, Columns, Row
 from chatsieve_model.files.fields import (
     EXPORTED,
@@ -21,6 +22,7 @@ from chatsieve_model.files.fields import (
     label_in,
     with_unix_newlines,
 )
+from chatsieve_model.records import Example
 
 SAMPLE_CHARACTERS = 100_000
 SAMPLE_ROWS = 200
@@ -192,3 +194,19 @@ def _tokens(cell: str) -> object:
         return json.loads(cell or "[]")
     except (ValueError, RecursionError):
         return cell
+
+
+def csv_lines(examples: Iterable[Example]) -> Iterator[str]:
+    yield "\ufeff" + _csv_line(EXPORTED)  # Without the mark, Excel takes it for a code page.
+    for example in examples:
+        record = fields.exported(example)
+        if FORMULA.match(record["text"]):
+            record["text"] = f"'{record['text']}"
+        record["extra"] = json.dumps(record["extra"], ensure_ascii=False)
+        yield _csv_line(record.values())
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    line = StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
+    return line.getvalue()

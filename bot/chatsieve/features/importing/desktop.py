@@ -173,12 +173,9 @@ class Chat:
 class Export:
     def __init__(self, path: Path) -> None:
         if path.is_dir():
-            html = path / "messages.html"
-            path = (
-                html
-                if html.exists() and not (path / "result.json").exists()
-                else path / "result.json"
-            )
+            html, path = path / "messages.html", path / "result.json"
+            if html.exists() and not path.exists():
+                path = html
         with explaining(path):
             self.path, self.size = path, path.stat().st_size
 
@@ -211,9 +208,8 @@ class Export:
                     chat.has_old_ids = True
                 elif message_depth == MAX_DEPTH and place.rpartition(".")[0] == chat.place:
                     chat.fields[place.rpartition(".")[2]] = value
-        return [chat for chat in chats if chat.is_group] or self._no_groups(chats)
-
-    def _no_groups(self, chats: list[Chat]) -> list[Chat]:
+        if groups := [chat for chat in chats if chat.is_group]:
+            return groups
         kinds = {str(chat.fields["type"])[:30] for chat in chats if "type" in chat.fields}
         cause = (
             f"no group in it, only: {', '.join(sorted(kinds))}" if kinds else "not a chat export"
