@@ -5,6 +5,7 @@ import re
 from chatsieve.runtime.wiring import Sources, open_core
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
+from chatsieve.settings import Settings
 from chatsieve_model.records import Example, Message
 from tests.examples import LABELLED
 from tests.simulator.conformance import check
@@ -12,6 +13,7 @@ from tests.simulator.faults import LocalRequest, Telegram
 
 DAY = 86_400
 START = 1_800_000_000
+DEFAULT_CHATS = Settings().chats
 
 
 def train(path):
@@ -50,15 +52,15 @@ def pinged(message):
 
 
 class Scene(Rig):
-    """The admin has started the bot, so cards arrive in `private`. Checks are off by default."""
+    """A new group of a bot with no settings. Its admin has started it, so cards go to `private`."""
 
-    def __init__(self, db, telegram=None, *, starter=False, checks="never", **options):
+    def __init__(self, db, telegram=None, *, starter=False, chats=DEFAULT_CHATS, **options):
         clock = telegram.clock if telegram else Clock(START)
         request = LocalRequest(telegram or Telegram(clock))
         if "sources" not in options:  # Whether or not the extra is installed
             options["sources"] = Sources()
             options["sources"].offered = {}
-        super().__init__(db, clock, starter=starter, checks=checks, request=request, **options)
+        super().__init__(db, clock, starter=starter, chats=chats, request=request, **options)
 
     async def __aenter__(self):
         await super().__aenter__()

@@ -32,7 +32,7 @@ def bubble(message):
 
 
 async def hold():
-    async with Scene(":memory:", starter=True, checks="doubt") as scene:
+    async with Scene(":memory:", starter=True) as scene:
         await scene.say(newcomer := await scene.newcomer("Newcomer"), HELD)
         await scene.wait(10)
         await scene.say(newcomer, "/start", chat=(private := scene.telegram.private(newcomer)))

@@ -70,7 +70,8 @@ def mixes(suites):
 async def budget_after(train, intrusion, test):
     """The real bot sees a stream of good messages with these among them, and nobody labels."""
     rng = random.Random(0)
-    async with Scene(":memory:", starter=True) as scene:
+    # The whole stream bears one date, so with checks on every member would be flooding.
+    async with Scene(":memory:", starter=True, checks="never") as scene:
         members, talker = [scene.user() for _ in range(MEMBERS)], scene.user()
         stream = [
             (rng.choice(members), each) for each in rng.choices(texts(train, "ham"), k=STREAM)

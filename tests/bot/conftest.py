@@ -5,6 +5,7 @@ import pytest
 from telegram import Update
 
 import chatsieve
+from chatsieve.sandbox import rights
 from tests.attached import application_on
 from tests.scene import Scene, train
 from tests.simulator.conformance import check
@@ -58,38 +59,36 @@ def another_host(trained):
 
 
 @pytest.fixture
-async def scene(trained):
-    async with Scene(trained) as scene:
-        yield scene
-
-
-@pytest.fixture
-async def guarded(trained):
-    """A group that checks newcomers when in doubt."""
-    async with Scene(trained, checks="doubt") as scene:
+async def scene(trained, request):
+    async with Scene(trained, **getattr(request, "param", {})) as scene:
         yield scene
 
 
 @pytest.fixture
 async def day_one(db_path):
     """As an operator's first group is."""
-    async with Scene(db_path, starter=True, checks="doubt") as scene:
+    async with Scene(db_path, starter=True) as scene:
         yield scene
 
 
 @pytest.fixture
-async def linked(guarded):
+async def linked(scene):
     """Three linked groups, of which `second` has another admin, and one that is not theirs."""
-    scene, telegram = guarded, guarded.telegram
+    telegram = scene.telegram
     scene.other_admin = scene.user("Other admin")
-    scene.second, scene.third = (telegram.group(title, scene.user("Owner")) for title in "BC")
-    scene.outside = telegram.group("Outside", scene.other_admin)
+    scene.second, scene.third = (
+        telegram.group(title, scene.user("Owner"), with_bot=False) for title in "BC"
+    )
     scene.all = [scene.group, scene.second, scene.third]
     for group in (scene.second, scene.third):
         group.promote(scene.admin)
+        group.change(rights.administrator(telegram.bot, rights.DEFAULT_RIGHTS), by=scene.admin)
     scene.second.promote(scene.other_admin)
+    await scene.settle()
+    scene.outside = telegram.group("Outside", scene.other_admin)
     await scene.open_bot(scene.other_admin)
     await scene.command("/settings")
     scene.menu = scene.group.from_bot[-1]
     assert await scene.press(scene.menu, "Link all my groups") == "3 groups are linked."
+    assert scene.outside.status(telegram.bot) == "administrator"
     return scene

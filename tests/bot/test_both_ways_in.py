@@ -28,7 +28,7 @@ CONTENTS = {
 @pytest.fixture(params=["run", "attach"])
 async def scene(request, trained):
     kind = AttachedScene if request.param == "attach" else Scene
-    async with kind(trained, checks="doubt") as scene:
+    async with kind(trained) as scene:
         if kind is AttachedScene:  # There, admins must ask for checks.
             await scene.choose("When in doubt")
             await scene.wait(600)

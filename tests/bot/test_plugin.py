@@ -8,7 +8,7 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.ext import Application, MessageHandler
 
 import chatsieve
-from chatsieve.telegram.api import Api
+from chatsieve.telegram.transport import BotApi
 from chatsieve_model import InputError
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import start_command
@@ -170,7 +170,7 @@ async def test_the_token_stays_out_of_the_hosts_log(trained, caplog):
         chatsieve.attach(application, db=trained, starter=False)
         caplog.set_level(logging.DEBUG)
         async with application:
-            assert await Api(application.bot).download("picture", 100) == b"pixels"
+            assert await BotApi(application.bot).download("picture", 100) == b"pixels"
             await application.bot.set_webhook(f"https://bot.example/{telegram.token}")
     assert telegram.token.partition(":")[2] not in caplog.text
     for line in ("<token>/getMe", "<token>/files/picture", "bot.example/100000001:<token>"):

@@ -9,6 +9,7 @@ from chatsieve.wording import card_words, command_words, languages, member_words
 from chatsieve.wording.refusals import Refused
 from tests import catalogues
 from tests.examples import ADVERT, DOUBTFUL
+from tests.open_bot import open_to_anyone
 from tests.scene import labels_on, words
 
 COMMAND_LIMIT = 256
@@ -45,8 +46,7 @@ def in_language(code, line, **values):
         return line(**values)
 
 
-async def test_each_chat_has_its_own_language(guarded):
-    scene = guarded
+async def test_each_chat_has_its_own_language(scene):
     await scene.say(scene.admin | {"language_code": "pt-BR"}, "/start", chat=scene.private)
     await scene.choose("🌐", "Deutsch")
     scene.group.join(newcomer := scene.user() | {"language_code": "uk"})
@@ -63,12 +63,13 @@ async def test_each_chat_has_its_own_language(guarded):
     )
 
 
-async def test_a_new_group_follows_whoever_added_the_bot(guarded):
+@open_to_anyone
+async def test_a_new_group_follows_whoever_added_the_bot(scene):
     spoken = "SELECT language FROM groups WHERE title = 'New' ORDER BY chat DESC"
     for code in ("es-419", "ja"):
-        guarded.telegram.group("New", guarded.user() | {"language_code": code})
-    await guarded.settle()
-    assert guarded.rows(spoken) == [("es",), ("en",)]
+        scene.telegram.group("New", scene.user() | {"language_code": code})
+    await scene.settle()
+    assert scene.rows(spoken) == [("es",), ("en",)]
 
 
 async def test_a_persian_card_keeps_its_order_and_its_entities(scene):
@@ -97,6 +98,7 @@ async def test_a_log_chat_follows_its_group(scene):
     assert in_language("de", card_words.BUTTONS["ham"]) in labels_on(log.from_bot[-1])
 
 
+@open_to_anyone
 async def test_a_group_created_with_the_bot_in_it(scene):
     owner = scene.user() | {"language_code": "ru"}
     new = scene.telegram.group("New", owner, kind="group", bot_rights=None)

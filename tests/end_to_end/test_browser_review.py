@@ -22,7 +22,8 @@ def test_a_long_queue_is_decided_in_place(telegram, club, page, db_path):
     for number in range(28):
         club.post(telegram.user(f"Sender{number}"), f"{DOUBTFUL} {number}")
     wait_for_incidents(telegram, db_path, 28)
-    query(db_path, f"UPDATE incidents SET time = time - {40 * DAY} WHERE id = 1")
+    ((first,),) = query(db_path, "SELECT min(id) FROM incidents")
+    query(db_path, f"UPDATE incidents SET time = time - {40 * DAY} WHERE id = {first}")
     page.reload()
     press(page, page.get_by_role("link", name="28 waiting for you"))
 

@@ -247,8 +247,8 @@ async def unread_updates(scene):
 
 async def make(folder, target, cas, lols, llm):
     sources = Sources(Settings(cas_url=cas.url, lols_url=lols.url, llm_url=llm.url))
-    sources.hosts.pop("pictures", None)
-    async with Scene(train(folder / "made.db"), checks="doubt", sources=sources) as scene:
+    sources.offered.pop("pictures", None)
+    async with Scene(train(folder / "made.db"), sources=sources) as scene:
         import_tg_spam(scene, folder / "tg-spam.db")
         for part in (members, links, deletions, holds):
             await part(scene)

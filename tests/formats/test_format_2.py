@@ -1,8 +1,12 @@
 """What format 2 stored still works. `make.py` tells who did what."""
 
+import shutil
+
 import pytest
 
-from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT
+from chatsieve.runtime.wiring import open_core
+from chatsieve_model.records import Message
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT, query
 from tests.formats.make import LISTING, MISLABELLED, PAUSE, REPORTED, UPLOADED, menu, signed_in
 from tests.formats.world import FORMATS, card_with, person, reopened
 from tests.scene import DAY, all_said, labels_on, photo, pinged, words
@@ -226,3 +230,90 @@ async def test_old_rows_expire(old):
     await old.say(old.member, QUESTION)
     await old.press(card_with(old, "From Flagged"), "Ban")
     assert status(old, "Flagged") == "member"
+
+
+async def test_a_change_of_label_can_be_undone(db_path):
+    """What came after it is dropped from the history, so that it is the next to be undone."""
+    later = "DELETE FROM history WHERE id > (SELECT id FROM history WHERE kind = 'label')"
+    async with reopened(FORMATS[1], db_path, PAUSE, later) as old:
+        engine, message = old.core.engine, Message(MISLABELLED)
+        assert engine.label_on(old.group.id, message).label == "ham"
+        page = await (await signed_in(old)).submit(f"/{old.group.id}/labels", undo="")
+        assert "Undone" in page.text
+        example = engine.label_on(old.group.id, message)
+        assert (example.label, example.origin.source) == ("spam", "import")
+
+
+async def test_review_shows_incidents_that_have_no_message(old):
+    browser, twin = await signed_in(old), old.named["Twin"]
+    page = await browser.get(f"/{twin.id}/review?view=all")
+    for text in ("Greeter", "It follows what was decided in a linked group"):
+        assert text in page.text
+    page = await browser.get(f"/{old.group.id}/review?view=all&q=Reactor")
+    assert "reacts to messages" in page.text
+
+
+async def test_not_spam_on_a_pasted_text_teaches_and_posts_nothing(old):
+    text = "Pasted words that no group has seen"
+    await old.press(card := shown(old.private, text), "Not spam")
+    assert old.labels()[-1] == ("ham", text)
+    assert "Not spam, decided by Admin" in words(as_now(old, card))
+    assert not any(text in said for title in ("Group", "Twin") for said in standing(old, title))
+
+
+async def test_not_spam_on_a_reaction_clears_its_sender_and_posts_nothing(old):
+    before = all_said(old.group)
+    await old.press(card := card_with(old, "From Reactor"), "Not spam")
+    text = words(as_now(old, card))
+    assert "reacts to messages" in text and "Not spam, decided by Admin" in text
+    assert all_said(old.group) == before
+    assert await stands(old, "so true", sender=person(old, "Reactor"))
+
+
+# The file has no ban by id. One differs from a linked group's ban only in these two columns.
+AS_A_BAN_BY_ID = "UPDATE incidents SET reason = 'command', parent = NULL WHERE id = 34"
+
+
+@pytest.mark.parametrize("edits", [(), (AS_A_BAN_BY_ID,)], ids=["linked group's", "by id"])
+async def test_a_ban_with_no_message_is_lifted_and_comes_back(db_path, edits):
+    async with reopened(FORMATS[1], db_path, PAUSE, *edits) as old:
+        twin, greeter = old.named["Twin"], person(old, "Greeter")
+        assert twin.status(greeter) == "kicked"
+        await old.say(old.admin, f"/unban {greeter['id']}", chat=twin)
+        assert twin.status(greeter) == "left"
+        await old.say(old.admin, "/undo", chat=twin)
+        assert twin.status(greeter) == "kicked"
+        assert not any("Greeter wrote" in said for said in all_said(twin))
+
+
+async def test_not_spam_lifts_the_linked_groups_mute_too(old):
+    assert status(old, "Regular", "Twin") == "restricted"
+    await old.press(card_with(old, "may be stolen"), "Not spam")
+    assert status(old, "Regular", "Twin") != "restricted"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "chat, id, joined FROM arrivals WHERE joined",
+            "chat, id, joined FROM members WHERE joined",
+        ),
+        ("chat, id FROM arrivals WHERE passed", "chat, id FROM members WHERE passed"),
+        ("id, bot FROM readers", "chat, bot FROM recipients WHERE has_started"),
+        ("* FROM listeners", "chat, bot, wants, wanted_at FROM recipients WHERE wants NOT NULL"),
+    ],
+    ids=["joins", "passes", "who has started the bot", "choices of cards"],
+)
+def test_what_was_known_of_people_is_kept(db_path, before, after):
+    known = query(shutil.copy(FORMATS[1], db_path), f"SELECT {before}")
+    open_core(db_path, starter=False).db.close()
+    assert sorted(query(db_path, f"SELECT {after}")) == sorted(known) != []
+
+
+async def test_an_admins_language_is_kept(db_path):
+    speaks = """INSERT INTO speakers
+        SELECT DISTINCT id, 'de', 1800550000 FROM admins WHERE name = 'Admin'"""
+    async with reopened(FORMATS[1], db_path, PAUSE, speaks) as old:
+        assert not await stands(old, "The lottery is on")
+        assert "Kein Spam" in " ".join(labels_on(old.private.from_bot[-1]))

@@ -58,9 +58,13 @@ async def test_queued_work_is_done(upgraded):
     assert busy.status(person(upgraded, "Owed")) == "kicked"
     assert HAM[8] not in map(words, busy.messages.values())
     assert "review" in words(upgraded.named["Quiet"].from_bot[0])
-    assert ADVERT not in map(words, upgraded.named["Slow"].messages.values())
+    # It was read before the counts were rebuilt.
+    assert ADVERT in map(words, upgraded.named["Slow"].messages.values())
+    assert "Flagged in Slow" in words(card_with(upgraded, "Unread"))
     assert "Not spam, decided by Admin" in words(card_with(upgraded, "Wronged"))
-    assert all(card_with(upgraded, name) for name in ("Unannounced", "Asked", "Unread"))
+    assert all(card_with(upgraded, name) for name in ("Unannounced", "Asked"))
+    slow = upgraded.named["Slow"]
+    assert not slow.has(await upgraded.say(upgraded.user(), ADVERT, chat=slow))
 
 
 async def test_old_cards_still_work(upgraded):
@@ -172,3 +176,18 @@ async def test_old_groups_hold_nothing_until_their_admins_choose_to(upgraded):
     assert upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
     await upgraded.choose("When in doubt")
     assert not upgraded.group.has(await upgraded.say(await upgraded.newcomer(), "t.me/+AbCdEfGh"))
+
+
+async def test_a_copy_is_freed_when_its_label_is_taken_back(db_path):
+    """The file has no copy, so Painter's deletion is rewritten as format 1 stored one."""
+    post = "$.parts[0][0]"
+    as_a_copy = f"""UPDATE incidents SET reason = 'copy', details = json_set(details,
+        '{post}[5]', '{UNSEEN_ADVERT}', '{post}[6]', json('[]'), '{post}[10]', json('{{}}')
+    ) WHERE id = 2"""
+    async with reopened(FORMATS[0], db_path, 5_000, as_a_copy) as scene:
+        await scene.command("/undo")
+        assert not scene.reposts("Painter")
+        await scene.command("/undo")
+        (repost,) = scene.reposts("Painter")
+        assert UNSEEN_ADVERT in words(repost)
+        assert "took back the label" in words(card_with(scene, "Painter"))

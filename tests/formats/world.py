@@ -7,6 +7,7 @@ from pathlib import Path
 
 from chatsieve.sandbox.chat import Chat
 from chatsieve.sandbox.rig import Clock, Rig
+from tests.examples import query
 from tests.scene import Scene, words
 from tests.simulator.faults import Telegram
 
@@ -49,9 +50,15 @@ def restored(released, pause):
 
 
 @asynccontextmanager
-async def reopened(released, db_path, pause):
-    """Today's bot on a copy of the file, once it has done the work that was left."""
-    scene = Scene(shutil.copy(released, db_path), restored(released, pause), checks="doubt")
+async def reopened(released, db_path, pause, *edits):
+    """Today's bot on a copy of the file, once it has done the work that was left.
+
+    `edits` are statements that give the copy, in its old format, what the file happens to lack.
+    """
+    shutil.copy(released, db_path)
+    for statement in edits:
+        query(db_path, statement)
+    scene = Scene(db_path, restored(released, pause))
     scene.named = {chat.info.get("title"): chat for chat in scene.telegram.chats.values()}
     scene.admin, scene.member = person(scene, "Admin"), person(scene, "Member")
     scene.group, scene.private = scene.named["Group"], scene.telegram.private(scene.admin)

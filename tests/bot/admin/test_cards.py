@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from chatsieve.telegram.text import Text, block, fill, quoted, units
 from chatsieve.wording.languages import Line
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT, stored_counts
+from tests.open_bot import open_to_anyone
 from tests.polls import poll
 from tests.scene import DAY, labels_on, photo, start_command, words
 
@@ -173,6 +174,7 @@ async def test_presses_are_safe_twice_and_from_two_admins(scene):
     assert "decided by Admin" in words(scene.telegram.private(second).from_bot[-1])
 
 
+@open_to_anyone
 async def test_a_press_needs_the_right_in_the_incidents_group(scene):
     await scene.say(scene.member, ADVERT)
     outsider, former, deleter = scene.user(), scene.user(), scene.user()
@@ -191,6 +193,7 @@ async def test_a_press_needs_the_right_in_the_incidents_group(scene):
     assert scene.group.status(scene.member) == "member"
 
 
+@open_to_anyone
 async def test_with_nobody_to_tell_the_group_gets_one_neutral_notice(scene):
     owner = scene.user("Owner")
     group, private = scene.telegram.group("Quiet", owner), scene.telegram.private(owner)

@@ -6,6 +6,7 @@ from chatsieve.runtime import wiring
 from chatsieve.sandbox.rights import DEFAULT_RIGHTS
 from chatsieve.wording.command_words import COMMANDS
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, stored_counts
+from tests.open_bot import open_to_anyone
 from tests.scene import labels_on, start_command, words
 
 
@@ -98,6 +99,7 @@ async def test_members_commands_do_nothing_and_get_no_answer(scene):
     message = await scene.say(scene.user(), QUESTION)
     for name in wiring.COMMANDS - {"report", "spam", "help"}:
         await scene.command(f"/{name} build", reply_to=message, by=scene.member)
+        await scene.wait(10)  # All at once would be a flood.
     assert scene.group.has(message)
     assert not (scene.group.from_bot or scene.cards or scene.labels())
     assert not scene.rows("SELECT * FROM history")
@@ -184,6 +186,7 @@ async def test_strictness_takes_effect_at_once_and_only_for_admins(scene):
     assert "✓ Careful" in labels_on(scene.group.from_bot[-1])
 
 
+@open_to_anyone
 async def test_lessons_are_shared_only_while_one_person_runs_both_groups(scene):
     other = scene.telegram.group("Other", scene.user())
     other.promote(scene.admin)

@@ -11,13 +11,13 @@ def sounds(scene, part):
     return [not params.get("disable_notification") for params in sent if part in words(params)]
 
 
-async def test_only_a_card_that_needs_a_decision_rings(guarded):
-    await guarded.say(guarded.user(), photo=photo(), caption=ADVERT)
-    await guarded.say(await guarded.newcomer(), DOUBTFUL)
-    await guarded.say(guarded.member, DOUBTFUL)
-    await guarded.grant("can_restrict_members")
-    await guarded.say(guarded.user(), ADVERT)
-    assert sounds(guarded, "(id ") == [False, False, True, True]
+async def test_only_a_card_that_needs_a_decision_rings(scene):
+    await scene.say(scene.user(), photo=photo(), caption=ADVERT)
+    await scene.say(await scene.newcomer(), DOUBTFUL)
+    await scene.say(scene.member, DOUBTFUL)
+    await scene.grant("can_restrict_members")
+    await scene.say(scene.user(), ADVERT)
+    assert sounds(scene, "(id ") == [False, False, True, True]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,9 @@ async def test_forty_spam_make_a_few_messages_and_the_digest_keeps_up(scene, gap
     for number in range(40):
         await scene.say(scene.user(), f"{ADVERT} {number}")
         await scene.wait(gap)
-    *cards, digest = scene.private.from_bot[before:]
+    sent = scene.private.from_bot[before:]
+    (raid,) = (each for each in sent if "Raid in Group" in words(each))
+    *cards, digest = (each for each in sent if each is not raid)
     assert len(cards) == 6 and "34 removed, 0 waiting" in words(digest)
     await scene.press(digest, "1")
     await scene.press(scene.cards[-1], "Not spam")
@@ -76,20 +78,20 @@ async def test_forty_spam_make_a_few_messages_and_the_digest_keeps_up(scene, gap
     assert sounds(scene, "Flagged") == [True]
 
 
-async def test_a_card_says_who_the_sender_is_and_links_to_both(guarded):
+async def test_a_card_says_who_the_sender_is_and_links_to_both(scene):
     for text in HAM[:3]:
-        await guarded.say(guarded.member, text)
-    await guarded.wait(DAY + 600)
-    message = await guarded.say(guarded.member, QUESTION)
-    guarded.group.edit(message, DOUBTFUL)
-    await guarded.say(await guarded.newcomer(), DOUBTFUL)
-    await guarded.say(await guarded.regular(), ADVERT)
-    edit, new, trusted = guarded.cards
+        await scene.say(scene.member, text)
+    await scene.wait(DAY + 600)
+    message = await scene.say(scene.member, QUESTION)
+    scene.group.edit(message, DOUBTFUL)
+    await scene.say(await scene.newcomer(), DOUBTFUL)
+    await scene.say(await scene.regular(), ADVERT)
+    edit, new, trusted = scene.cards
     assert "Member, 4 messages · an edit" in words(edit)
     assert "New, 1 message · Profile" in words(new) and "Trusted, 2 messages" in words(trusted)
-    inner = str(guarded.group.id).removeprefix("-100")
+    inner = str(scene.group.id).removeprefix("-100")
     assert [each["url"] for each in edit["entities"] if "url" in each] == [
-        f"tg://user?id={guarded.member['id']}",
+        f"tg://user?id={scene.member['id']}",
         f"https://t.me/c/{int(inner)}/{message['message_id']}",
     ]
 

@@ -45,14 +45,14 @@ async def test_ban_says_whom_it_cannot_find_and_spares_admins(scene):
     assert "admin" in scene.said and not scene.telegram.calls_to("banChatMember")
 
 
-async def test_del_only_removes_and_can_be_undone(guarded):
-    user = await guarded.newcomer()
-    kept, message = [await guarded.say(user, text) for text in HAM[:2]]
-    await guarded.command("/del", message)
-    assert (guarded.group.has(kept), guarded.group.has(message)) == (True, False)
-    assert (guarded.group.status(user), guarded.labels(), guarded.cards) == ("member", [], [])
-    await guarded.command("/undo")
-    assert guarded.reposts(HAM[1]) and guarded.reposts("Undone: Delete on 1 message")
+async def test_del_only_removes_and_can_be_undone(scene):
+    user = await scene.newcomer()
+    kept, message = [await scene.say(user, text) for text in HAM[:2]]
+    await scene.command("/del", message)
+    assert (scene.group.has(kept), scene.group.has(message)) == (True, False)
+    assert (scene.group.status(user), scene.labels(), scene.cards) == ("member", [], [])
+    await scene.command("/undo")
+    assert scene.reposts(HAM[1]) and scene.reposts("Undone: Delete on 1 message")
 
 
 async def test_spam_says_how_many_messages_went(scene):

@@ -18,10 +18,10 @@ SUBSTANTIAL = "Rare tulip bulbs straight from the farm, five for the price of th
 
 
 @pytest.mark.parametrize("content", BARE)
-async def test_a_bare_way_elsewhere_is_held_from_a_newcomer_alone(guarded, content):
-    assert not guarded.group.has(await guarded.say(await guarded.newcomer(), **content))
-    assert guarded.group.has(await guarded.say(guarded.member, **content))
-    assert guarded.labels() == []
+async def test_a_bare_way_elsewhere_is_held_from_a_newcomer_alone(scene, content):
+    assert not scene.group.has(await scene.say(await scene.newcomer(), **content))
+    assert scene.group.has(await scene.say(scene.member, **content))
+    assert scene.labels() == []
 
 
 @pytest.mark.parametrize(
@@ -33,15 +33,15 @@ async def test_a_bare_way_elsewhere_is_held_from_a_newcomer_alone(guarded, conte
         "docs.example/faq",
     ],
 )
-async def test_a_link_with_a_real_question_stands(guarded, text):
-    assert guarded.group.has(await guarded.say(await guarded.newcomer(), text))
+async def test_a_link_with_a_real_question_stands(scene, text):
+    assert scene.group.has(await scene.say(await scene.newcomer(), text))
 
 
-async def test_a_new_channel_is_held_until_an_admin_clears_it(guarded):
-    channel = guarded.telegram.channel("Diary")
-    assert not guarded.group.has(await guarded.say(channel, HAM[0]))
-    await guarded.press(guarded.cards[0], "Not spam")
-    assert guarded.group.has(await guarded.say(channel, HAM[1]))
+async def test_a_new_channel_is_held_until_an_admin_clears_it(scene):
+    channel = scene.telegram.channel("Diary")
+    assert not scene.group.has(await scene.say(channel, HAM[0]))
+    await scene.press(scene.cards[0], "Not spam")
+    assert scene.group.has(await scene.say(channel, HAM[1]))
 
 
 async def chain(scene, text, gap=10):
@@ -52,13 +52,13 @@ async def chain(scene, text, gap=10):
     return list(map(scene.group.has, sent))
 
 
-async def test_one_text_from_three_newcomers_holds_all_three(guarded):
-    assert await chain(guarded, SUBSTANTIAL) == [False] * 3
-    assert guarded.rows("SELECT DISTINCT action, strike FROM incidents") == [("hold", 0)]
+async def test_one_text_from_three_newcomers_holds_all_three(scene):
+    assert await chain(scene, SUBSTANTIAL) == [False] * 3
+    assert scene.rows("SELECT DISTINCT action, strike FROM incidents") == [("hold", 0)]
 
 
-async def test_the_same_an_hour_apart_stands(guarded):
-    assert await chain(guarded, SUBSTANTIAL, 3600) == [True] * 3
+async def test_the_same_an_hour_apart_stands(scene):
+    assert await chain(scene, SUBSTANTIAL, 3600) == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -74,12 +74,12 @@ async def test_a_chain_of_greetings_stands(day_one, text):
     assert await chain(day_one, text) == [True] * 3
 
 
-async def test_a_third_time_from_one_member_holds_them_all_but_a_retry_stands(guarded):
-    sent = [await guarded.say(guarded.member, SUBSTANTIAL) for _ in range(2)]
-    assert all(map(guarded.group.has, sent))
-    sent += [await guarded.say(guarded.member, SUBSTANTIAL) for _ in range(58)]
-    assert not any(map(guarded.group.has, sent))
-    assert (len(guarded.cards), guarded.labels()) == (1, [])
+async def test_a_third_time_from_one_member_holds_them_all_but_a_retry_stands(scene):
+    sent = [await scene.say(scene.member, SUBSTANTIAL) for _ in range(2)]
+    assert all(map(scene.group.has, sent))
+    sent += [await scene.say(scene.member, SUBSTANTIAL) for _ in range(58)]
+    assert not any(map(scene.group.has, sent))
+    assert (len(scene.cards), scene.labels()) == (1, [])
 
 
 async def burst(scene, sender, contents, gap=0.5):
@@ -93,18 +93,18 @@ async def burst(scene, sender, contents, gap=0.5):
 CHATTER = [{"text": f"the build {n}"} for n in range(14)]
 
 
-async def test_a_flood_brings_a_short_mute_and_one_card(guarded):
-    assert await burst(guarded, guarded.member, CHATTER) == "restricted"
-    (card,) = guarded.cards
+async def test_a_flood_brings_a_short_mute_and_one_card(scene):
+    assert await burst(scene, scene.member, CHATTER) == "restricted"
+    (card,) = scene.cards
     assert "muted for 10 minutes" in words(card)
-    await guarded.wait(700)
-    assert guarded.group.status(guarded.member) == "member"
+    await scene.wait(700)
+    assert scene.group.status(scene.member) == "member"
 
 
-async def test_not_spam_ends_a_flood_mute(guarded):
-    await burst(guarded, guarded.member, CHATTER)
-    await guarded.press(guarded.cards[0], "Not spam")
-    assert guarded.group.status(guarded.member) == "member"
+async def test_not_spam_ends_a_flood_mute(scene):
+    await burst(scene, scene.member, CHATTER)
+    await scene.press(scene.cards[0], "Not spam")
+    assert scene.group.status(scene.member) == "member"
 
 
 @pytest.mark.parametrize(
@@ -116,39 +116,40 @@ async def test_not_spam_ends_a_flood_mute(guarded):
     ],
     ids=["albums", "forwards", "backlog"],
 )
-async def test_what_only_arrives_together_is_no_flood(guarded, contents, gap):
-    assert await burst(guarded, guarded.member, contents, gap) == "member"
-    assert not guarded.cards
+async def test_what_only_arrives_together_is_no_flood(scene, contents, gap):
+    assert await burst(scene, scene.member, contents, gap) == "member"
+    assert not scene.cards
 
 
-async def test_a_trusted_member_may_talk_fast(guarded):
-    assert await burst(guarded, await guarded.regular(), CHATTER) == "member"
+async def test_a_trusted_member_may_talk_fast(scene):
+    assert await burst(scene, await scene.regular(), CHATTER) == "member"
 
 
-async def test_a_regulars_second_spam_in_an_hour_looks_like_a_stolen_account(guarded):
-    regular = await guarded.regular()
-    first = await guarded.say(regular, ADVERT)
-    assert guarded.group.has(first)
-    second = await guarded.say(regular, SPAM[3])
-    assert not (guarded.group.has(first) or guarded.group.has(second))
-    assert (guarded.group.status(regular), guarded.labels()) == ("restricted", [])
-    assert "may be stolen" in words(guarded.cards[-1])
-    await guarded.press(guarded.cards[-1], "Not spam")
-    assert guarded.group.status(regular) == "member"
-    assert guarded.reposts(ADVERT) and guarded.reposts(SPAM[3])
-    assert guarded.rows("SELECT trust FROM members WHERE id = ?", regular["id"]) == [("given",)]
+async def test_a_regulars_second_spam_in_an_hour_looks_like_a_stolen_account(scene):
+    regular = await scene.regular()
+    first = await scene.say(regular, ADVERT)
+    assert scene.group.has(first)
+    second = await scene.say(regular, SPAM[3])
+    assert not (scene.group.has(first) or scene.group.has(second))
+    assert (scene.group.status(regular), scene.labels()) == ("restricted", [])
+    assert "may be stolen" in words(scene.cards[-1])
+    await scene.press(scene.cards[-1], "Not spam")
+    assert scene.group.status(regular) == "member"
+    assert scene.reposts(ADVERT) and scene.reposts(SPAM[3])
+    assert scene.rows("SELECT trust FROM members WHERE id = ?", regular["id"]) == [("given",)]
 
 
-async def test_one_warning_about_a_scam_stands_even_when_edited_or_a_day_apart(guarded):
-    regular = await guarded.regular()
-    warning = await guarded.say(regular, f"A scam: {ADVERT} scam.example")
-    guarded.group.edit(warning, f"Careful, a scam: {ADVERT} scam.example")
-    await guarded.settle()
-    await guarded.wait(DAY)
-    assert guarded.group.has(await guarded.say(regular, SPAM[3])) and guarded.group.has(warning)
+async def test_one_warning_about_a_scam_stands_even_when_edited_or_a_day_apart(scene):
+    regular = await scene.regular()
+    warning = await scene.say(regular, f"A scam: {ADVERT} scam.example")
+    scene.group.edit(warning, f"Careful, a scam: {ADVERT} scam.example")
+    await scene.settle()
+    await scene.wait(DAY)
+    assert scene.group.has(await scene.say(regular, SPAM[3])) and scene.group.has(warning)
 
 
 async def test_a_group_that_never_checks_has_none_of_this(scene):
+    await scene.choose("Never check")
     assert await chain(scene, SUBSTANTIAL) == [True] * 3
     assert await burst(scene, scene.member, CHATTER) == "member"
     assert await burst(scene, await scene.regular(), [{"text": text} for text in SPAM]) == "member"

@@ -40,82 +40,82 @@ async def test_an_advert_for_a_name_holds_without_a_lookup(day_one):
     assert not day_one.group.has(await day_one.say(user, "so true"))
 
 
-async def test_the_last_posts_of_a_personal_channel_count(guarded):
-    channel = guarded.telegram.channel("Diary")
-    user = await guarded.newcomer(personal_chat=channel)
+async def test_the_last_posts_of_a_personal_channel_count(scene):
+    channel = scene.telegram.channel("Diary")
+    user = await scene.newcomer(personal_chat=channel)
     post = {"message_id": 1, "date": 1, "chat": channel, "text": ADVERT}
-    guarded.telegram.personal_posts[user["id"]] = [post]
-    assert not guarded.group.has(await guarded.say(user, "so true"))
+    scene.telegram.personal_posts[user["id"]] = [post]
+    assert not scene.group.has(await scene.say(user, "so true"))
 
 
-async def test_an_old_member_is_not_looked_up_and_a_newcomer_once(guarded):
-    user = await guarded.newcomer(bio=PLAIN[0])
-    for sender in (guarded.member, user, user):
-        await guarded.say(sender, QUESTION)
-    asked = [call.params["chat_id"] for call in guarded.telegram.calls_to("getChat")]
+async def test_an_old_member_is_not_looked_up_and_a_newcomer_once(scene):
+    user = await scene.newcomer(bio=PLAIN[0])
+    for sender in (scene.member, user, user):
+        await scene.say(sender, QUESTION)
+    asked = [call.params["chat_id"] for call in scene.telegram.calls_to("getChat")]
     assert [chat for chat in asked if chat > 0] == [user["id"]]
 
 
-async def test_a_ruling_teaches_the_profile_and_not_the_message(guarded):
-    await guarded.say(await guarded.newcomer(bio=ADVERT), "so true")
-    await guarded.press(guarded.cards[0], "Spam")
-    assert guarded.labels() == [("spam", "")]
-    assert guarded.group.has(await guarded.say(await guarded.newcomer(), "so true"))
+async def test_a_ruling_teaches_the_profile_and_not_the_message(scene):
+    await scene.say(await scene.newcomer(bio=ADVERT), "so true")
+    await scene.press(scene.cards[0], "Spam")
+    assert scene.labels() == [("spam", "")]
+    assert scene.group.has(await scene.say(await scene.newcomer(), "so true"))
 
 
-async def test_not_spam_clears_a_profile_and_reposts_only_the_message(guarded):
-    await guarded.say(user := await guarded.newcomer(bio=ADVERT), "so true")
-    await guarded.press(guarded.cards[0], "Not spam")
-    assert guarded.reposts("so true") and not guarded.reposts(ADVERT)
-    assert guarded.group.has(await guarded.say(user, QUESTION))
+async def test_not_spam_clears_a_profile_and_reposts_only_the_message(scene):
+    await scene.say(user := await scene.newcomer(bio=ADVERT), "so true")
+    await scene.press(scene.cards[0], "Not spam")
+    assert scene.reposts("so true") and not scene.reposts(ADVERT)
+    assert scene.group.has(await scene.say(user, QUESTION))
 
 
 @pytest.mark.parametrize("fault", [(400, "Bad Request: chat not found"), (500, "Internal")])
-async def test_a_failing_lookup_changes_nothing(guarded, fault):
-    user = await guarded.newcomer(bio=ADVERT)
-    guarded.telegram.fail("getChat", *fault, chat_id=user["id"], times=9)
-    message = await guarded.say(user, "so true")
+async def test_a_failing_lookup_changes_nothing(scene, fault):
+    user = await scene.newcomer(bio=ADVERT)
+    scene.telegram.fail("getChat", *fault, chat_id=user["id"], times=9)
+    message = await scene.say(user, "so true")
     for _ in range(8):
-        await guarded.wait(200)
-    assert guarded.group.has(message)
-    assert not guarded.rows("SELECT * FROM tasks WHERE lane = 'profile'")
+        await scene.wait(200)
+    assert scene.group.has(message)
+    assert not scene.rows("SELECT * FROM tasks WHERE lane = 'profile'")
 
 
-async def test_a_hanging_lookup_delays_no_deletion(guarded):
-    user = await guarded.newcomer()
-    guarded.telegram.slow_chats[user["id"]] = 3600
-    guarded.group.post(user, QUESTION)
-    spam = guarded.group.post(guarded.user(), ADVERT)
-    settling = asyncio.create_task(guarded.settle())
+async def test_a_hanging_lookup_delays_no_deletion(scene):
+    user = await scene.newcomer()
+    scene.telegram.slow_chats[user["id"]] = 3600
+    scene.group.post(user, QUESTION)
+    spam = scene.group.post(scene.user(), ADVERT)
+    settling = asyncio.create_task(scene.settle())
     async with asyncio.timeout(5):
-        while guarded.group.has(spam):  # noqa: ASYNC110
+        while scene.group.has(spam):  # noqa: ASYNC110
             await asyncio.sleep(0.005)
-    assert guarded.rows("SELECT kind FROM tasks WHERE lane = 'profile'") == [("profile",)]
+    assert scene.rows("SELECT kind FROM tasks WHERE lane = 'profile'") == [("profile",)]
     settling.cancel()
 
 
-async def test_a_recheck_does_not_overrule_an_admin(guarded):
-    message = guarded.group.post(await guarded.newcomer(bio=ADVERT), "so true")
-    await guarded.command("/ham", message)
-    assert guarded.group.has(message)
+async def test_a_recheck_does_not_overrule_an_admin(scene):
+    message = scene.group.post(await scene.newcomer(bio=ADVERT), "so true")
+    await scene.command("/ham", message)
+    assert scene.group.has(message)
 
 
-async def test_lookups_are_bounded_in_a_crowd(guarded):
-    await guarded.wait(15 * 86_400)
+async def test_lookups_are_bounded_in_a_crowd(scene):
+    await scene.wait(15 * 86_400)
     for number in range(100):
-        guarded.group.post(guarded.user(), f"the build {number}")
-    await guarded.settle()
-    assert 0 < len(guarded.telegram.calls_to("getChat")) < 100
+        scene.group.post(scene.user(), f"the build {number}")
+    await scene.settle()
+    assert 0 < len(scene.telegram.calls_to("getChat")) < 100
 
 
-async def test_reactions_from_an_advert_go_with_one_card(guarded):
-    message = await guarded.say(guarded.member, QUESTION)
-    lurker, advertiser = await guarded.newcomer(bio=PLAIN[2]), await guarded.newcomer(bio=ADVERT)
+async def test_reactions_from_an_advert_go_with_one_card(scene):
+    message = await scene.say(scene.member, QUESTION)
+    lurker, advertiser = await scene.newcomer(bio=PLAIN[2]), await scene.newcomer(bio=ADVERT)
     for user in (lurker, advertiser, advertiser):
-        guarded.group.react(message, user)
-        await guarded.settle()
-    assert guarded.group.reactors == {lurker["id"]} and guarded.group.has(message)
-    (card,) = guarded.cards
-    assert guarded.group.status(advertiser) == "member"
-    await guarded.press(card, "Ban")
-    assert guarded.group.status(advertiser) == "kicked"
+        scene.group.react(message, user)
+        await scene.settle()
+    assert scene.group.reactors == {lurker["id"]} and scene.group.has(message)
+    (card,) = scene.cards
+    assert scene.group.status(advertiser) == "member"
+    await scene.press(card, "Ban")
+    assert scene.group.status(advertiser) == "kicked"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
-from tests.scene import DAY, Scene, photo, words
+from tests.scene import DAY, START, Scene, photo, pinged, words
 
 OTHER_ADVERT = "Free crypto bonus! Claim your guaranteed profit now, earn easy money every day"
 SANCTIONS = ("banChatMember", "restrictChatMember", "banChatSenderChat")
@@ -49,7 +49,8 @@ async def test_doubt_goes_to_review(scene):
 
 
 async def test_a_backlog_is_no_flood(scene):
-    posted = [scene.group.post(scene.member, f"{QUESTION} ({n})") for n in range(50)]
+    dates = range(START - 50 * 900, START, 900)
+    posted = [scene.group.post(scene.member, QUESTION, date=date) for date in dates]
     await scene.settle()
     assert all(map(scene.group.has, posted))
     assert not scene.cards
@@ -100,11 +101,14 @@ async def test_a_placeholder_is_never_punished_or_trusted(scene):
 async def test_a_guest_bots_caller_answers_for_it(scene):
     guest = scene.user("Ad", is_bot=True)
     for _ in range(30):
-        scene.group.post(scene.member, "/start go @sample_promo_bot")
+        await scene.say(scene.member, "/start go @sample_promo_bot")
+        await scene.wait(700)
     adverts = [await scene.say(guest, ADVERT, guest_bot_caller_user=scene.member) for _ in "12"]
     assert not any(map(scene.group.has, adverts))
     assert (scene.group.status(scene.member), scene.group.status(guest)) == ("restricted", "member")
-    assert not scene.group.from_bot
+    assert scene.group.from_bot == scene.callouts
+    assert {each for callout in scene.callouts for each in pinged(callout)} == {scene.member["id"]}
+    assert not any("Flood" in words(card) for card in scene.cards)
 
 
 async def test_a_bare_command_in_a_topic_or_under_a_channel_post_hits_nobody(scene):

@@ -80,7 +80,7 @@ async def test_an_edit_is_judged_by_the_standing_at_first_posting(scene, pause):
     await scene.wait(pause and 1)
     after = await scene.say(scene.member, FRESH)
     await scene.wait(pause and 3 * DAY // 2)
-    for message in (before, after):
+    for message in (after, before):  # The other way, a trusted member's would be their second spam.
         scene.group.edit(message, ADVERT)
     await scene.settle()
     assert scene.rows("SELECT action FROM incidents ORDER BY message") == [
@@ -88,6 +88,7 @@ async def test_an_edit_is_judged_by_the_standing_at_first_posting(scene, pause):
         ("flag",),
     ]  # No bot can delete so old a message.
     assert scene.group.has(after)
+    assert scene.group.status(scene.member) == "member"
 
 
 async def test_untrust_overrides_and_lasts(scene, regular):

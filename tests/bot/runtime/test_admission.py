@@ -20,12 +20,6 @@ from tests.scene import Scene, all_said, start_command
 HIDDEN = {*rights.DEFAULT_RIGHTS, "is_anonymous"}
 
 
-@pytest.fixture
-async def scene(trained):
-    async with Scene(trained, checks="doubt", chats=settings.load().chats) as scene:
-        yield scene
-
-
 async def is_served(scene, group):
     await scene.settle()
     if group.status(scene.telegram.bot) == "left":
@@ -106,7 +100,7 @@ async def test_only_who_is_an_admin_now_can_bring_it(scene):
 
 
 async def test_of_groups_that_come_at_once_only_one_is_the_first(trained):
-    scene = Scene(trained, chats=())
+    scene = Scene(trained)
     admin = scene.user()
     added = [scene.telegram.group("Group", owner) for owner in (admin, scene.user(), admin)]
     await Rig.__aenter__(scene)
@@ -207,7 +201,7 @@ async def test_groups_stay_served_after_any_is_unset_until_they_are_forgotten(tr
     async with Scene(trained, chats=settings.load(chats="any").chats) as before:
         other = before.telegram.group("Other", before.user())
         assert await is_served(before, other)
-    async with Scene(trained, before.telegram, chats=()) as scene:
+    async with Scene(trained, before.telegram) as scene:
         assert await is_served(scene, other)
         forgetting.forget_chat(scene.core, other.id)
         other.post(scene.member, QUESTION)
@@ -216,7 +210,7 @@ async def test_groups_stay_served_after_any_is_unset_until_they_are_forgotten(tr
 
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.stem)
 async def test_the_groups_of_an_older_release_stay_served(released, db_path):
-    scene = Scene(shutil.copy(released, db_path), restored(released, 600), chats=())
+    scene = Scene(shutil.copy(released, db_path), restored(released, 600))
     await Rig.__aenter__(scene)
     served = [scene.telegram.chats[group.chat] for group in groups.everywhere(scene.core.db)]
     for group in served:

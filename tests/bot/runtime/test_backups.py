@@ -83,14 +83,14 @@ async def test_a_restored_backup_owes_no_old_calls(scene):
 
 @pytest.mark.parametrize("afresh", [False, True])
 async def test_an_old_card_never_acts_on_a_later_incident(trained, afresh):
-    async with Scene(trained, checks="doubt") as before:
+    async with Scene(trained) as before:
         await before.say(before.member, "hello")
         cli("backup", "copy.db")
         await before.say(before.user(), ADVERT)
         (card,) = before.cards
     database = train(Path("new.db")) if afresh else trained
     assert cli("restore", "copy.db").exit_code == 0
-    async with Scene(database, before.telegram, checks="doubt") as after:
+    async with Scene(database, before.telegram) as after:
         innocent = await after.say(before.member, QUESTION, chat=before.group)
         await after.command("/why", innocent, by=before.admin)
         assert "too old" in await after.press(card, "Ban", before.admin)

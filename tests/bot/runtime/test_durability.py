@@ -23,6 +23,7 @@ from chatsieve.web.site import Site
 from chatsieve_model import Classifier, DatabaseError
 from tests.command_line import cli
 from tests.examples import ADVERT, UNSEEN_ADVERT
+from tests.stored import incident_ids
 
 FORMAT_1 = Path(__file__).parents[2] / "formats" / "format-1.sqlite"
 TOKEN = "1:a-token-that-opens-nothing"
@@ -64,32 +65,32 @@ def at_each(telegram, method, look):
     return seen
 
 
-async def test_a_batch_is_synced_once_before_it_is_acknowledged(guarded, disk):
+async def test_a_batch_is_synced_once_before_it_is_acknowledged(scene, disk):
     def is_safe(params):
         return not params["offset"] or disk.count(f"inbox WHERE update_id = {params['offset'] - 1}")
 
-    await guarded.settle()
+    await scene.settle()
     before = disk.syncs
-    polls = at_each(guarded.telegram, "getUpdates", is_safe)
+    polls = at_each(scene.telegram, "getUpdates", is_safe)
     for number in range(20):
-        guarded.group.post(guarded.user(), f"hello {number}")
-    await guarded.settle()
-    await guarded.settle()
+        scene.group.post(scene.user(), f"hello {number}")
+    await scene.settle()
+    await scene.settle()
     assert len(polls) > 1
     assert all(polls)
     assert disk.syncs == before + 1
 
 
-async def test_a_webhooks_updates_share_their_syncs(guarded, disk):
-    hook = Webhook(guarded.runtime.api, guarded.runtime.inbox, "https://bot.example/", "token")
+async def test_a_webhooks_updates_share_their_syncs(scene, disk):
+    hook = Webhook(scene.runtime.api, scene.runtime.inbox, "https://bot.example/", "token")
 
     async def deliver(update):
         await hook.receive(update)
         return disk.count(f"inbox WHERE update_id = {update['update_id']}")
 
     for number in range(20):
-        guarded.group.post(guarded.user(), f"hello {number}")
-    assert all(await asyncio.gather(*map(deliver, guarded.telegram.updates.queue)))
+        scene.group.post(scene.user(), f"hello {number}")
+    assert all(await asyncio.gather(*map(deliver, scene.telegram.updates.queue)))
     assert disk.syncs <= 2
 
 
@@ -103,21 +104,21 @@ async def test_under_attach_a_ruling_is_synced_before_it_shows_and_talk_is_not(h
     assert set(answers) == {1}
 
 
-async def test_the_page_and_the_api_sync_before_they_answer(guarded, disk):
-    await guarded.say(guarded.user(), ADVERT)
-    guarded.core.dashboard = "http://localhost"
-    site = Site(guarded.core, None, guarded.runtime.jobs)
+async def test_the_page_and_the_api_sync_before_they_answer(scene, disk):
+    await scene.say(scene.user(), ADVERT)
+    scene.core.dashboard = "http://localhost"
+    site = Site(scene.core, None, scene.runtime.jobs)
     transport = httpx.ASGITransport(app.build(Settings(api_key="sesame"), site, []))
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         body, key = {"text": UNSEEN_ADVERT, "label": "spam"}, {"Authorization": "Bearer sesame"}
         await client.post("/api/v1/labels", json=body, headers=key)
         assert disk.count("labels WHERE source = 'admin'") == 1
-        await client.post(logins.link(guarded.core.db, "", logins.OPERATOR, guarded.clock()))
-        page = await client.get(f"/{guarded.group.id}/settings")
+        await client.post(logins.link(scene.core.db, "", logins.OPERATOR, scene.clock()))
+        page = await client.get(f"/{scene.group.id}/settings")
         csrf = page.text.partition('name="csrf" value="')[2].partition('"')[0]
         await client.post(
-            f"/{guarded.group.id}/review",
-            data={"csrf": csrf, "ruling": f"ham:{incident_ids(guarded)[0]}"},
+            f"/{scene.group.id}/review",
+            data={"csrf": csrf, "ruling": f"ham:{incident_ids(scene)[0]}"},
         )
         assert disk.count("incidents WHERE label = 'ham'") == 1
 
@@ -129,7 +130,7 @@ def test_a_command_syncs_every_commit(db_path):
 
 def open_and_die(path, dying_in):
     script = f"""import os, sys
-from chatsieve.core import Core
+from chatsieve.runtime.wiring import open_core
 from chatsieve_model.store import database
 database.{dying_in} = lambda *_: os._exit(9)
 open_core(sys.argv[1], starter=False)"""
@@ -168,10 +169,10 @@ def files():
     return {path for path in Path().iterdir() if path.suffix != ".lock"}
 
 
-async def test_forget_names_the_copies_that_still_hold_them(guarded):
+async def test_forget_names_the_copies_that_still_hold_them(scene):
     cli("backup", "before.db")
-    person, group = guarded.user(), guarded.telegram.group("Other", guarded.admin)
-    await guarded.say(person, ADVERT, chat=group)
+    person, group = scene.user(), scene.telegram.group("Other", scene.admin)
+    await scene.say(person, ADVERT, chat=group)
     cli("backup", "after.db")
     plant_a_draft_and_a_note([person["id"], group.id])
     before = files()

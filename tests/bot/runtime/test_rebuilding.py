@@ -9,6 +9,7 @@ from chatsieve_model import Classifier
 from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, HAM, QUESTION, query, stored_counts
+from tests.scene import words
 
 
 @pytest.fixture
@@ -23,13 +24,15 @@ async def upgraded(scene):
     return scene
 
 
-async def test_it_filters_meanwhile_and_then_has_the_same_counts(upgraded, caplog):
+async def test_it_only_flags_meanwhile_and_then_has_the_same_counts(upgraded, caplog):
     caplog.set_level(logging.INFO)
-    assert not upgraded.group.has(await upgraded.say(upgraded.user(), ADVERT))
+    assert upgraded.group.has(await upgraded.say(upgraded.user(), ADVERT))
+    assert "Flagged" in words(upgraded.cards[-1])
     assert len(upgraded.core.engine.outdated()) == 3
     await upgraded.wait(600)
     assert stored_counts(upgraded.core.db.path) == upgraded.counts
     assert (upgraded.core.engine.outdated(), "of 3 of 3 groups" in caplog.text) == ([], True)
+    assert not upgraded.group.has(await upgraded.say(upgraded.user(), ADVERT))
 
 
 @pytest.mark.parametrize(
@@ -57,6 +60,8 @@ async def test_a_hosts_own_classifier_does_not_wait_for_the_rebuild(upgraded):
     with closing(upkeep.rebuilding_steps(upgraded.core)) as steps:
         next(steps)
         with Classifier(upgraded.core.db.path, starter=False) as classifier:
+            assert classifier.classify(ADVERT).verdict == "unsure"
+            list(steps)
             assert classifier.classify(ADVERT).verdict == "spam"
 
 

@@ -13,7 +13,7 @@ from tests.scene import Scene
 async def test_a_picture_is_read_from_the_servers_folder(trained, tmp_path, caplog, is_shared):
     sources = Sources()
     sources.reader, sources.offered = Literal(), {"pictures": Source("", sources.read)}
-    async with Scene(trained, checks="doubt", sources=sources) as scene:
+    async with Scene(trained, sources=sources) as scene:
         telegram, describe = scene.telegram, scene.telegram.files.describe
         path = tmp_path / telegram.token / "file_0.jpg"
         path.parent.mkdir()

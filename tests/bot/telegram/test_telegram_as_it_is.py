@@ -4,6 +4,7 @@ import pytest
 
 from chatsieve.telegram.extract import extract
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT
+from tests.open_bot import open_to_anyone
 from tests.scene import DAY, words
 
 
@@ -102,6 +103,7 @@ async def test_an_answer_stays_under_its_channel_post_and_the_channel_may_comman
     assert not group.has(comment)
 
 
+@open_to_anyone
 async def test_nothing_is_lost_in_a_closed_general_topic(scene):
     forum = scene.telegram.group("Forum", owner := scene.user(), forum=True)
     topic, forum.general_is_closed = forum.open_topic(owner, "Help"), True
@@ -153,7 +155,7 @@ async def test_the_summons_of_a_guest_bots_spam_goes_with_it(scene):
     guest = scene.user("Ad", is_bot=True, username="ad_bot")
     talk, summons = [await scene.say(scene.member, text) for text in (QUESTION, "x @ad_bot")]
     await scene.say(guest, ADVERT, guest_bot_caller_user=scene.member)
-    assert list(scene.group.messages.values()) == [talk]
+    assert list(scene.group.messages.values()) == [talk, *scene.callouts]
     await scene.press(scene.cards[0], "Not spam")
     assert summons["text"] in scene.said
 

@@ -1,4 +1,5 @@
 from tests.examples import ADVERT
+from tests.open_bot import open_to_anyone
 from tests.scene import DAY, words
 from tests.stored import incident_ids
 
@@ -41,6 +42,7 @@ async def test_only_admins_get_a_link_and_only_in_private(scene, link_for):
     assert "not switched" in words(scene.private.from_bot[-1])
 
 
+@open_to_anyone
 async def test_an_admin_cannot_reach_another_group(scene, sign_in, browser):
     own = scene.telegram.group("Own", rival := scene.user("Rival"))
     await scene.command("/spam", await scene.say(scene.user(), "Cheap tulip bulbs"))

@@ -80,18 +80,6 @@ async def test_undo_does_not_revive_an_upload_that_was_taken_back(scene, admin, 
     assert label_on(scene, ADVERT) is None
 
 
-async def test_a_change_that_format_2_noted_can_be_undone(scene, admin, at):
-    await admin.upload(at, "a.csv", f'spam,"{ADVERT}"')
-    await change(scene, admin, at, "remove", ADVERT)
-    scene.core.db.conn.execute(
-        """UPDATE history SET change = json_set(json_remove(change, '$.rows'),
-        '$.label', 'spam', '$.origin', json('{"source": "import", "time": 1}'))
-        WHERE kind = 'label'"""
-    )
-    await undo(scene, admin, at)
-    assert label_on(scene, ADVERT) == "spam"
-
-
 @pytest.mark.parametrize("more", ["", "\nham,See you at noon"])
 async def test_take_back_leaves_what_a_later_upload_has_too(scene, admin, at, more):
     await admin.upload(at, "first.csv", f'spam,"{ADVERT}"\nham,"{QUESTION}"')

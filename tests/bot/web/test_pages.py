@@ -84,7 +84,8 @@ async def test_trying_a_message_explains_it_and_teaches_nothing(scene, operator)
 async def test_settings_and_members_take_effect_in_the_chat(scene, admin, at):
     await admin.submit(at + "settings", change="rule:block", phrase="new runner")
     assert not scene.group.has(await scene.say(scene.user(), QUESTION))
-    await admin.submit(at + "settings", change="unrule:1")
+    ((rule,),) = scene.rows("SELECT id FROM rules")
+    await admin.submit(at + "settings", change=f"unrule:{rule}")
     assert scene.group.has(await scene.say(scene.user(), QUESTION))
     page = await admin.submit(at + "members", change="trust", id=scene.member["id"])
     assert "trusted by an admin" in page.text

@@ -6,6 +6,7 @@ from chatsieve.web import memory
 from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, QUESTION, UNSEEN_ADVERT
+from tests.open_bot import open_to_anyone
 
 FILE = f'label,text\nSpam,"{ADVERT}"\nGood,"{QUESTION}"\n'
 LABELS = "SELECT label, text FROM labels WHERE batch IN (SELECT id FROM batches WHERE uploaded)"
@@ -43,6 +44,7 @@ async def test_a_text_that_may_be_one_message_is_asked_about(scene, admin, at):
     assert scene.rows(LABELS) == [("spam", letter)]
 
 
+@open_to_anyone
 async def test_only_a_groups_own_uploads_can_be_taken_back(scene, admin, at, sign_in, tmp_path):
     own = scene.telegram.group("Rival", rival := scene.user("Rival"))
     scene.group.promote(junior := scene.user("Junior"), ["can_invite_users"])

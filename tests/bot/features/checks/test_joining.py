@@ -13,22 +13,22 @@ RIGHT = "the right to add members"
 
 
 @pytest.fixture
-async def approving(guarded):
-    await guarded.grant(*USUAL, "can_invite_users")
-    await guarded.choose("Check and approve")
-    return guarded
+async def approving(scene):
+    await scene.grant(*USUAL, "can_invite_users")
+    await scene.choose("Check and approve")
+    return scene
 
 
 async def settings_page(scene):
     return words(await scene.open_bot(scene.admin, "/settings"))
 
 
-async def test_the_settings_say_when_requests_cannot_be_seen(guarded):
-    assert RIGHT not in await settings_page(guarded)
-    await guarded.choose("Check and approve")
-    assert RIGHT in await settings_page(guarded)
-    await guarded.grant(*USUAL, "can_invite_users")
-    assert RIGHT not in await settings_page(guarded)
+async def test_the_settings_say_when_requests_cannot_be_seen(scene):
+    assert RIGHT not in await settings_page(scene)
+    await scene.choose("Check and approve")
+    assert RIGHT in await settings_page(scene)
+    await scene.grant(*USUAL, "can_invite_users")
+    assert RIGHT not in await settings_page(scene)
 
 
 async def test_losing_the_right_is_told_until_it_is_not_needed(approving):
@@ -40,15 +40,15 @@ async def test_losing_the_right_is_told_until_it_is_not_needed(approving):
 
 
 @pytest.mark.parametrize("has_it", [False, True])
-async def test_a_group_from_before_the_right_was_noted_is_looked_up(guarded, has_it):
-    await guarded.grant(*USUAL, *["can_invite_users"] * has_it)
-    groups.update(guarded.core.db, guarded.group.id, requests=True, may_invite=None)
-    await guarded.say(guarded.member, QUESTION)
-    assert [RIGHT in said for said in all_said(guarded.group)] == ([] if has_it else [True])
+async def test_a_group_from_before_the_right_was_noted_is_looked_up(scene, has_it):
+    await scene.grant(*USUAL, *["can_invite_users"] * has_it)
+    groups.update(scene.core.db, scene.group.id, requests=True, may_invite=None)
+    await scene.say(scene.member, QUESTION)
+    assert [RIGHT in said for said in all_said(scene.group)] == ([] if has_it else [True])
 
 
-async def test_the_link_that_adds_the_bot_asks_for_the_right(guarded):
-    assert "invite_users" in buttons(guarded.private.from_bot[0])[0]["url"]
+async def test_the_link_that_adds_the_bot_asks_for_the_right(scene):
+    assert "invite_users" in buttons(scene.private.from_bot[0])[0]["url"]
 
 
 async def test_five_requests_get_one_question(approving):
@@ -71,18 +71,18 @@ async def test_a_requests_query_is_always_answered(approving, choice):
 
 
 @pytest.mark.parametrize("through_a_link", [False, True])
-async def test_someone_whom_an_admin_approves_is_a_newcomer(guarded, through_a_link):
-    link = {"invite_link": "https://t.me/+abc", "creator": guarded.admin, "is_primary": False}
+async def test_someone_whom_an_admin_approves_is_a_newcomer(scene, through_a_link):
+    link = {"invite_link": "https://t.me/+abc", "creator": scene.admin, "is_primary": False}
     link |= {"is_revoked": False, "creates_join_request": True}
-    guarded.group.ask_to_join(user := guarded.user())
-    guarded.group.approve(user, guarded.admin, **{"invite_link": link} if through_a_link else {})
-    assert not guarded.group.has(await guarded.say(user, DOUBTFUL))
+    scene.group.ask_to_join(user := scene.user())
+    scene.group.approve(user, scene.admin, **{"invite_link": link} if through_a_link else {})
+    assert not scene.group.has(await scene.say(user, DOUBTFUL))
 
 
 @pytest.mark.parametrize(("username", "is_bot"), [("j_talbot", False), ("weather_agent", True)])
-async def test_telegram_says_who_is_a_bot(guarded, username, is_bot):
-    guarded.group.join(user := guarded.user(username=username, is_bot=is_bot))
-    assert guarded.group.has(await guarded.say(user, DOUBTFUL)) == is_bot
+async def test_telegram_says_who_is_a_bot(scene, username, is_bot):
+    scene.group.join(user := scene.user(username=username, is_bot=is_bot))
+    assert scene.group.has(await scene.say(user, DOUBTFUL)) == is_bot
 
 
 def test_a_post_that_was_stored_without_is_bot_loads():
@@ -101,16 +101,16 @@ def test_a_post_that_was_stored_without_is_bot_loads():
         (DOUBTFUL, False, 600, False),  # A member who has left since, and come back
     ],
 )
-async def test_a_message_ahead_of_its_senders_join(guarded, news, text, is_added, seconds, is_held):
-    group, queue, user = guarded.group, guarded.telegram.updates.queue, guarded.user()
-    group.join(user, by=guarded.admin if is_added else None)
+async def test_a_message_ahead_of_its_senders_join(scene, news, text, is_added, seconds, is_held):
+    group, queue, user = scene.group, scene.telegram.updates.queue, scene.user()
+    group.join(user, by=scene.admin if is_added else None)
     (late,) = [update for update in queue if news in update]
     late[news]["date"] += seconds
     queue.clear()
-    message = await guarded.say(user, text)
+    message = await scene.say(user, text)
     assert group.has(message)
-    guarded.clock.now += seconds
-    guarded.telegram.push(late)
-    await guarded.settle()
+    scene.clock.now += seconds
+    scene.telegram.push(late)
+    await scene.settle()
     assert group.has(message) != is_held
-    assert bool(guarded.callouts) == is_held
+    assert bool(scene.callouts) == is_held

@@ -3,6 +3,7 @@
 from chatsieve.detect import lookalikes
 from chatsieve.sandbox import rights
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
+from tests.open_bot import open_to_anyone
 from tests.scene import all_said, labels_on, words
 
 
@@ -19,6 +20,7 @@ async def take_out(s, group, by=None):
     return await s.press(group.standing[menu["message_id"]], "Take this group out", by)
 
 
+@open_to_anyone
 async def test_link_does_not_adopt_a_strangers_log(scene):
     owner = scene.user("Owner")
     b = scene.telegram.group("B", owner)
@@ -130,6 +132,7 @@ async def test_private_ban_is_answered(scene):
     assert len(scene.private.from_bot) > n, scene.group.status(scene.member)
 
 
+@open_to_anyone
 async def test_anonymous_linker_is_not_named_in_public(scene):
     b = scene.telegram.group("B", scene.user("Owner"))
     b.change(rights.administrator(scene.admin, rights.DEFAULT_RIGHTS) | {"is_anonymous": True})

@@ -166,9 +166,9 @@ async def test_another_admin_cannot_join_their_groups_to_the_link(linked):
     assert "no other group" in answer
 
 
-async def test_a_link_follows_a_group_into_its_supergroup(guarded):
-    basic = guarded.telegram.group("Basic", guarded.admin, kind="group")
-    await guarded.choose("Link all my groups")
+async def test_a_link_follows_a_group_into_its_supergroup(scene):
+    basic = scene.telegram.group("Basic", scene.admin, kind="group")
+    await scene.choose("Link all my groups")
     upgraded = basic.upgrade()
-    await guarded.command("/ban", await guarded.say(guarded.member, HAM[0]))
-    assert upgraded.status(guarded.member) == "kicked"
+    await scene.command("/ban", await scene.say(scene.member, HAM[0]))
+    assert upgraded.status(scene.member) == "kicked"

@@ -27,7 +27,7 @@ def sources(llm):
 )
 async def test_the_format_that_a_server_takes_is_found_once(trained, llm, sources, refused, taken):
     llm.unsupported = set(refused)
-    async with Scene(trained, checks="doubt", sources=sources) as scene:
+    async with Scene(trained, sources=sources) as scene:
         assert not scene.group.has(await scene.say(await scene.newcomer(), "a tulip"))
         assert scene.group.has(await scene.say(await scene.newcomer(), "a daisy"))
     assert llm.formats == [*refused, taken, taken]

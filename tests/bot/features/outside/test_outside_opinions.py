@@ -21,7 +21,7 @@ async def advised(trained):
         Llm(lambda text: ("tulip" in text, "<b>Why</b> /ban")) as llm,
     ):
         config = Settings(cas_url=cas.url, lols_url=lols.url, llm_url=llm.url, llm_cap=CAP)
-        async with Scene(trained, checks="doubt", sources=Sources(config)) as scene:
+        async with Scene(trained, sources=Sources(config)) as scene:
             scene.config, scene.services = config, {"cas": cas, "lols": lols, "llm": llm}
             scene.llm = llm
             yield scene
@@ -98,17 +98,17 @@ async def test_admins_see_each_service_and_can_turn_it_off(advised):
     assert [each.requests for each in advised.services.values()] == [[], [], []]
 
 
-async def test_a_service_that_the_operator_has_not_named_is_not_offered(guarded):
-    await guarded.command("/settings")
-    assert "CAS" not in str(guarded.group.from_bot[-1])
+async def test_a_service_that_the_operator_has_not_named_is_not_offered(scene):
+    await scene.command("/settings")
+    assert "CAS" not in str(scene.group.from_bot[-1])
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"), [("slow", "slow"), ("500", "down"), ("html", "nonsense")]
 )
 async def test_a_failing_service_changes_nothing_and_shows(advised, monkeypatch, fault, cause):
-    for module in (services, services):
-        monkeypatch.setattr(module, "SECONDS", 0.1 if fault == "slow" else 5)
+    for limit in ("SECONDS", "LIST_SECONDS"):
+        monkeypatch.setattr(services, limit, 0.1 if fault == "slow" else 5)
     for service in advised.services.values():
         service.fault = fault
     assert advised.group.has(await advised.say(await advised.newcomer(), "a tulip"))

@@ -38,7 +38,7 @@ class Literal:
 async def seeing(trained):
     sources = Sources()
     sources.reader, sources.offered = Literal(), {"pictures": Source("", sources.read)}
-    async with Scene(trained, checks="doubt", sources=sources) as scene:
+    async with Scene(trained, sources=sources) as scene:
         scene.reader = sources.reader
         yield scene
 

@@ -9,9 +9,9 @@ NAME = "Dave | Cryptography"
 
 
 @pytest.fixture
-async def scene(guarded):
-    await guarded.command("/block crypto*")
-    return guarded
+async def scene(scene):
+    await scene.command("/block crypto*")
+    return scene
 
 
 @pytest.mark.parametrize("is_trusted", [False, True])

@@ -176,6 +176,7 @@ def test_a_name_with_a_site_is_told_from_a_name_with_a_dot(advert, person):
 
 
 async def test_a_blocked_account_covers_its_stories_and_forwards(scene):
+    await scene.choose("Never check")  # Or any new channel would be held.
     await scene.command("/block t.me/promo")
     for name, stands in (("promo", False), ("news", True)):
         channel = scene.telegram.channel("Daily", username=name)
