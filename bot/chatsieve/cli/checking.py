@@ -52,14 +52,16 @@ def check(
         raise click.UsageError("give either a TEXT, --picture or --file")
     shown = _read(picture) if picture else None
     # A first pass finds a bad line before anything is printed. A pipe can be read only once.
-    total = sum(1 for _ in read_messages(file)) if file and not file.is_fifo() else None
+    total = sum(1 for _ in read_messages(file)) if file and not file.is_fifo() else 0
     messages = read_messages(file) if file else [Message.of(text or "")]
     check_alpha(alpha)
-    with opened(config) as core:
+    # On a terminal the results themselves show the progress.
+    meter = terminal.meter("Checking", 0 if sys.stdout.isatty() else total)
+    with opened(config) as core, meter as progress:
         group = groups.current(core.db, chat)
         core.engine.calibrate(None, *({group.chat} & set(core.engine.outdated())))
-        # On a terminal the results themselves show the progress.
-        for message in terminal.progress(messages, total, hidden=not file or sys.stdout.isatty()):
+        for message in messages:
+            progress(1)
             if method == "tuned":
                 judged = detection.judge_text(core, group, message, media_text=shown or "")
                 result, fields = judged.result, rulebook.as_dict(judged)

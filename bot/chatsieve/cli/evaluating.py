@@ -36,12 +36,13 @@ def evaluate(
         rounds = [(train, tested)]
     else:
         rounds = list(evaluation.rounds(tested := evaluation.distinct(train)))
-    scored = (
-        each
-        for sides in rounds
-        for each in Engine.held_out(*sides, starter=config.starter, budget=config.budget)
-    )
-    report = evaluation.report(list(terminal.progress(scored, len(tested))))
+    scored = []
+    with terminal.meter("Testing", len(tested)) as progress:
+        for sides in rounds:
+            for each in Engine.held_out(*sides, starter=config.starter, budget=config.budget):
+                scored.append(each)
+                progress(1)
+    report = evaluation.report(scored)
     click.echo(json.dumps(_as_dict(report)) if as_json else "\n".join(_lines(report)))
 
 

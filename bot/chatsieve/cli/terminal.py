@@ -4,29 +4,16 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import click
 
 from chatsieve_model import Clue
 
-T = TypeVar("T")
-
-
-def progress(items: Iterable[T], total: int | None, *, hidden: bool = False) -> Iterator[T]:
-    """Pass the items on, with a bar on standard error if that is a terminal."""
-    hidden = hidden or not sys.stderr.isatty()
-    steps = max(1, (total or 0) // 500)
-    with click.progressbar(
-        items, total, file=sys.stderr, hidden=hidden, show_pos=True, update_min_steps=steps
-    ) as bar:
-        yield from bar
-
 
 @contextmanager
-def meter(label: str, total: int, *, hidden: bool = False) -> Iterator[Callable[[int], None]]:
+def meter(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """A bar on standard error, if that is a terminal, and the way to move it on."""
-    hidden = hidden or not sys.stderr.isatty()
+    hidden = not (total and sys.stderr.isatty())
     with click.progressbar(length=total, label=label, file=sys.stderr, hidden=hidden) as bar:
         yield bar.update
 

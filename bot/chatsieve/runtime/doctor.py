@@ -1,4 +1,4 @@
-"""`doctor` on pictures and the outside services."""
+"""Checking an installation, and saying how to mend each problem."""
 
 import os
 import shutil
@@ -42,8 +42,8 @@ async def examine(config: Settings) -> AsyncIterator[Check]:
     found = {chat: Group(chat) for chat in config.chats}
     for check in _database(config.db.expanduser(), found):
         yield check
-    async for fields in examine_lookups(config):
-        yield Check(*fields)
+    async for check in examine_lookups(config):
+        yield check
     yield (route := await _proxy(config))
     if not route.ok:
         return
@@ -144,21 +144,20 @@ async def _rights(api: Api, group: Group) -> Check:
     return Check(subject, "the bot may delete and ban", True)
 
 
-async def examine_lookups(config: Settings) -> AsyncIterator[tuple[str, str, bool]]:
-    """Each is a subject, a text, and whether all is well."""
-    yield "Pictures", _scripts(), True
+async def examine_lookups(config: Settings) -> AsyncIterator[Check]:
+    yield Check("Pictures", _scripts(), True)
     sources = services.sources(config)
     for source, name in _NAMES.items():
         if source in sources:
             host, ask, _ = sources[source]
             try:
                 await ask(GREETING if source == "llm" else TELEGRAMS_OWN_ID)
-                yield name, f"{host} answers", True
+                yield Check(name, f"{host} answers", True)
             except Unanswered as error:
                 advice = f"Check {PREFIX}{source.upper()}_URL. The bot works on without it."
-                yield name, f"{host} failed ({error.cause}): {error}. {advice}", False
+                yield Check(name, f"{host} failed ({error.cause}): {error}. {advice}")
     if (config.llm_model or config.llm_key) and not config.llm_url:
-        yield _NAMES["llm"], f"it is off until {PREFIX}LLM_URL is set too.", False
+        yield Check(_NAMES["llm"], f"it is off until {PREFIX}LLM_URL is set too.")
 
 
 def _scripts() -> str:

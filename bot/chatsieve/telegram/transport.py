@@ -22,7 +22,7 @@ from chatsieve.telegram.api import Api, ApiBusy, ApiRejected, ChatMoved
 from chatsieve.telegram.post import Sender
 from chatsieve.telegram.proxies import Proxy, Route
 
-MOST_CONNECTIONS = 256
+MOST_CONNECTIONS = 256  # As python-telegram-bot's own
 DOWNLOAD_SECONDS = 20
 
 
@@ -38,17 +38,16 @@ class Transport(HTTPXRequest):
         self._proxy = proxy
 
     async def do_request(self, url: str, *args: Any, **kwargs: Any) -> tuple[int, bytes]:
-        if not (proxy := self._proxy):
-            return await super().do_request(url, *args, **kwargs)
+        proxy = self._proxy
         try:
             status, body = await super().do_request(url, *args, **kwargs)
         except NetworkError as error:
-            if isinstance(error.__cause__, httpx.ProxyError):
+            if proxy and isinstance(error.__cause__, httpx.ProxyError):
                 raise ProxyFailure(proxy, str(error.__cause__)) from None
             raise
         # With no tunnel, an HTTP proxy's refusal comes as if it were the server's answer.
-        untunnelled = url.startswith("http:") and not proxy.is_socks
-        if untunnelled and status != httpx.codes.OK and not body.lstrip().startswith(b"{"):
+        is_refusal = status != httpx.codes.OK and not body.lstrip().startswith(b"{")
+        if proxy and not proxy.is_socks and url.startswith("http:") and is_refusal:
             raise ProxyFailure(proxy, f"refused: {status} {httpx.codes.get_reason_phrase(status)}")
         return status, body
 

@@ -140,7 +140,7 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
         chat = groups.current(db, chat).chat
         examples = _without_scopes(examples)
         if pending.uploaded:
-            quota.require_room(core, chat, examples := list(examples))
+            quota.require_room(core, chat, examples)
     found = phrase_lists.as_rules(core, chat, pending.phrases) if chat else Rules({}, set(), [])
     # What an earlier import brought must stay when that one is taken back.
     brought = _additions_to(db, chat) if chat else set()

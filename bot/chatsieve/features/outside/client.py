@@ -4,7 +4,6 @@ import asyncio
 import ipaddress
 import json
 import zlib
-from functools import lru_cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx
@@ -146,12 +145,11 @@ def _check_size(body: bytes | bytearray) -> None:
 class _Router(httpx.AsyncBaseTransport):
     def __init__(self) -> None:
         self._tls = httpx.create_ssl_context()
-        self._proxy_for = lru_cache(maxsize=16)(proxies.standard)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
         try:
-            proxy = None if is_loopback(request.url.host) else self._proxy_for(origin)
+            proxy = None if is_loopback(request.url.host) else proxies.standard(origin)
         except InputError as error:
             # Going straight instead would show the address that the operator meant to hide.
             raise Unanswered("down", str(error)) from None
