@@ -11,6 +11,7 @@ from chatsieve_model.store.scopes import ensure_scope, scope_name
 from tests.benchmarks.growth import BUSY, invented
 from tests.shared_data import rows
 
+NEW_GROUPS = {"checks": "doubt", "pictures": True}
 ADMINS_SPAM = 100
 LABEL_IDS_A_GROUP = 2 * KEPT_HAM
 
@@ -29,7 +30,7 @@ _COPIES = (
 
 
 def fill(path, chats):
-    """Teach the first as the bot would, and copy its rows to the others. Holds are on."""
+    """Teach the first as the bot would, and copy its rows to the others."""
     core, now = open_core(path), time.time()
     real = [(row["label"], row["text"]) for row in rows(BUSY / "train.jsonl")]
     ham = dict.fromkeys(text for label, text in chain(real, invented(3_000, 0)) if label == "ham")
@@ -45,7 +46,7 @@ def fill(path, chats):
     for number, chat in enumerate(chats):
         with core.db.writing():
             groups.ensure(core.db, chat)
-            groups.update(core.db, chat, checks="doubt", since=now, sampled=1_500)
+            groups.update(core.db, chat, since=now, is_served=True, sampled=1_500, **NEW_GROUPS)
             scope = ensure_scope(core.db, scope_name(chat))
             values = {"first": first, "scope": scope.id, "edition": scope.edition}
             values |= {"shift": number * LABEL_IDS_A_GROUP, "ids": LABEL_IDS_A_GROUP}

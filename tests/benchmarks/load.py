@@ -30,6 +30,7 @@ from tests.simulator.server import serve
 BUSY = CORPORA / "telegram-ru-busy"
 # sqlite-utils loads numpy if it is there, as it is here and is not in an ordinary installation.
 WITHOUT_NUMPY = "import sys; sys.modules['numpy'] = None; from chatsieve.cli import main; main()"
+COMMENTS = 0.1  # The share of ham that is posted under a channel's post
 COMMANDS = {"chatsieve": ["-c", WITHOUT_NUMPY, "run"], "stock": ["-m", "tests.benchmarks.stock"]}
 
 
@@ -97,18 +98,26 @@ class World:
         self.telegram, self.db, self.rng = Telegram(record=False), db, random.Random(0)
         self.ham, self.spam = cycle(bench.ham), cycle(bench.spam)
         self.admins, self.groups = [], []
-        for _ in range(groups):  # In pairs, so that a group's id does not depend on their number
-            self.admins.append(self.telegram.user("Admin"))
-            self.groups.append(self.telegram.group("Group", self.admins[-1]))
+        self.channel_posts = {}
+        for _ in range(groups):  # Together, so that a group's id does not depend on their number
+            self.admins.append(admin := self.telegram.user("Admin"))
+            channel = self.telegram.channel("Channel")
+            self.groups.append(group := self.telegram.group("Group", admin, linked_channel=channel))
+            self.channel_posts[group.id] = group.forward_from_channel("The news of the day")
         self.privates = list(map(self.telegram.private, self.admins))
         self.members = [self.telegram.user("Member") for _ in range(2_000)]
         for admin, private in zip(self.admins, self.privates, strict=True):
             private.post(admin, "/start")
 
     def post_ham(self, text):
-        """Past the simulator's rosters, which would grow with every pair of group and member."""
-        content = {"from": self.rng.choice(self.members), "text": text}
-        self.telegram.updates.add({"message": self.rng.choice(self.groups).append(content)})
+        """Mostly from someone whom the bot has not seen in that group."""
+        group, sender = self.rng.choice(self.groups), self.rng.choice(self.members)
+        if self.rng.random() < COMMENTS:
+            if sender["id"] % 2:  # The others comment without joining.
+                group.admit(sender)
+            group.comment(sender, text, self.channel_posts[group.id])
+        else:  # Past the simulator's rosters, which would grow with every pair of group and member
+            self.telegram.updates.add({"message": group.append({"from": sender, "text": text})})
 
     def post_spam(self, group):
         return group, group.post(self.telegram.user("Member"), next(self.spam))
