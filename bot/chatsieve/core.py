@@ -67,6 +67,7 @@ class Core:
         self.db = Store(path, create=create, accept_empty=False)
         try:
             self.engine = Engine(self.db, MIGRATIONS, use_starter=starter)
+            self.db.watch("groups", "admins", "rules")
         except BaseException:
             self.db.close()
             raise

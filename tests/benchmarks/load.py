@@ -30,7 +30,7 @@ from tests.simulator.server import serve
 BUSY = CORPORA / "telegram-ru-busy"
 # sqlite-utils loads numpy if it is there, as it is here and is not in an ordinary installation.
 WITHOUT_NUMPY = "import sys; sys.modules['numpy'] = None; from chatsieve.cli import main; main()"
-COMMENTS = 0.1  # The share of ham that is posted under a channel's post
+COMMENTS = 0.1  # The share of ham that is posted under a channel's post, half of it by outsiders
 COMMANDS = {"chatsieve": ["-c", WITHOUT_NUMPY, "run"], "stock": ["-m", "tests.benchmarks.stock"]}
 
 
@@ -106,18 +106,19 @@ class World:
             self.channel_posts[group.id] = group.forward_from_channel("The news of the day")
         self.privates = list(map(self.telegram.private, self.admins))
         self.members = [self.telegram.user("Member") for _ in range(2_000)]
+        self.outsiders = [self.telegram.user("Reader") for _ in range(2_000)]
         for admin, private in zip(self.admins, self.privates, strict=True):
             private.post(admin, "/start")
 
     def post_ham(self, text):
         """Mostly from someone whom the bot has not seen in that group."""
         group, sender = self.rng.choice(self.groups), self.rng.choice(self.members)
-        if self.rng.random() < COMMENTS:
-            if sender["id"] % 2:  # The others comment without joining.
-                group.admit(sender)
-            group.comment(sender, text, self.channel_posts[group.id])
-        else:  # Past the simulator's rosters, which would grow with every pair of group and member
-            self.telegram.updates.add({"message": group.append({"from": sender, "text": text})})
+        if (chance := self.rng.random()) < COMMENTS / 2:
+            group.comment(self.rng.choice(self.outsiders), text, self.channel_posts[group.id])
+        else:
+            group.post(
+                sender, text, reply_to=self.channel_posts[group.id] if chance < COMMENTS else None
+            )
 
     def post_spam(self, group):
         return group, group.post(self.telegram.user("Member"), next(self.spam))

@@ -94,9 +94,10 @@ def others_repeat(context: Context) -> Finding | None:
     db, post, now = context.core.db, context.post, context.core.now()
     if context.is_cleared or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
         return None
+    since, is_settled = post.date - REPEAT_SECONDS, standing.is_settled(context.group, now)
     alike = [
         each
-        for each in messages.around(db, post, post.date - REPEAT_SECONDS, REPEAT_SPAN)
+        for each in messages.around(db, post, since, REPEAT_SPAN, unknown_are_new=is_settled)
         if each.voice != "notice"
         and _fingerprint(each.message).overlaps(mine)
         and standing.of(db, context.group, each.sender, now).newcomer

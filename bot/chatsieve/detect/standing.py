@@ -27,6 +27,10 @@ class Standing(NamedTuple):
 _TRUSTED, _MEMBER, _UNKNOWN = Standing(trusted=True), Standing(), Standing(may_be_outsider=True)
 
 
+def is_settled(group: Group, now: float) -> bool:
+    return now - group.since > SETTLING_SECONDS
+
+
 def of(db: Store, group: Group, sender: Sender, now: float) -> Standing:
     """As much as every message needs. `with_record` adds what only a suspect one does."""
     member = members.get(db, group.chat, sender.id)
@@ -38,8 +42,7 @@ def of(db: Store, group: Group, sender: Sender, now: float) -> Standing:
         return Standing(passed=True)
     if member.messages or member.credits or sender.is_bot or sender.is_placeholder:
         return _MEMBER
-    is_settled = now - group.since > SETTLING_SECONDS
-    if not (member.joined or member.is_outsider or sender.is_channel or is_settled):
+    if not (member.joined or member.is_outsider or sender.is_channel or is_settled(group, now)):
         return _UNKNOWN
     return _MEMBER if groups.is_staff(db, group, sender.id) else Standing(newcomer=True)
 

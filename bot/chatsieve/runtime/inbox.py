@@ -31,7 +31,7 @@ from chatsieve_model.engine import is_damage
 log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their turn.
-ROWS_PER_READ = 12
+ROWS_PER_READ = 5  # What a slice does not get to is read again.
 EVEN_SECONDS = 0.025  # Chats whose use differs by less go by arrival.
 COSTLY_SECONDS = 0.005  # For one update
 LONGEST_REST_SECONDS = 0.25

@@ -2,11 +2,17 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from chatsieve_model.engine import Database, is_damage
+
+MOST_REMEMBERED = 600
+
+T = TypeVar("T")
 
 
 class Store(Database):
@@ -18,6 +24,15 @@ class Store(Database):
     def ours(self) -> str:
         """The condition for rows that this bot may act on."""
         return f"bot IN (0, {self.bot:d})" if self.bot else "1"
+
+    def remembered(self, read: Callable[..., T], *arguments: Hashable) -> T:
+        """`read(self, *arguments)`, kept until `version` changes. Only for watched tables."""
+        result: T = self._read_at(self.version(), read, *arguments)
+        return result
+
+    @cached_property
+    def _read_at(self) -> Callable[..., Any]:
+        return lru_cache(MOST_REMEMBERED)(lambda _version, read, *values: read(self, *values))
 
     def sync_each_commit(self, on: bool) -> None:
         """While off, a power cut can take back what was committed since the last `sync`."""

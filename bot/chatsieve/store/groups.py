@@ -114,11 +114,14 @@ def _select(db: Store, condition: str, *values: object) -> list[Group]:
     return [Group(*row) for row in db.conn.execute(f"SELECT * FROM groups {condition}", values)]
 
 
+def _row(db: Store, chat: int) -> Group | None:
+    return next(iter(_select(db, "WHERE chat = ?", chat)), None)
+
+
 def find(db: Store, chat: int) -> Group | None:
     """The group, or the supergroup that it became."""
-    if not (found := _select(db, "WHERE chat = ?", chat)):
-        return None
-    return find(db, found[0].moved_to) if found[0].moved_to else found[0]
+    group = db.remembered(_row, chat)
+    return find(db, group.moved_to) if group and group.moved_to else group
 
 
 def current(db: Store, chat: int | None) -> Group:
@@ -193,15 +196,17 @@ def is_only_a_log(db: Store, group: Group) -> bool:
     return "delete" in group.lacking and bool(logging_to(db, group.chat))
 
 
+def _admins_by_id(db: Store, chat: int) -> dict[int, Admin]:
+    rows = db.conn.execute("SELECT * FROM admins WHERE chat = ?", (chat,))
+    return {row[1]: Admin(*row[1:]) for row in rows}
+
+
 def admins(db: Store, chat: int) -> list[Admin]:
-    return [
-        Admin(*row[1:]) for row in db.conn.execute("SELECT * FROM admins WHERE chat = ?", [chat])
-    ]
+    return list(db.remembered(_admins_by_id, chat).values())
 
 
 def admin(db: Store, chat: int, user: int) -> Admin | None:
-    row = db.conn.execute("SELECT * FROM admins WHERE chat = ? AND id = ?", (chat, user)).fetchone()
-    return Admin(*row[1:]) if row else None
+    return db.remembered(_admins_by_id, chat).get(user)
 
 
 def is_staff(db: Store, group: Group, sender: int) -> bool:

@@ -93,14 +93,16 @@ def untrusted_since(db: Store, chat: int, sender: int, date: float, limit: int) 
     return [seen.post for seen in reversed(_select(db, chat, theirs, sender, date, limit))]
 
 
-def around(db: Store, post: Post, date: int, span: int) -> list[Post]:
-    """Others' untrusted messages of about its length, within `span` ids of it."""
+def around(db: Store, post: Post, date: int, span: int, *, unknown_are_new: bool) -> list[Post]:
+    """Messages of about its length, within `span` ids of it, from others who may be newcomers."""
     size = len(post.text)
-    condition = (
-        "id BETWEEN ? AND ? AND +date >= ? AND NOT trusted AND sender != ? AND size BETWEEN ? AND ?"
-    )
+    condition = """id BETWEEN ? AND ? AND +date >= ? AND NOT trusted AND sender != ?
+        AND size BETWEEN ? AND ? AND (sender < 0 OR coalesce((
+            SELECT NOT (known.messages OR credits) AND (?8 OR joined OR is_outsider)
+            FROM members AS known WHERE known.chat = messages.chat AND known.id = sender
+        ), ?8))"""
     values = (post.id - span, post.id + span, date, post.sender.id, size * 3 // 4, size * 4 // 3)
-    return [seen.post for seen in _select(db, post.chat, condition, *values)]
+    return [seen.post for seen in _select(db, post.chat, condition, *values, unknown_are_new)]
 
 
 def has_unchallenged(db: Store, chat: int, sender: int) -> bool:

@@ -55,6 +55,7 @@ class Database(sqlite_utils.Database):
             super().__init__(connection, execute_plugins=False)
         self._changes = 0
         self._probe = connection.cursor()
+        self._locked_at: object = None  # The file's version, while no other connection can write
 
     @staticmethod
     def check_library() -> None:
@@ -206,12 +207,15 @@ class Database(sqlite_utils.Database):
         # A deferred transaction fails at once, without waiting, if another process wrote first.
         self.conn.execute("BEGIN IMMEDIATE")
         try:
+            self._locked_at = self._file_version()
             yield
             self.conn.execute("COMMIT")
         except BaseException:
             self.note_change()
             self.rollback()
             raise
+        finally:
+            self._locked_at = None
 
     def consistently(self, read: Callable[..., T], *arguments: object) -> T:
         """Call `read` on one snapshot, so that no rebuild can take the counts from under it."""
@@ -237,7 +241,10 @@ class Database(sqlite_utils.Database):
 
     def version(self) -> tuple[object, int]:
         """Differs after a watched write, a rollback, or any write by another connection."""
-        return self._probe.execute("PRAGMA data_version").fetchone(), self._changes
+        return self._locked_at or self._file_version(), self._changes
+
+    def _file_version(self) -> object:
+        return self._probe.execute("PRAGMA data_version").fetchone()
 
     def wait_for_writers(self, seconds: float) -> None:
         """How long a write may block before it fails as locked."""

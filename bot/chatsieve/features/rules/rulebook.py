@@ -205,8 +205,12 @@ class Rulebook:
 _compiled = lru_cache(maxsize=200)(Rulebook)
 
 
-def of(db: Store, group: Group) -> Rulebook:
+def _read(db: Store, group: Group) -> Rulebook:
     return _compiled(tuple(in_force(db, group)))
+
+
+def of(db: Store, group: Group) -> Rulebook:
+    return db.remembered(_read, group)
 
 
 def _book(context: Context) -> Rulebook:
