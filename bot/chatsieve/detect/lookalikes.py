@@ -20,6 +20,10 @@ LONGEST_REMEMBERED = 300
 RAID_GAP_SECONDS = 1200  # Accounts that post the same within this time belong together.
 
 _remembered = lru_cache(maxsize=1_500)(Fingerprint.of)  # One /spam is often followed by another.
+PAIRS_KEPT = 2  # Of a long text's words, by which it is known again when it is reworded
+WORDS_FOR_PAIRS = 8
+SUBSTANTIAL_WORDS = 5
+MESSAGES_TO_BE_KNOWN = 3
 
 
 class Found(NamedTuple):
@@ -49,28 +53,44 @@ def of(core: Core, incident: Incident, where: list[Group]) -> Found:
 
 
 def _order(post: Post) -> tuple[int, int]:
-    return post.date, post.id
+    return post.worded, post.id
 
 
 def _author(core: Core, spam: Post | None, alike: list[Post]) -> int | None:
     """Whoever posted it first, unless that looks like an earlier account of the same raid."""
     db = core.db
     first, *later = sorted([spam, *alike] if spam else alike, key=_order)
-    chat, sender = first.chat, first.sender.id
-    if (spam and sender == spam.sender.id) or incidents.has_spammed(db, chat, sender):
+    sender, earlier = first.sender.id, incidents.about(db, first)
+    if (spam and sender == spam.sender.id) or incidents.has_spammed(db, first.chat, sender):
         return None
-    member = members.get(db, chat, sender)
-    if member.messages or member.credits:
+    if _is_established(core, first, alike):
         return sender
-    earlier = incidents.about(db, first)
     if not spam or (earlier and earlier.outcome.remove):
         return None  # A pasted text has no date to be earlier than.
     second = next(post for post in later if post.sender.id != sender)
-    has_talked = any(
-        post.id < first.id and post not in alike for post in messages.sent_by(db, chat, sender)
+    return sender if second.worded - first.worded > RAID_GAP_SECONDS else None
+
+
+def _is_established(core: Core, post: Post, alike: list[Post]) -> bool:
+    """By more than a raider's warming up."""
+    member = members.get(core.db, post.chat, post.sender.id)
+    if member.joined:
+        return member.messages >= MESSAGES_TO_BE_KNOWN
+    return bool(member.messages) or any(
+        each.id < post.id and each not in alike and len(each.text.split()) >= SUBSTANTIAL_WORDS
+        for each in messages.sent_by(core.db, post.chat, post.sender.id)
     )
-    is_ahead = second.date - first.date > RAID_GAP_SECONDS
-    return sender if is_ahead or (has_talked and not member.joined) else None
+
+
+def keys(message: Message) -> list[int]:
+    """By which its words, and each of its files, are remembered."""
+    return word_keys(message) + Fingerprint.of(Message("", message.extra)).keys(0)
+
+
+def word_keys(message: Message) -> list[int]:
+    """The first is for the whole text."""
+    outline = Fingerprint.of(Message(message.text))
+    return outline.keys(PAIRS_KEPT if outline.size >= WORDS_FOR_PAIRS else 0)
 
 
 def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
@@ -111,15 +131,6 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
     return dict(sorted(found.items()))
 
 
-def keys(message: Message) -> list[int]:
-    """One for its words and links, and one for each file."""
-    return Fingerprint.of(message).keys(0)
-
-
-def word_keys(message: Message) -> list[int]:
-    return keys(Message(message.text))
-
-
 def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool:
     """Whether the sender is the one whom the spammer copied."""
     db, group, sender = context.core.db, context.group, context.sender.id
@@ -127,12 +138,12 @@ def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool
         return False
     if by_files:
         own = Fingerprint.of(context.message).files
-        stolen = own & Fingerprint.of(repeat.original).files or own
-        wanted = keys(Message.of("", stolen))
-        needed = max(len(wanted), 1)
+        proofs = [keys(Message.of("", own & Fingerprint.of(repeat.original).files or own))]
     else:
-        wanted, needed = word_keys(context.message) + word_keys(repeat.original), 1
+        texts = [word_keys(each) for each in (context.message, repeat.original)]
+        proofs = [part for each in texts for part in (each[:1], each[1:])]
     return any(
-        messages.count_authored(db, each.chat, sender, wanted) >= needed
+        messages.count_authored(db, each.chat, sender, proof) == len(proof)
         for each in (group, *groups.relatives(db, group))
+        for proof in filter(None, proofs)
     )

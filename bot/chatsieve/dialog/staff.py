@@ -146,4 +146,5 @@ def _admin(member: Json) -> Admin:
         bool(member.get("is_anonymous")),
         member.get("custom_title", ""),
         bool(member["user"].get("is_bot")),
+        member["status"] == "creator",
     )

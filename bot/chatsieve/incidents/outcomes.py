@@ -109,7 +109,7 @@ def _copies(core: Core, incident: Incident) -> list[Post]:
     """Of confirmed spam, in the whole family of groups. Notes who posted it before the spammer."""
     found = lookalikes.of(core, incident, enforcing(core, incident.chat))
     for post, likeness in found.originals:
-        messages.add_authorship(core.db, post, lookalikes.keys(post.message))
+        trust.note_author(core, post)
         if likeness == "distinctive":  # The copy may differ, and so may their next one.
             messages.add_authorship(core.db, post, lookalikes.word_keys(incident.message))
     return found.copies

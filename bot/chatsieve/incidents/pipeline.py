@@ -10,6 +10,7 @@ from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import ACTIONS, Action, Hit, Weight
 from chatsieve.telegram.post import Json, Post, content
+from chatsieve_model.engine import Fingerprint
 
 RECHECK_SECONDS = 900
 MOST_RECHECKED = 20
@@ -24,7 +25,7 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     db, now = core.db, core.now()
     if not (post.text or post.extra) or (edited and _is_unchanged(core, post)):
         return False
-    post = post._replace(edited=True) if edited else post
+    post = _as_edited(core, post) if edited else post
     posts = messages.with_album(db, post)
     judged = detection.judge(context := _context(core, group, posts, is_edit=edited))
     if judged.hits and trust.catch_up(core, group, post.sender.id):
@@ -95,6 +96,14 @@ def _carry_out(
             shared = judged._replace(hits=own)
             recording.record(core, there, messages.with_album(db, earlier), shared, decision)
     return recording.record(core, group, posts, judged, decision)
+
+
+def _as_edited(core: Core, post: Post) -> Post:
+    """An old greeting that is edited into a copy must not pass for the original."""
+    seen = messages.find(core.db, post.chat, post.id)
+    if seen and Fingerprint.of(post.message).repeats(Fingerprint.of(seen.post.message), "spam"):
+        return post._replace(edited=True, reworded=seen.post.reworded)
+    return post._replace(edited=True, reworded=int(core.now()))
 
 
 def _is_unchanged(core: Core, post: Post) -> bool:

@@ -11,7 +11,7 @@ from chatsieve.incidents import follow_up, outcomes, trust
 from chatsieve.incidents.events import OnRemoval
 from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
-from chatsieve.store.incident_records import Incident, OpenedBy, Outcome
+from chatsieve.store.incident_records import ACTIONS, Incident, OpenedBy, Outcome
 from chatsieve.telegram.extract import GUEST
 from chatsieve.telegram.post import Post, merged
 from chatsieve_model.engine import Fingerprint, clean
@@ -27,9 +27,13 @@ def record(
 ) -> bool:
     """Returns whether the message is to go."""
     incident = incidents.about(core.db, posts[0])
-    if incident and incident.outcome.remove:  # A late part of an album, or a last edit
+    if incident and incident.outcome.remove:
         _add_late_parts(core, incident, posts)
+        if incident.is_outdated_by(posts) and not (incident.announced or incident.is_gone):
+            _take_last_edit(core, incident, posts, judged, decision)
         return True
+    if not (decision.removes or judged.copy_of) and (judged.hits or posts[-1].edited):
+        trust.note_author(core, posts[-1])  # Any other is noted when it has stood for a day.
     if incident and incident.is_outdated_by(posts):
         is_covered = _note_edit(core, incident, posts, decision)
         if is_covered:
@@ -52,6 +56,23 @@ def record(
     for event in core.rows(OnRemoval) if decision.removes else ():
         event.run(core, group, incident)
     return decision.removes
+
+
+def _take_last_edit(
+    core: Core, incident: Incident, posts: list[Post], judged: Judgement, decision: Decision
+) -> None:
+    """It is the edit that will be removed, and nobody has been shown the first version."""
+    if incident.action not in ("hold", "delete") or incident.outcome.ruled_by is not None:
+        return
+    latest = {post.id: post for post in posts}
+    for part in incident.parts:
+        part.post = latest.get(part.post.id, part.post)
+    if ACTIONS.index(decision.action) > ACTIONS.index(incident.action):
+        _act(core, incident, posts, judged, decision)
+        return
+    if decision.action == incident.action:
+        describe(incident, judged)
+    incidents.save(core.db, incident)
 
 
 def _note_edit(core: Core, incident: Incident, posts: list[Post], decision: Decision) -> bool:
@@ -129,6 +150,8 @@ def _remove_summons(core: Core, incident: Incident, answer: Post) -> None:
 
 def incident_for(core: Core, post: Post, origin: OpenedBy) -> Incident:
     """The incident about a message that a person points at. A new one is not yet stored."""
+    if (seen := messages.find(core.db, post.chat, post.id)) and seen.post.text == post.text:
+        post = post._replace(edited=seen.post.edited, reworded=seen.post.reworded)
     posts, incident = messages.with_album(core.db, post), incidents.about(core.db, post)
     if incident and (incident.outcome.remove or (incident.is_about(posts) and not incident.lesson)):
         return incident

@@ -56,7 +56,7 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
             if group.learn and vouched and _is_by_a_person(post):
                 learnable.append(post)
         if not post.is_bare_command:
-            messages.add_authorship(db, post, lookalikes.keys(post.message))
+            note_author(core, post)
             members.count_message(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
     if learnable and core.engine.size(group.chat) < quota.MOST_IN_BULK:
@@ -65,6 +65,11 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
         for post, label in zip(learnable, ids, strict=True):
             messages.stop_waiting(db, post, label)
     return len(due)
+
+
+def note_author(core: Core, post: Post) -> None:
+    """So that a scammer's later copy is not held against them."""
+    messages.add_authorship(core.db, post, lookalikes.keys(post.message))
 
 
 def credit(core: Core, post: Post, member: Member) -> None:

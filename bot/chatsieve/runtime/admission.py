@@ -132,9 +132,8 @@ class Admission:
         people = [each for each in groups.admins(db, chat) if not each.is_bot]
         if not adder:  # The bot was there before this database, or the news of it has expired.
             return any(self._is_our_admin(each.id, received) for each in people)
-        # Anyone can make one of our admins an admin of theirs, so each suspect must be ours.
-        suspects = [each.id for each in people if each.anonymous]
-        return bool(suspects) and all(self._is_our_admin(each, received) for each in suspects)
+        # Anyone can make one of our admins an anonymous admin of theirs, but not its owner.
+        return any(self._is_our_admin(each.id, received) for each in people if each.is_owner)
 
     def _is_our_admin(self, person: int, received: float) -> bool:
         db, entering = self._db, self._as_they_are_now(self._entering)

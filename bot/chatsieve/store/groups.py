@@ -108,6 +108,7 @@ class Admin(NamedTuple):
     anonymous: bool = False
     title: str = ""
     is_bot: bool = False
+    is_owner: bool = False
 
 
 def _select(db: Store, condition: str, *values: object) -> list[Group]:
@@ -216,7 +217,7 @@ def is_staff(db: Store, group: Group, sender: int) -> bool:
 def set_admins(db: Store, chat: int, current: Iterable[Admin]) -> None:
     db.conn.execute("DELETE FROM admins WHERE chat = ?", (chat,))
     rows = [(chat, *each) for each in current]
-    db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def redirect_logs(db: Store, old: int, new: int | None) -> None:

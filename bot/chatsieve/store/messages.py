@@ -172,8 +172,12 @@ def disown_ids(db: Store, old: int, new: int) -> None:
 
 
 def add_authorship(db: Store, post: Post, keys: list[int]) -> None:
-    rows = [(post.chat, post.sender.id, key, post.date // DAY) for key in keys]
-    db.conn.executemany("REPLACE INTO authors VALUES (?, ?, ?, ?)", rows)
+    """Each key stays with whoever posted it first."""
+    db.conn.executemany(
+        """INSERT INTO authors VALUES (?, ?, ?3, ?4)
+        ON CONFLICT DO UPDATE SET sender = ?3, date = ?4 WHERE date > ?4""",
+        [(post.chat, key, post.sender.id, post.worded) for key in keys],
+    )
 
 
 def count_authored(db: Store, chat: int, sender: int, keys: list[int]) -> int:

@@ -61,7 +61,7 @@ ROWS = (
         bulk="post",
     ),
     Table("sayings", "move", expired="day < :day", days=INCIDENT_DAYS),
-    Table("authors", "move", "sender = :id", "day < :day", INCIDENT_DAYS),
+    Table("authors", "move", "sender = :id", "date < :time", INCIDENT_DAYS),
     Table("traffic", "move", expired="day < :day", days=INCIDENT_DAYS),
     Table(
         "evidence",

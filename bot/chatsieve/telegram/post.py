@@ -68,6 +68,12 @@ class Post(NamedTuple):
     original: Mapping[str, Any] = {}  # What it takes to show its media, or to post it again
     sources: str = ""  # The names and usernames of the chats, bots and people that it comes from
     edited: bool = False
+    reworded: int = 0  # When an edit last made it say something else
+
+    @property
+    def worded(self) -> int:
+        """Since when it has said this."""
+        return self.reworded or self.date
 
     @property
     def message(self) -> Message:

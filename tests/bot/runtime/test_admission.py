@@ -108,14 +108,13 @@ async def test_of_groups_that_come_at_once_only_one_is_the_first(trained):
     await scene.__aexit__(None)
 
 
-@pytest.mark.parametrize("has_hidden_stranger", [False, True])
-async def test_an_anonymous_adder_counts_if_it_must_be_our_admin(scene, has_hidden_stranger):
-    other = scene.telegram.group("Other", scene.user(), with_bot=False)
-    other.promote(scene.admin, HIDDEN)
-    other.promote(scene.user(), HIDDEN if has_hidden_stranger else rights.DEFAULT_RIGHTS)
+@pytest.mark.parametrize("is_ours", [False, True])
+async def test_an_anonymous_adder_counts_if_our_admin_owns_the_group(scene, is_ours):
+    other = scene.telegram.group("Other", scene.admin if is_ours else scene.user(), with_bot=False)
+    other.promote(scene.user() if is_ours else scene.admin, HIDDEN)
     other.add_bot(ANONYMOUS)
-    assert await is_served(scene, other) != has_hidden_stranger
-    assert bool(traces(scene, other)) != has_hidden_stranger
+    assert await is_served(scene, other) == is_ours
+    assert bool(traces(scene, other)) == is_ours
 
 
 @pytest.mark.parametrize("is_ours", [False, True])

@@ -96,3 +96,21 @@ async def test_an_old_card_never_acts_on_a_later_incident(trained, afresh):
         assert "too old" in await after.press(card, "Ban", before.admin)
         await after.command("/ban", card, by=before.admin)
         assert before.group.status(before.member) == "member"
+
+
+async def test_an_old_list_of_phrases_never_removes_a_later_rule(trained):
+    async with Scene(trained) as before:
+        await before.say(before.member, "hello")
+        cli("backup", "copy.db")
+        await before.command("/block lucky draw")
+        old_list = await before.open_bot(before.admin, "/block")
+    assert cli("restore", "copy.db").exit_code == 0
+    async with Scene(trained, before.telegram) as after:
+        await after.say(before.admin, "/block tulip bulbs", chat=before.group)
+        label = old_list["reply_markup"]["inline_keyboard"][0][0]["text"]
+        assert "lucky draw" in label
+        await after.press(old_list, label, before.admin)
+        advert = await after.say(after.user(), "tulip bulbs here", chat=before.group)
+        assert not before.group.has(advert)
+
+

@@ -271,10 +271,16 @@ def as_dict(judged: Judgement) -> dict[str, object]:
 
 ROWS = (
     Table("rules", "move"),
+    # A join notice goes quietly: the admins are asked about the name when its owner writes.
+    Detector(
+        blocked_phrase,
+        frozenset({"notice"}),
+        Hit("blocked phrase", Weight.DOUBT, is_routine=True, is_quiet=True),
+    ),
     Excerpter(lambda context: context.once(_match).rest),
     Detector(
         blocked_phrase,
-        ANY_TEXT,
+        ANY_TEXT - {"notice"},
         Hit("blocked phrase", Weight.SPAM, at_least="delete", penalty="strike"),
     ),
     Detector(

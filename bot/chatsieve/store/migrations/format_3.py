@@ -46,15 +46,16 @@ _PEOPLE = (
     """INSERT INTO recipients (chat, bot, wants, wanted_at) SELECT * FROM listeners WHERE true
     ON CONFLICT DO UPDATE SET wants = excluded.wants, wanted_at = excluded.wanted_at""",
     *(f"DROP TABLE {table}" for table in ("arrivals", "readers", "speakers", "listeners")),
-    """CREATE TABLE authors (  -- hashes of the words and files that someone has posted
+    """CREATE TABLE authors (  -- who first posted some words or a file, by their hash
         chat INTEGER NOT NULL,
-        sender INTEGER NOT NULL,
         key INTEGER NOT NULL,
-        day INTEGER NOT NULL,
-        PRIMARY KEY (chat, sender, key)
+        sender INTEGER NOT NULL,
+        date INTEGER NOT NULL,
+        PRIMARY KEY (chat, key)
     ) WITHOUT ROWID""",
 )
 _GROUPS = (
+    "ALTER TABLE admins ADD is_owner INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups ADD may_invite INTEGER",
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",

@@ -46,3 +46,10 @@ async def test_spam_on_the_card_does_not_teach_the_innocent_words(scene):
     await scene.say(scene.user(NAME), HAM[0])
     await scene.press(scene.cards[0], "Spam")
     assert scene.labels() == [("spam", NAME)]
+
+
+async def test_a_newcomers_name_asks_the_admins_once(scene):
+    await scene.say(await scene.newcomer(NAME), HAM[0])
+    assert len(scene.cards) == 1
+
+
