@@ -28,6 +28,8 @@ HAM = [
 ]
 ADVERT = "Earn 800 USD a day from home, easy money, guaranteed crypto profit, write to me now"
 DOUBTFUL = "free bonus today"
+ALSO_DOUBTFUL = "free bonus"
+INVITE = "t.me/+AbCdEfGh"  # Strong, from a newcomer
 QUESTION = "Does anyone know why the installer fails on the new runner?"
 UNSEEN_ADVERT = "Cheap followers and likes for the channel, order at @boost_example_shop"
 LABELLED = [("spam", text) for text in SPAM] + [("ham", text) for text in HAM]

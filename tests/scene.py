@@ -43,7 +43,7 @@ def start_command(message, label=""):
 
 
 def choice_on(question, *, rightly=True):
-    total = str(sum(map(int, re.search(r"(\d) plus (\d)", words(question)).groups())))
+    total = str(sum(map(int, re.search(r"(\d) \w+ (\d)\?", words(question)).groups())))
     return next(label for label in labels_on(question) if (label == total) == rightly)
 
 
@@ -135,6 +135,11 @@ class Scene(Rig):
         question = chat.from_bot[-1]
         await self.press(question, choice_on(question, rightly=rightly), user)
         return chat.standing[question["message_id"]]
+
+    async def tap(self, user, *, rightly=True):
+        """Answer the check on the group's notice. Returns the pop-up."""
+        notice = self.callouts[-1]
+        return await self.press(notice, choice_on(notice, rightly=rightly), user)
 
     def reposts(self, text):
         return [message for message in self.group.from_bot if text in words(message)]

@@ -8,7 +8,7 @@ from chatsieve.store.tables import Table
 PAGE = Path(__file__).parents[1] / "docs" / "schema.md"
 HEAD = """# The schema
 
-The tables of a new database, with their keys in bold. `python -m tests.schema_page` writes this page.
+A new database's tables, with their keys in bold. `python -m tests.schema_page` writes this page.
 [Running it](operating.md#what-is-stored) says what is kept, and for how long.
 """
 

@@ -18,13 +18,17 @@ from chatsieve.store.sent_cards import Card
 from chatsieve.store.tasks import SEND, Task, TaskKind
 from chatsieve.telegram import keyboards
 from chatsieve.telegram.api import ApiRejected
+from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.media import media_of, method_to_send
-from chatsieve.telegram.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
-from chatsieve.wording import command_words, menu_words
+from chatsieve.telegram.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill, one_line
+from chatsieve.wording import card_words, command_words, menu_words
 
 log = logging.getLogger(__name__)
 
 NOTICE_SECONDS = DAY
+RING_SECONDS = 3600
+GATHERING_SECONDS = 5
+MOST_GROUPS = 30
 MOST_COVERED = 1_000
 RESULT_SECONDS = 20
 RESULT_PATIENCE_SECONDS = 10
@@ -48,14 +52,18 @@ def _announce(core: Core, incident: Incident) -> None:
     """An appeal gets a new card, since a change to an old one reaches nobody's attention."""
     db, is_appeal = core.db, incident.news == News.APPEAL
     destinations = recipients.destinations(db, groups.ensure(db, incident.chat))
+    is_referred = incident.awaits_ruling and incident.outcome.remove
     told = {card.chat for card in sent_cards.of(db, incident.id)}
     told |= {chat for chat, _ in digests.listing(db, incident.id)}
     told |= {task.chat for task in _cards_on_their_way(core, incident.id)}
     for chat in destinations:
-        is_wanted = recipients.wants_card(db, chat, needs_decision=incident.needs_decision)
+        is_wanted = recipients.wants_card(db, chat, needs_decision=incident.is_open)
         if is_wanted and (is_appeal or chat not in told):
             core.queue("card", chat, incident.id)
-    needs_an_eye = incident.outcome.ruled_by is None and incident.action != "hold"
+        if is_wanted and is_referred and not tasks.is_waiting(db, chat, "ring"):
+            pause = recipients.last_ring(db, chat) + RING_SECONDS - core.now()
+            core.queue("ring", chat, delay=min(max(pause, GATHERING_SECONDS), RING_SECONDS))
+    needs_an_eye = is_referred or (incident.outcome.ruled_by is None and incident.action != "hold")
     if not destinations and (is_appeal or needs_an_eye):
         core.queue("notice", incident.chat, incident.id)
 
@@ -80,7 +88,7 @@ async def _send(attempt: Attempt, *, is_asked_for: bool) -> None:
         if burst:
             await digests.send(attempt, burst)
         else:
-            await _send_card(attempt, incident, rings=incident.needs_decision and not is_asked_for)
+            await _send_card(attempt, incident, rings=incident.rings and not is_asked_for)
     except ApiRejected as error:
         log.warning("Could not send a card to %d: %s", task.chat, error)
         failed = [each for each, _ in burst] or [task]
@@ -162,6 +170,31 @@ async def _refresh(attempt: Attempt) -> None:
     _finish_showing(attempt, incident)
 
 
+async def _ring(attempt: Attempt) -> None:
+    """One sound for all the held messages that wait."""
+    core, chat = attempt.core, attempt.task.chat
+    counted = (
+        (each, incidents.count_referred(core.db, each.chat))
+        for each in recipients.groups_of(core.db, chat)
+    )
+    if waiting := [(group, count) for group, count in counted if count][:MOST_GROUPS]:
+        lines = [
+            fill(card_words.RING, group=descriptions.title(group), count=count)
+            for group, count in waiting
+        ]
+        rows = [
+            [
+                button(
+                    card_words.REVIEW_ONE(group=one_line(group.title, 30)), "review", group.chat, 0
+                )
+            ]
+            for group, _ in waiting
+        ]
+        await attempt.send("sendMessage", Text.join("\n", lines).params() | keyboards.markup(rows))
+        recipients.note_ring(core.db, chat, core.now())
+    attempt.finish()
+
+
 def _wait_for_the_rest(core: Core, task: Task) -> float | None:
     """A result waits a little while the messages that go with it are still going."""
     _, left = incidents.count_along(core.db, task.incident or 0)
@@ -220,6 +253,7 @@ ROWS = (
     TaskKind("card", SEND, partial(_send, is_asked_for=False), digests.join, is_unasked=True),
     TaskKind("asked card", SEND, partial(_send, is_asked_for=True)),
     TaskKind("refresh", SEND, _refresh, names_a_message=True),
+    TaskKind("ring", SEND, _ring),
     TaskKind("result", SEND, _tell_result, _wait_for_the_rest),
     TaskKind("notice", SEND, _send_notice, _skip_if_a_notice_stands),
 )

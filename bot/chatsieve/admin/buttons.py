@@ -4,12 +4,13 @@ from chatsieve.admin import cards
 from chatsieve.core import Refusal
 from chatsieve.dialog.request import Button, Request
 from chatsieve.incidents import descriptions, rulings
-from chatsieve.store import sent_cards
+from chatsieve.store import recipients, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Incident
 from chatsieve.telegram.keyboards import PRESS_PREFIX
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import ANSWER_LIMIT, shortened
+from chatsieve.wording import languages
 
 
 def press(request: Request, query: Json) -> None:
@@ -25,7 +26,7 @@ def press(request: Request, query: Json) -> None:
         elif button.about == "group":
             said = button.press(request, *request.admin_of(int(target)), *arguments)
         else:
-            said = button.press(request, int(target), *arguments)
+            said = _press_in_own_language(request, button, int(target), arguments)
     except Refusal as refusal:
         said = str(refusal)
     answer = {"text": shortened(said, ANSWER_LIMIT), "show_alert": is_alert} if said else {}
@@ -34,11 +35,23 @@ def press(request: Request, query: Json) -> None:
     )
 
 
+def _press_in_own_language(
+    request: Request, button: Button, target: int, arguments: list[str]
+) -> str | None:
+    """Only the presser sees a pop-up, even in a group."""
+    language = recipients.language_of(request.core.db, request.actor.id)
+    with languages.speaking(language or languages.current.get()):
+        try:
+            return button.press(request, target, *arguments)
+        except Refusal as refusal:
+            return str(refusal)
+
+
 def _rule(request: Request, incident: Incident, group: Group, admin: Admin, choice: str) -> str:
     said = cards.ruled(request.core, group.chat, ruling := rulings.by_name(choice))
     freed = rulings.rule(request.core, incident, ruling, admin)
     # The question that /spam asks about a trusted member has done its job.
-    if not sent_cards.is_card(request.core.db, request.chat, request.message["message_id"]):
+    if not sent_cards.incident_on(request.core.db, request.chat, request.message["message_id"]):
         request.tidy()
     return f"{said} {descriptions.freed(freed)}".strip()
 

@@ -7,7 +7,7 @@ from chatsieve.features import links
 from chatsieve.incidents import descriptions, quota
 from chatsieve.store import groups, incidents, search, tasks
 from chatsieve.store.groups import Group
-from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Outcome
+from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Outcome, Weight
 from chatsieve.telegram.keyboards import Rows, button
 from chatsieve.telegram.media import media_of
 from chatsieve.telegram.post import Json, Sender
@@ -16,6 +16,7 @@ from chatsieve.wording import card_words
 from chatsieve.wording.languages import Line
 from chatsieve_model.records import LABELS
 
+MOST_PAGED = 1_000  # In /review
 LONGEST_EXCERPT = 700
 
 
@@ -77,7 +78,13 @@ def _more_buttons(core: Core, incident: Incident, around: Json | None) -> Rows:
             if around[side]
         ]
         has_media = any(map(media_of, incident.contents))
-        return [turns, [button(card_words.SHOW_MEDIA(), "open", incident.id)] if has_media else []]
+        show = [button(card_words.SHOW_MEDIA(), "open", incident.id)] if has_media else []
+        paged = incidents.in_review_order(core.db, incident.chat, MOST_PAGED)
+        return [
+            turns,
+            show,
+            descriptions.ban_senders_button(core, incident.chat, paged, "ban paged"),
+        ]
     if incident.pasted and incident.outcome.ruled_by is None:
         others = (groups.current(core.db, chat) for chat in incident.pasted.original["others"])
         return [
@@ -166,7 +173,10 @@ def _ruling(outcome: Outcome) -> str:
 def _hold_state(incident: Incident) -> str:
     if not incident.outcome.remove:
         return card_words.PASSED()
-    return card_words.NO_CHECK() if incident.sender.is_channel else card_words.AWAITING_CHECK()
+    if incident.is_referred:
+        return card_words.NO_CHECK() if incident.sender.is_channel else card_words.REFERRED()
+    is_strong = policy.weight_of(incident.hits) >= Weight.STRONG
+    return card_words.MAY_BE_REFERRED() if is_strong else card_words.AWAITING_CHECK()
 
 
 def _sanction(core: Core, incident: Incident) -> str:

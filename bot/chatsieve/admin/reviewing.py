@@ -1,12 +1,13 @@
 """Showing cards and figures on request."""
 
 from chatsieve.admin import reasons
+from chatsieve.admin.cards import MOST_PAGED
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Button, Page, Request
-from chatsieve.incidents import descriptions
+from chatsieve.incidents import descriptions, rulings
 from chatsieve.incidents.events import OnAttention
 from chatsieve.store import incidents, search, sent_cards, stats
-from chatsieve.store.groups import Group
+from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.sent_cards import Card
 from chatsieve.telegram.keyboards import button
@@ -15,7 +16,6 @@ from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import card_words, command_words, menu_words
 from chatsieve.wording.refusals import Refused
 
-MOST_PAGED = 1_000
 MOST_GROUPS = 90
 
 
@@ -105,7 +105,21 @@ def _press_review(request: Request, group: Group, *_: object) -> None:
         raise Refusal(Refused.NOTHING_TO_REVIEW)
 
 
+def _ban_senders(request: Request, group: Group, admin: Admin, newest: str) -> str:
+    db, message = request.core.db, request.message["message_id"]
+    paged = [
+        each
+        for each in incidents.in_review_order(db, group.chat, MOST_PAGED)
+        if each <= int(newest)
+    ]
+    count = rulings.ban_senders(request.core, group.chat, paged, admin)
+    if page := sent_cards.incident_on(db, request.chat, message):
+        request.core.queue("refresh", request.chat, page, message=message)
+    return card_words.BANNING(count=count)
+
+
 ROWS = (
+    Button("ban paged", _ban_senders),
     Page("stats", lambda request, group: request.say(figures(request.core, group))),
     Button("review", _press_review),
     Button(

@@ -8,6 +8,7 @@ from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Request
 from chatsieve.dialog.targets import Command
 from chatsieve.features import appeals, checks
+from chatsieve.features.checks import questions
 from chatsieve.incidents import choices, descriptions, membership
 from chatsieve.store import groups, recipients
 from chatsieve.telegram import keyboards
@@ -21,8 +22,18 @@ _LINK = re.compile(
 )
 GROUPS_NAMED = 20
 
-_NOT_FOR_ADMINS_IN_GROUPS = ("report", "dashboard", "cards", "stop")
-_IN_PRIVATE = ("review", "stats", "settings", "cards", "dashboard", "undo", "stop", "help")
+_NOT_FOR_ADMINS_IN_GROUPS = ("report", "dashboard", "cards", "stop", "question")
+_IN_PRIVATE = (
+    "review",
+    "stats",
+    "settings",
+    "cards",
+    "question",
+    "dashboard",
+    "undo",
+    "stop",
+    "help",
+)
 _MENUS = {
     "all_group_chats": ["report", "help"],
     "all_chat_administrators": [name for name in COMMANDS if name not in _NOT_FOR_ADMINS_IN_GROUPS],
@@ -51,7 +62,7 @@ def _show_own_matters(request: Request, only: int | None = None) -> bool:
     """Whatever waits for the person, in one group or in all. Returns whether anything does."""
     core, person = request.core, request.actor.id
     cases = {each.chat: each for each in appeals.cases_of(core, person)}
-    chats = {*cases, *checks.chats_to_join(core.db, person, core.now() - checks.OPEN_SECONDS)}
+    chats = {*cases, *questions.chats_to_join(core.db, person, core.now() - questions.OPEN_SECONDS)}
     if only is not None:
         chats = {groups.current(core.db, only).chat}
     asked_in = checks.show(request, chats)

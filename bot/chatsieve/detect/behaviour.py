@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from chatsieve.detect import addresses, policy, standing, texts
 from chatsieve.detect.detection import NEWCOMERS, UNTRUSTED, Context, Detector, Finding
-from chatsieve.store import messages
+from chatsieve.store import incidents, messages
 from chatsieve.store.incident_records import Hit, Weight
+from chatsieve.store.messages import DAY
 from chatsieve.telegram.post import Post
 from chatsieve_model.engine import Fingerprint, clean
 from chatsieve_model.records import Message
@@ -19,6 +20,7 @@ REPEAT_SECONDS = 600
 REPEAT_SPAN = 200  # In message ids
 SUBSTANTIAL_WORDS = 5
 LONGEST_GREETING = 7  # In words
+LONGEST_HELLO = 12
 LONGEST_WISH = 20
 FLOOD_MESSAGES = 10
 FLOOD_SECONDS = 15
@@ -27,13 +29,18 @@ MOST_RECALLED = 200
 
 _ELSEWHERE = {"kind:story", "kind:external_reply"}
 # What people copy from each other on a birthday or a holiday, however long it is
+_HELLO = re.compile(
+    r"\W*((hi|hello|hey|greetings|good (afternoon|evening|day)|hola|ol[aá]|oi|hallo|halo|ciao"
+    r"|bonjour|salut|merhaba|xin chào|(всем |всім )?прив[еі]т\w*|здравствуйте"
+    r"|добрый (день|вечер))\b|سلام|السلام|مرحبا|你好|大家好|नमस्ते)",
+    re.IGNORECASE,
+)
 _WISH = re.compile(
     r"\b(happy|merry|congrat|welcome|good (morning|night)|get well|condolence|поздравля|доброе утро"
     r"|с (дн[её]м|новым|наступающ|праздник)|вітаю|з (днем|новим)|feli[zc]|parab[eé]ns|alles gute"
     r"|frohe|selamat|joyeux|auguri|تبریک|مبارک)|快乐|恭喜",
     re.IGNORECASE,
 )
-STOLEN_SECONDS = 3600
 
 
 def bare_invite(context: Context) -> Finding | None:
@@ -94,7 +101,7 @@ def others_repeat(context: Context) -> Finding | None:
     db, post, now = context.core.db, context.post, context.core.now()
     if context.is_cleared or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
         return None
-    since, is_settled = post.date - REPEAT_SECONDS, standing.is_settled(context.group, now)
+    since, is_settled = post.date - REPEAT_SECONDS, standing.knows_everyone(context.group, now)
     alike = [
         each
         for each in messages.around(db, post, since, REPEAT_SPAN, unknown_are_new=is_settled)
@@ -113,6 +120,12 @@ _fingerprint = lru_cache(maxsize=REPEAT_SPAN)(Fingerprint.of)  # In a raid, each
 def _is_a_wish(message: Message) -> bool:
     mine = Fingerprint.of(message)
     return mine.size <= LONGEST_WISH and not mine.links and bool(_WISH.search(message.text))
+
+
+def only_greets(text: str) -> bool:
+    message = Message(text)
+    is_short = Fingerprint.of(message).size <= LONGEST_HELLO and "?" not in text
+    return _is_a_wish(message) or (is_short and bool(_HELLO.match(text)))
 
 
 def is_greeting(context: Context, mine: Fingerprint) -> bool:
@@ -141,21 +154,19 @@ def flood(context: Context) -> Finding | None:
     return None if any(not each.outcome.remove for each in earlier) else Finding()
 
 
-def second_spam(context: Context) -> Finding | None:
-    """Within the hour, by the messages' own dates. From a trusted member, that suggests theft."""
-    if context.result.verdict != "spam" or context.group.checks == "never":
+def more_spam(context: Context) -> Finding | None:
+    """Within a day of spam that nobody has cleared, by the messages' own dates."""
+    if not (texts.score(Weight.SPAM, context) or texts.copy("file", context)):
         return None
-    if not (texts.spam_score(context) or texts.copy("distinctive", context)):
-        return None
-    post, since = context.post, context.core.now() - STOLEN_SECONDS
-    alike = [
-        earlier
-        for each in (*context.earlier("score", since), *context.earlier("copy", since))
-        if each.outcome.ruled_by is None or each.outcome.remove
-        for earlier in each.posts[:1]
-        if earlier.id != context.posts[0].id and abs(post.date - earlier.date) <= STOLEN_SECONDS
-    ]
-    return Finding(alike=alike) if alike else None
+    core, first = context.core, context.posts[0]
+    for earlier in incidents.acted_on(core.db, first.chat, first.sender.id, core.now() - DAY):
+        is_uncleared = earlier.outcome.ruled_by is None or earlier.outcome.remove
+        is_another = any(
+            post.id != first.id and first.date - post.date < DAY for post in earlier.posts[:1]
+        )
+        if is_uncleared and is_another and policy.weight_of(earlier.hits) == Weight.SPAM:
+            return Finding()
+    return None
 
 
 ROWS = (
@@ -165,8 +176,6 @@ ROWS = (
     Detector(others_repeat, NEWCOMERS, Hit("repeat", Weight.STRONG)),
     Detector(flood, UNTRUSTED, Hit("flood", Weight.WEAK, "sender", at_least="mute")),
     Detector(
-        second_spam,
-        frozenset({"trusted"}),
-        Hit("stolen account", Weight.SPAM, "sender", at_least="delete", penalty="suspension"),
+        more_spam, frozenset({"trusted"}), Hit("more spam", Weight.SPAM, "sender", at_least="hold")
     ),
 )

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from chatsieve.core import Core
+from chatsieve.detect import policy
 from chatsieve.detect.standing import Standing
 from chatsieve.store import evidence, incidents
 from chatsieve.store.evidence import Key
-from chatsieve.store.groups import Group
+from chatsieve.store.groups import HOLD_SHARE, Group
 from chatsieve.store.incident_records import Hit, Incident, Weight
 from chatsieve.telegram import media
 from chatsieve.telegram.post import NOBODY, Json, Post, Sender, merged
@@ -49,7 +50,7 @@ class Context:
     ) -> Self:
         post = posts[-1]
         role: Role = "notice" if post.voice == "notice" else standing.role
-        terms = group.terms(core.budget, to_hold=standing.newcomer and group.holds)
+        terms = group.terms(core.budget, HOLD_SHARE if standing.newcomer and group.holds else 1)
         context = cls(
             core, group, role, merged(posts), terms, posts, post.sender, standing, is_edit
         )
@@ -153,7 +154,7 @@ class Judgement(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
-        weight = max((hit.weight for hit in self.hits if not hit.is_routine), default=Weight.NONE)
+        weight = policy.weight_of([hit for hit in self.hits if not hit.is_routine])
         return "spam" if weight == Weight.SPAM else "unsure" if weight > Weight.WEAK else "ham"
 
 

@@ -11,12 +11,14 @@ from chatsieve.telegram.post import Post, Sender
 MUTE_SECONDS = DAY
 FLOOD_MUTE_SECONDS = 600
 
-_LADDER: dict[Weight, dict[str, Action]] = {
-    Weight.WEAK: {"newcomer": "leave", "member": "leave", "trusted": "leave"},
-    Weight.DOUBT: {"newcomer": "hold", "member": "flag", "trusted": "leave"},
-    Weight.STRONG: {"newcomer": "hold", "member": "flag", "trusted": "leave"},
-    Weight.SPAM: {"newcomer": "delete", "member": "delete", "trusted": "flag"},
+# The answer to a newcomer, a member, someone whose trust is new, and a trusted member
+_LADDER: dict[Weight, tuple[Action, Action, Action, Action]] = {
+    Weight.WEAK: ("leave", "leave", "leave", "leave"),
+    Weight.DOUBT: ("hold", "flag", "leave", "leave"),
+    Weight.STRONG: ("hold", "flag", "leave", "leave"),
+    Weight.SPAM: ("delete", "delete", "delete", "flag"),
 }
+STRIKES_TO_BAN = 3
 
 
 class Decision(NamedTuple):
@@ -24,11 +26,26 @@ class Decision(NamedTuple):
     strike: bool = False
     sanction: Sanction = "none"
     seconds: float = MUTE_SECONDS
-    suspend: bool = False  # The account may be stolen.
+    is_referred: bool = False  # A hold that no check can end
 
     @property
     def removes(self) -> bool:
         return self.action in ("hold", "delete")
+
+
+def weight_of(hits: list[Hit]) -> Weight:
+    """Two weak hits make a doubt, and two doubts are strong. Routine hits count once in all."""
+    weights = [hit.weight for hit in hits if not hit.is_routine]
+    weights += [hit.weight for hit in hits if hit.is_routine][:1]
+    if weights.count(Weight.WEAK) >= 2:
+        weights.append(Weight.DOUBT)
+    if weights.count(Weight.DOUBT) >= 2:
+        weights.append(Weight.STRONG)
+    return Weight(max(weights, default=Weight.NONE))
+
+
+def could_act_on(hits: list[Hit]) -> bool:
+    return weight_of(hits) > Weight.WEAK or any(hit.at_least != "leave" for hit in hits)
 
 
 def decide(
@@ -48,23 +65,36 @@ def decide(
 def _enforced(post: Post, hits: list[Hit], standing: Standing) -> Decision:
     if standing.staff or not hits:
         return Decision("leave")
-    if post.voice == "notice" and not standing.trusted:
+    weight = weight_of(hits)
+    action = max([_by_weight(hits, standing), *(hit.at_least for hit in hits)], key=ACTIONS.index)
+    if post.voice == "notice" and weight > Weight.WEAK and not standing.trusted:
         return Decision("delete")  # Nobody misses one, and a name is too little to punish.
-    by_weight = _LADDER[max(hit.weight for hit in hits)][standing.role]
-    action = max([by_weight, *(hit.at_least for hit in hits)], key=ACTIONS.index)
     if action == "mute":
         return Decision("mute", sanction="mute", seconds=FLOOD_MUTE_SECONDS)
-    if action != "delete":
-        return Decision(action)
+    if action == "hold":
+        has_answered = standing.passed or standing.trusted
+        is_referred = post.sender.is_channel or (has_answered and weight >= Weight.STRONG)
+        return Decision("hold", is_referred=is_referred)
     penalties = {hit.penalty for hit in hits}
-    if "suspension" in penalties:
-        return Decision("delete", sanction="mute", suspend=True)
-    if standing.trusted or penalties == {"none"}:
-        return Decision("delete")
-    if "ban" in penalties:
+    if action != "delete" or standing.trusted or penalties == {"none"}:
+        return Decision(action)
+    # One score never bans, and nor do several if the sender has ever said anything else.
+    is_last_strike = standing.strikes + 1 >= STRIKES_TO_BAN and not standing.has_talked
+    if "ban" in penalties or is_last_strike:
         return Decision("delete", strike=True, sanction="ban")
-    # No ban here: a score can be wrong twice about one honest member.
-    return Decision("delete", strike=True, sanction="mute" if standing.has_strike else "none")
+    return Decision("delete", strike=True, sanction="mute" if standing.strikes else "none")
+
+
+def _by_weight(hits: list[Hit], standing: Standing) -> Action:
+    newcomer, member, newly_trusted, trusted = _LADDER[weight := weight_of(hits)]
+    if standing.trusted:
+        return newly_trusted if standing.is_trust_new else trusted
+    if standing.newcomer and standing.passed and weight == Weight.DOUBT:
+        # Their earlier answer serves for this check too.
+        return (
+            member if weight_of([hit for hit in hits if not hit.is_routine]) == weight else "leave"
+        )
+    return newcomer if standing.newcomer else member
 
 
 def capped(sanction: Sanction, group: Group, sender: Sender) -> Sanction:

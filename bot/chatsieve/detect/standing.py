@@ -9,13 +9,16 @@ from chatsieve.store.messages import DAY
 from chatsieve.telegram.post import Json, Post, Sender
 
 SETTLING_SECONDS = 14 * DAY  # Until then, someone whom the bot has not heard may be an old member.
+NEW_TRUST_SECONDS = 14 * DAY
 
 
 class Standing(NamedTuple):
     staff: bool = False
     trusted: bool = False
-    has_strike: bool = False
-    newcomer: bool = False  # And yet to pass the check
+    is_trust_new: bool = False  # It spares them flags, but not deletions.
+    strikes: int = 0
+    has_talked: bool = False  # Whether any message of theirs stands
+    newcomer: bool = False
     may_be_outsider: bool = False  # A newcomer if Telegram says that they are no member
     passed: bool = False
 
@@ -24,27 +27,23 @@ class Standing(NamedTuple):
         return "trusted" if self.trusted else "newcomer" if self.newcomer else "member"
 
 
-_TRUSTED, _MEMBER, _UNKNOWN = Standing(trusted=True), Standing(), Standing(may_be_outsider=True)
-
-
-def is_settled(group: Group, now: float) -> bool:
+def knows_everyone(group: Group, now: float) -> bool:
     return now - group.since > SETTLING_SECONDS
 
 
 def of(db: Store, group: Group, sender: Sender, now: float) -> Standing:
     """As much as every message needs. `with_record` adds what only a suspect one does."""
     member = members.get(db, group.chat, sender.id)
-    if members.is_trusted(db, group, member):
-        return _TRUSTED
+    if (since := members.trusted_since(db, group, member)) is not None:
+        return Standing(trusted=True, is_trust_new=now - since < NEW_TRUST_SECONDS)
     if group.checks == "never":
-        return _MEMBER
-    if member.passed and not incidents.is_condemned(db, group.chat, sender.id):
-        return Standing(passed=True)
-    if member.messages or member.credits or sender.is_bot or sender.is_placeholder:
-        return _MEMBER
-    if not (member.joined or member.is_outsider or sender.is_channel or is_settled(group, now)):
-        return _UNKNOWN
-    return _MEMBER if groups.is_staff(db, group, sender.id) else Standing(newcomer=True)
+        return Standing()
+    passed = bool(member.passed) and not incidents.is_condemned(db, group.chat, sender.id)
+    if member.is_settled or sender.is_bot or sender.is_placeholder:
+        return Standing(passed=passed)
+    if not (member.joined or member.is_outsider or sender.is_channel or knows_everyone(group, now)):
+        return Standing(may_be_outsider=True, passed=passed)
+    return Standing(newcomer=not groups.is_staff(db, group, sender.id), passed=passed)
 
 
 def when_posted(db: Store, post: Post, standing: Standing) -> Standing:
@@ -55,13 +54,17 @@ def when_posted(db: Store, post: Post, standing: Standing) -> Standing:
     had_it = (first and first.trusted) or members.get(
         db, post.chat, post.sender.id
     ).trusted_since < post.date
-    return standing if had_it else _MEMBER
+    return standing if had_it else Standing()
 
 
 def with_record(db: Store, group: Group, sender: int, standing: Standing, now: float) -> Standing:
+    chat = group.chat
+    strikes = incidents.count_strikes(db, chat, sender, now)
+    has_talked = members.get(db, chat, sender).messages or messages.has_unchallenged(
+        db, chat, sender
+    )
     return standing._replace(
-        staff=groups.is_staff(db, group, sender),
-        has_strike=incidents.has_strike(db, group.chat, sender, now),
+        staff=groups.is_staff(db, group, sender), strikes=strikes, has_talked=bool(has_talked)
     )
 
 
@@ -78,8 +81,7 @@ def describe(db: Store, post: Post, now: float) -> Json:
     member = members.get(db, post.chat, post.sender.id)
     earlier = max(member.messages, member.credits)
     count = earlier + messages.count_unmatured(db, post, now - DAY, trusted=who.trusted)
-    is_new = who.newcomer or (who.passed and not earlier)
     return {
-        "standing": "trusted" if who.trusted else "new" if is_new else "member",
+        "standing": "trusted" if who.trusted else "new" if who.newcomer else "member",
         "messages": max(count, 1),
     }

@@ -1,40 +1,49 @@
 """Detectors that read a message's words: its score, copies of spam, and the name shown with it."""
 
+from dataclasses import replace
 from functools import partial
 
 from chatsieve.detect import addresses, detection, lookalikes
-from chatsieve.detect.detection import ANY_POST, ANY_TEXT, Context, Detector, Finding
+from chatsieve.detect.detection import ANY_POST, ANY_TEXT, UNTRUSTED, Context, Detector, Finding
 from chatsieve.store import incidents
+from chatsieve.store.groups import STRONG_SHARE
 from chatsieve.store.incident_records import Hit, Weight
 from chatsieve.telegram.contents import SPELT_IN_EMOJI
 from chatsieve_model.records import Likeness, Message, Result
 
 SHORTEST_ADVERT_NAME = 20  # In characters. Scoring every short name would double the work.
+FEW_WORDS = 3
 
 
 def _untilted(context: Context) -> Result | None:
-    """The result to go by, unless the message is a copy, whose score the label has tilted."""
-    if not context.result.repeat:
+    """The score to go by. A label tilts that of its copies, so they go by no group's labels."""
+    if not (repeat := context.result.repeat):
         return context.result
-    if context.once(_is_original):
-        return context.core.engine.classify(
-            context.message, None, context.group.terms(context.core.budget)
-        )
-    return None
+    if repeat.likeness != "commonplace" and not context.once(_is_original):
+        return None
+    general = context.core.engine.classify(context.message, None, context.terms)
+    if general.repeat:  # The label is a shared one.
+        return replace(general, verdict="spam" if general.repeat.verdict == "spam" else "ham")
+    return general
 
 
-def spam_score(context: Context) -> Finding | None:
-    if result := _untilted(context):
-        return Finding(result=result) if result.verdict == "spam" else None
-    repeat = context.result.repeat
-    is_spam_anyway = repeat and (repeat.likeness, repeat.verdict) == ("commonplace", "spam")
-    return Finding(result=context.result) if is_spam_anyway else None
+def _score_weight(context: Context) -> Weight:
+    result = context.once(_untilted)
+    if not result or result.verdict == "ham" or (result.verdict == "unsure" and context.is_cleared):
+        return Weight.NONE
+    if result.verdict == "spam":
+        return Weight.SPAM
+    core, group = context.core, context.group
+    scope = group.chat if result is context.result else None
+    line = core.engine.cutoffs(scope or None, group.terms(core.budget, STRONG_SHARE)).flag
+    return Weight.STRONG if result.score > line else Weight.DOUBT
 
 
-def doubtful_score(context: Context) -> Finding | None:
-    result = context.result
-    is_doubtful = result.verdict == "unsure" and not (result.repeat or context.is_cleared)
-    return Finding(result=result) if is_doubtful else None
+def score(weight: Weight, context: Context) -> Finding | None:
+    is_there = context.result.verdict != "ham" or context.result.repeat
+    if not is_there or context.once(_score_weight) != weight:
+        return None
+    return Finding(result=context.once(_untilted))
 
 
 def _is_original(context: Context) -> bool:
@@ -48,13 +57,17 @@ def copy(likeness: Likeness, context: Context) -> Finding | None:
     repeat = context.result.repeat
     if not repeat or repeat.likeness != likeness or context.once(_is_original):
         return None
-    if likeness == "commonplace" and repeat.verdict == "spam":
-        return None
     return Finding(result=context.result, copy_of=repeat.original.digest)
 
 
 def original(context: Context) -> Finding | None:
-    return Finding(result=_untilted(context)) if context.once(_is_original) else None
+    return Finding(result=context.once(_untilted)) if context.once(_is_original) else None
+
+
+def brief_forward(context: Context) -> Finding | None:
+    post = context.post
+    is_brief = "kind:forward_origin" in post.extra and len(post.own_text.split()) <= FEW_WORDS
+    return Finding() if is_brief and not context.is_cleared else None
 
 
 def advert_in_notice(context: Context) -> Finding | None:
@@ -90,10 +103,12 @@ ROWS = (
         Hit("copy", Weight.SPAM, at_least="delete", penalty="ban"),
     ),
     Detector(partial(copy, "file"), ANY_TEXT, Hit("reused file", Weight.SPAM)),
-    Detector(partial(copy, "commonplace"), ANY_TEXT, Hit("commonplace copy", Weight.DOUBT)),
-    Detector(original, ANY_POST, Hit("original", Weight.DOUBT)),
-    Detector(spam_score, ANY_TEXT, Hit("score", Weight.SPAM, penalty="strike")),
-    Detector(doubtful_score, ANY_TEXT, Hit("score", Weight.DOUBT)),
+    Detector(partial(copy, "commonplace"), ANY_TEXT, Hit("commonplace copy", Weight.WEAK)),
+    Detector(original, UNTRUSTED, Hit("original", Weight.WEAK, at_least="flag")),
+    Detector(partial(score, Weight.SPAM), ANY_TEXT, Hit("score", Weight.SPAM, penalty="strike")),
+    Detector(partial(score, Weight.STRONG), ANY_TEXT, Hit("score", Weight.STRONG)),
+    Detector(partial(score, Weight.DOUBT), ANY_TEXT, Hit("score", Weight.DOUBT)),
+    Detector(brief_forward, UNTRUSTED, Hit("brief forward", Weight.WEAK)),
     Detector(custom_emoji, ANY_POST, Hit("custom emoji", Weight.DOUBT)),
     Detector(advert_in_notice, frozenset({"notice"}), Hit("advert name", Weight.DOUBT)),
     Detector(advert_name, ANY_POST, Hit("advert name", Weight.DOUBT, "name")),

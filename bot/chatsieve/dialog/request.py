@@ -201,3 +201,9 @@ class Recourse(NamedTuple):
 
 def ticked(label: str, chosen: bool) -> str:
     return menu_words.CHOSEN(choice=label) if chosen else label
+
+
+class OnPrivateText(NamedTuple):
+    """A message in private that is no command. It returns whether it has dealt with it."""
+
+    run: Callable[[Request], bool]

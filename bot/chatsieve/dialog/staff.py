@@ -147,4 +147,5 @@ def _admin(member: Json) -> Admin:
         member.get("custom_title", ""),
         bool(member["user"].get("is_bot")),
         member["status"] == "creator",
+        user.username,
     )

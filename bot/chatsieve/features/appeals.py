@@ -20,11 +20,21 @@ LONGEST_SHOWN = 3_000
 
 
 def cases_of(core: Core, person: int) -> list[Incident]:
-    """One for each group that takes appeals, or that still holds something of theirs."""
+    """One for each group that takes appeals, or where the bot itself holds or bans."""
     if not (found := _grievances(core.db, person, core.now())):
         return []
     served = {each.chat for each in groups.everywhere(core.db) if each.checks != "never"}
-    return [each for each in found if each.chat in served or each.action == "hold"]
+    return [each for each in found if each.chat in served or _is_the_bots_own(each)]
+
+
+def _is_the_bots_own(incident: Incident) -> bool:
+    """A hold or a ban that no admin decided."""
+    outcome = incident.outcome
+    return (
+        incident.action == "hold"
+        or (outcome.sanction == "ban" and outcome.ruled_by is None)
+        or bool(incident.appeal)
+    )
 
 
 def lodge(core: Core, number: int, person: int) -> Incident:

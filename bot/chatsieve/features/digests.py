@@ -4,12 +4,13 @@ from contextlib import suppress
 from functools import partial
 
 from chatsieve.core import Core
-from chatsieve.incidents import descriptions
+from chatsieve.dialog.request import Button, Request
+from chatsieve.incidents import descriptions, rulings
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnSettled, OnUpkeep
 from chatsieve.store import groups, incidents, recipients, sent_cards, stats, tasks
 from chatsieve.store.connection import Store
-from chatsieve.store.groups import Group
+from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Incident, News
 from chatsieve.store.messages import DAY
 from chatsieve.store.tables import Table
@@ -50,19 +51,19 @@ def digest(core: Core, batch: list[Incident]) -> tuple[Text, Rows]:
         words = quoted(descriptions.excerpt(incident), 80)
         lines.append(fill(card_words.DIGEST_LINE, number=number, mark=mark, excerpt=words))
         numbers.append(button(str(number), "open", incident.id))
+    ban = descriptions.ban_senders_button(
+        core, group.chat, [each.id for each in batch], "ban listed"
+    )
     review = button(card_words.REVIEW_ALL(), "review", group.chat, 0)
-    return Text.join("\n", lines), [numbers[:5], numbers[5:], [review]]
+    return Text.join("\n", lines), [numbers[:5], numbers[5:], [review], ban]
 
 
 def send_due(core: Core) -> None:
     db, now = core.db, core.now()
     for chat, since in recipients.wanting(db, "digest", now - DAY):
         recipients.choose(db, chat, "digest", now)
-        theirs = dict.fromkeys((*groups.administered_by(db, chat), *groups.logging_to(db, chat)))
         counted = (
-            (group, stats.since(db, group.chat, since))
-            for group in theirs
-            if chat in recipients.destinations(db, group)
+            (group, stats.since(db, group.chat, since)) for group in recipients.groups_of(db, chat)
         )
         if news := {group: counts for group, counts in counted if any(counts.values())}:
             core.tell(chat, partial(_daily_digest, news))
@@ -126,11 +127,9 @@ def join(core: Core, task: Task) -> float | None:
     if not (incident and (message := _latest(db, task.chat, incident.chat, since))):
         return None
     listed = _listed(db, task.chat, message)
-    has_rung = any(each.needs_decision for each in listed)
+    has_rung = any(each.rings for each in listed)
     batch = [
-        (each, about)
-        for each, about in _waiting(db, task, incident)
-        if has_rung or not about.needs_decision
+        (each, about) for each, about in _waiting(db, task, incident) if has_rung or not about.rings
     ]
     if len(listed) >= LARGEST_DIGEST or task.id not in (each.id for each, _ in batch):
         return None
@@ -144,7 +143,7 @@ def join(core: Core, task: Task) -> float | None:
 def burst(core: Core, task: Task, incident: Incident) -> list[tuple[Task, Incident]]:
     """The cards that should go as one digest in place of this one, if there are so many."""
     batch, since = _waiting(core.db, task, incident), core.now() - BURST_SECONDS
-    most = MOST_TO_DECIDE_IN_A_BURST if incident.needs_decision else MOST_IN_A_BURST
+    most = MOST_TO_DECIDE_IN_A_BURST if incident.rings else MOST_IN_A_BURST
     sent = sent_cards.count_since(core.db, task.chat, incident.chat, since)
     return batch if len(batch) > MOST_WAITING or sent >= most else []
 
@@ -152,7 +151,7 @@ def burst(core: Core, task: Task, incident: Incident) -> list[tuple[Task, Incide
 async def send(attempt: Attempt, batch: list[tuple[Task, Incident]]) -> None:
     core, chat, listed = attempt.core, attempt.task.chat, [about for _, about in batch]
     text, rows = digest(core, listed)
-    sound = {"disable_notification": not any(each.needs_decision for each in listed)}
+    sound = {"disable_notification": not any(each.rings for each in listed)}
     sent = await attempt.send("sendMessage", text.params() | markup(rows) | sound)
     with core.db.writing():
         attempt.finish(*(each for each, _ in batch))
@@ -186,7 +185,14 @@ async def _refresh(attempt: Attempt) -> None:
             _refresh_soon(core, chat, message)
 
 
+def _ban_senders(request: Request, group: Group, admin: Admin, newest: str) -> str:
+    listed = _listed(request.core.db, request.chat, request.message["message_id"])
+    shown = [each.id for each in listed if each.chat == group.chat and each.id <= int(newest)]
+    return card_words.BANNING(count=rulings.ban_senders(request.core, group.chat, shown, admin))
+
+
 ROWS = (
+    Button("ban listed", _ban_senders),
     Table("digested", "drop", "chat = :id"),
     OnSettled(_note_change),
     OnUpkeep(send_due),

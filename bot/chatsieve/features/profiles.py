@@ -50,7 +50,11 @@ def advert(context: Context) -> Finding | None:
         return None
     for text in texts:
         judged = _judge(core, group, text)
-        if judged.hits or (text == name and addresses.promotes_an_address(text)):
+        if text == name:  # A blocked phrase in it has a milder hit of its own.
+            is_advert = judged.result.verdict != "ham" or addresses.promotes_an_address(text)
+        else:
+            is_advert = judged.verdict != "ham"
+        if is_advert:
             return Finding(text, judged.result, lesson)
     is_more_than_a_name = texts != [name]  # A name has namesakes.
     if result.verdict != "ham" and is_more_than_a_name:
@@ -88,7 +92,7 @@ def _look_up(core: Core, group: Group, person: Sender, *, is_new: bool, **detail
 def _ask(context: Context, action: Action) -> None:
     """About a newcomer, and about whoever may be one if that could matter."""
     core, group, who = context.core, context.group, context.standing
-    if action == "hold" or not (who.newcomer or who.may_be_outsider):
+    if not (who.newcomer or who.may_be_outsider):
         return
     if who.newcomer or action != "leave" or _is_a_comment(context):
         date = context.post.date if context.posts else core.now()

@@ -8,7 +8,7 @@ from chatsieve.core import Core, Refusal
 from chatsieve.detect import standing
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
 from chatsieve.dialog.request import Button, Request
-from chatsieve.incidents import descriptions, rulings, undoing
+from chatsieve.incidents import descriptions, recording, rulings, undoing
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnJoin, OnRemoval
 from chatsieve.incidents.rulings import require_right
@@ -22,7 +22,6 @@ from chatsieve.store.tables import INCIDENT_DAYS, Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram import keyboards
 from chatsieve.telegram.keyboards import Rows, button
-from chatsieve.telegram.post import Sender
 from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import card_words
 from chatsieve.wording.refusals import Refused
@@ -38,6 +37,8 @@ QUIET_AFTER_STOP_SECONDS = 3600
 
 Count = Callable[[Store, int, float, float], int]
 _REMOVED = "chat = ? AND time BETWEEN ? AND ? AND action IN ('hold', 'delete') AND remove"
+# The raid's own card stands for its holds.
+_ARRIVING = Hit("raid", Weight.DOUBT, "sender", is_routine=True, is_quiet=True)
 
 
 class Raid(NamedTuple):
@@ -108,35 +109,38 @@ def _watch(core: Core, group: Group, count: Count) -> None:
         for chat in recipients.destinations(db, group):
             if recipients.wants_card(db, chat, needs_decision=True):
                 core.queue("raid card", chat, raid=raid.id)
+        first = "chat = ? AND time >= ? AND action = 'hold' AND ruled_by IS NULL"
+        for held in incidents.select(db, first, group.chat, start):  # They came in it too.
+            if standing.of(db, group, held.sender, now).newcomer:
+                recording.add_hits(core, held, [_ARRIVING])
         core.events["raid"] += 1
         log.info("Raid %d in %d", raid.id, group.chat)
 
 
-def raiders(core: Core, raid: Raid) -> dict[int, Incident | None]:
-    """Who came or was removed in it and has shown no sign of being real, with their incident."""
+def raiders(core: Core, raid: Raid) -> dict[int, Incident]:
+    """Those against whom something speaks, or who have left the check unanswered."""
     db, group, end = core.db, groups.current(core.db, raid.chat), raid.stopped or raid.until
-    found: dict[int, Incident | None] = dict.fromkeys(
-        members.joined_between(db, raid.chat, raid.start, end)
-    )
-    for each in incidents.select(
-        db, f"{_REMOVED} AND ruled_by IS NULL", raid.chat, raid.start, end
-    ):
-        # A raid holds whatever a lurker says, which is nothing against them.
-        if each.sender.id in found or each.is_suspect:
-            found[each.sender.id] = each
-
-    def is_real(person: int) -> bool:
-        return (
-            standing.is_known(db, raid.chat, person)
-            or messages.has_unchallenged(db, raid.chat, person)
+    acted = "chat = ? AND time BETWEEN ? AND ? AND action != 'leave' AND ruled_by IS NULL"
+    found = {}
+    for incident in incidents.select(db, acted, raid.chat, raid.start, end):
+        person = incident.sender.id
+        member = members.get(db, raid.chat, person)
+        has_come = raid.start <= member.joined <= end
+        if incident.is_suspect:
+            was_removed = incident.action in ("hold", "delete")
+            is_raider = has_come or (
+                was_removed and not messages.has_unchallenged(db, raid.chat, person)
+            )
+        else:  # A raid holds whatever a lurker says, which is nothing against them.
+            is_raider = has_come and member.asked >= raid.start and not member.passed
+        is_real = member.is_settled or members.is_trusted(db, group, member)
+        if is_raider and not (
+            is_real
             or groups.is_staff(db, group, person)
-        )
-
-    return {
-        person: incident
-        for person, incident in found.items()
-        if not is_real(person) and not incidents.is_condemned(db, raid.chat, person)
-    }
+            or incidents.is_condemned(db, raid.chat, person)
+        ):
+            found[person] = incident
+    return found
 
 
 def stop(core: Core, raid: Raid, admin: Admin) -> Raid:
@@ -152,16 +156,7 @@ def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
     require_right(admin, to_ban=True)
     if "restrict" in groups.current(core.db, raid.chat).lacking:
         raise Refusal(Refused.BOT_CANNOT_BAN)
-    chosen = [
-        incident or Incident(raid.chat, core.now(), _named(core, raid, person), "bulk")
-        for person, incident in raiders(core, raid).items()
-    ]
-    return rulings.rule_all(core, chosen, "ban", admin).decided
-
-
-def _named(core: Core, raid: Raid, person: int) -> Sender:
-    member = members.get(core.db, raid.chat, person)
-    return Sender(person, member.name or str(person), member.username)
+    return rulings.rule_all(core, list(raiders(core, raid).values()), "ban", admin).decided
 
 
 def card(core: Core, raid: Raid, said: str = "") -> tuple[Text, Rows]:
@@ -214,12 +209,7 @@ def arriving_in_a_raid(context: Context) -> Finding | None:
 
 ROWS = (
     Table("raids", "move", expired="until < :time", days=INCIDENT_DAYS),
-    # The raid's own card stands for its holds.
-    Detector(
-        arriving_in_a_raid,
-        NEWCOMERS,
-        Hit("raid", Weight.DOUBT, "sender", is_routine=True, is_quiet=True),
-    ),
+    Detector(arriving_in_a_raid, NEWCOMERS, _ARRIVING),
     OnJoin(lambda core, group: _watch(core, group, members.count_joins)),
     OnRemoval(lambda core, group, _: _watch(core, group, _count_removed_senders)),
     TaskKind("raid card", SEND, _send_card),

@@ -7,7 +7,7 @@ from typing import Any
 
 from chatsieve.core import Core
 from chatsieve.incidents.attempts import Attempt, finishing
-from chatsieve.store import messages, tasks
+from chatsieve.store import incidents, messages, tasks, updates
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.tasks import ACT, DELETE, SEND, Task, TaskKind
 from chatsieve.telegram.api import Api, ApiRejected
@@ -15,6 +15,7 @@ from chatsieve.telegram.text import Text
 
 log = logging.getLogger(__name__)
 
+LOOKUP_SECONDS = 20
 CALLS_AT_ONCE = 8  # For one group
 
 
@@ -96,6 +97,18 @@ async def _unreact(attempt: Attempt) -> None:
             incident.failures.pop("delete", None)
 
 
+def _wait_for_lookups(core: Core, task: Task) -> float | None:
+    """A script passes the check sooner than its profile can be read."""
+    db, incident = core.db, incidents.get(core.db, task.incident)
+    if not incident or incident.outcome.ruled_by or core.now() - task.time > LOOKUP_SECONDS:
+        return None
+    is_open = tasks.is_looking_up(db, task.chat, incident.sender.id)
+    if not (is_open or updates.is_waiting(db, task.chat, "recheck")):
+        return None
+    tasks.delay(db, incident.id, "repost", core.now() + 1)
+    return 0
+
+
 async def _repost(attempt: Attempt) -> None:
     db, call, failure = attempt.core.db, attempt.task.payload, ""
     ways = [(call["method"], call["params"])]
@@ -124,5 +137,5 @@ async def _repost(attempt: Attempt) -> None:
 ROWS = (
     TaskKind("delete", DELETE, _delete, names_a_message=True),
     TaskKind("unreact", ACT, _unreact),
-    TaskKind("repost", SEND, _repost),
+    TaskKind("repost", SEND, _repost, _wait_for_lookups),
 )

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from chatsieve.core import Core
+from chatsieve.store import incidents
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident
-from chatsieve.telegram.post import Pasted, Post
+from chatsieve.telegram.keyboards import button
+from chatsieve.telegram.post import Json, Pasted, Post
 from chatsieve.telegram.text import Text, quoted
 from chatsieve.wording import card_words, clues, command_words
 
@@ -42,3 +45,9 @@ def freed(count: int) -> str:
 
 def more(count: int) -> str:
     return command_words.AND_MORE(count=count) if count > 0 else ""
+
+
+def ban_senders_button(core: Core, chat: int, shown: list[int], verb: str) -> list[Json]:
+    """It names the newest incident, so that spam which comes later is not taken for shown."""
+    spam = incidents.deleted_spam(core.db, chat, shown)
+    return [button(card_words.BAN_SENDERS(count=len(spam)), verb, chat, max(shown))] if spam else []

@@ -79,7 +79,15 @@ def _restore(core: Core, incident: Incident) -> None:
     name = incident.sender.name
     is_advert = any(hit.subject == "name" or hit.detail == name for hit in incident.hits)
     nameless = is_advert and incident.outcome.label != "ham"
+    by_admin = incident.action != "hold" or incident.outcome.ruled_by is not None
+    answers = gone[0].post.original.get("answers")
+    if answers and (theirs := incidents.at(core.db, incident.chat, answers, "")):
+        answers = (
+            answers if theirs.parts[0].state == "visible" else next(iter(theirs.reposts), None)
+        )
     with core.speaking_to(incident.chat):
-        calls = calls_to_repost([part.post for part in gone], nameless=nameless)
+        calls = calls_to_repost(
+            [part.post for part in gone], nameless=nameless, by_admin=by_admin, answers=answers
+        )
     for call in calls:
         core.queue("repost", incident.chat, incident.id, **call)

@@ -148,7 +148,15 @@ def carry_over(core: Core, old: int, new: int) -> None:
         return
     if (group := groups.ensure(db, old)).chat == old:
         groups.ensure(db, new, group.title)
-        settings = (*SETTINGS, "log_chat", "since", "is_served", "flag_shift", "sampled")
+        settings = (
+            *SETTINGS,
+            "question",
+            "log_chat",
+            "since",
+            "is_served",
+            "flag_shift",
+            "sampled",
+        )
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
         groups.update(db, new, family=group.family, own_log_chat=group.own_log_chat)

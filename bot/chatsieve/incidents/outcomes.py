@@ -49,7 +49,7 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
             _sweep(core, incident)
     elif old.sweep or old.remove:
         for child in incidents.children(core.db, incident.id):
-            if outcome.remove and (outcome.suspend or child.relation in ("retry", "summons")):
+            if outcome.remove and child.relation in ("retry", "summons"):
                 continue
             child.parent = None
             move_to(core, child, Outcome())

@@ -28,7 +28,7 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     post = _as_edited(core, post) if edited else post
     posts = messages.with_album(db, post)
     judged = detection.judge(context := _context(core, group, posts, is_edit=edited))
-    if judged.hits and trust.catch_up(core, group, post.sender.id):
+    if judged.verdict != "ham" and trust.catch_up(core, group, post.sender.id):
         judged = detection.judge(context := _context(core, group, posts, is_edit=edited))
     deletable = not edited or post.is_deletable(now)
     decision = _decide(context, judged.hits, knows_staff, deletable=deletable)
@@ -40,7 +40,7 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
     if edited:
         seen = messages.find(db, post.chat, post.id)
         # A mended typo earns no trust, but the message still stands.
-        if judged.hits or (seen and seen.label):
+        if judged.verdict != "ham" or (seen and seen.label):
             trust.challenge(core, [post])
     elif len(posts) == 1:
         messages.count(db, group.chat, now)
@@ -61,7 +61,7 @@ def _context(core: Core, group: Group, posts: list[Post], *, is_edit: bool) -> C
 def _decide(
     context: Context, hits: list[Hit], knows_staff: KnowsStaff, *, deletable: bool = True
 ) -> Decision:
-    if not hits:
+    if not policy.could_act_on(hits):
         return Decision("leave")
     core, group = context.core, context.group
     if not knows_staff(context.sender):
@@ -83,18 +83,18 @@ def _carry_out(
     db = core.db
     for earlier in judged.alike if decision.action == "hold" else ():
         incident, there = incidents.about(db, earlier), groups.current(db, earlier.chat)
-        if incident and incident.action == "hold":  # It may have been brought back.
-            continue
-        is_new_there = standing.of(db, there, earlier.sender, core.now()).newcomer
-        if there.chat == group.chat or (there.holds and is_new_there):
-            # What speaks against the latest sender alone says nothing of the others.
-            own = [
-                hit
-                for hit in judged.hits
-                if hit.subject == "message" or earlier.sender == posts[0].sender
-            ]
-            shared = judged._replace(hits=own)
-            recording.record(core, there, messages.with_album(db, earlier), shared, decision)
+        # What speaks against the latest sender alone says nothing of the others.
+        is_theirs = earlier.sender.id == posts[0].sender.id
+        hits = [hit for hit in judged.hits if is_theirs or hit.subject == "message"]
+        who = standing.of(db, there, earlier.sender, core.now())
+        if incident and incident.action == "hold":
+            if incident.outcome.ruled_by is None:
+                recording.add_hits(core, incident, hits)
+        elif there.chat == group.chat or (there.holds and who.newcomer):
+            own = policy.decide(earlier, hits, who, there)
+            recording.record(
+                core, there, messages.with_album(db, earlier), judged._replace(hits=hits), own
+            )
     return recording.record(core, group, posts, judged, decision)
 
 
@@ -151,15 +151,19 @@ def _judge_again(core: Core, group: Group, post: Post, knows_staff: KnowsStaff) 
     posts, incident = messages.with_album(core.db, post), incidents.about(core.db, post)
     if incident and not incident.is_about(posts):
         incident = None
-    if incident and (incident.outcome.remove or incident.outcome.ruled_by is not None):
+    so_far = incident.action if incident else "leave"
+    if incident and (
+        incident.outcome.ruled_by is not None or (incident.outcome.remove and so_far != "hold")
+    ):
         return
     judged = detection.judge(context := _context(core, group, posts, is_edit=False))
     # The score has had its say. Lessons learnt since are no reason to delete what it let stand.
     hits = [hit for hit in judged.hits if hit.weight < Weight.SPAM or hit.is_from_evidence]
     decision = _decide(context, hits, knows_staff)
-    so_far = incident.action if incident else "leave"
     is_worse = ACTIONS.index(decision.action) > ACTIONS.index(so_far)
-    if is_worse and (decision.action == "hold" or any(hit.is_from_evidence for hit in hits)):
+    if incident and so_far == "hold" and (incident.outcome.remove or not is_worse):
+        recording.add_hits(core, incident, hits)
+    elif is_worse and (decision.action == "hold" or any(hit.is_from_evidence for hit in hits)):
         _carry_out(core, group, posts, judged._replace(hits=hits), decision)
         so_far = decision.action
     ask_about(context, so_far)

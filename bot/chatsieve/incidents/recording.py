@@ -4,14 +4,14 @@ import logging
 import re
 
 from chatsieve.core import Core
-from chatsieve.detect import detection, standing
+from chatsieve.detect import detection, policy, standing
 from chatsieve.detect.detection import Context, Judgement
 from chatsieve.detect.policy import Decision
 from chatsieve.incidents import follow_up, outcomes, trust
 from chatsieve.incidents.events import OnRemoval
 from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
-from chatsieve.store.incident_records import ACTIONS, Incident, OpenedBy, Outcome
+from chatsieve.store.incident_records import ACTIONS, Hit, Incident, News, OpenedBy, Outcome, Weight
 from chatsieve.telegram.extract import GUEST
 from chatsieve.telegram.post import Post, merged
 from chatsieve_model.engine import Fingerprint, clean
@@ -47,7 +47,7 @@ def record(
         if incident:
             _add_late_parts(core, incident, posts)
         return False
-    if first := _first_try(core, posts, decision):
+    if first := _first_try(core, posts, judged, decision):
         outcomes.remove_along(core, first, posts, "retry")
         incident = first
     else:
@@ -88,9 +88,11 @@ def _note_edit(core: Core, incident: Incident, posts: list[Post], decision: Deci
     return is_covered
 
 
-def _first_try(core: Core, posts: list[Post], decision: Decision) -> Incident | None:
+def _first_try(
+    core: Core, posts: list[Post], judged: Judgement, decision: Decision
+) -> Incident | None:
     """A member whose message vanishes will reword it and try again, which is one incident."""
-    is_graver = decision.sanction == "ban" or decision.suspend or GUEST in posts[0].extra
+    is_graver = any(hit.penalty == "ban" for hit in judged.hits) or GUEST in posts[0].extra
     if is_graver or not decision.removes:
         return None
     chat, sender, since = posts[0].chat, posts[0].sender.id, core.now() - RETRY_SECONDS
@@ -106,7 +108,7 @@ def _act(
     core: Core, incident: Incident, posts: list[Post], judged: Judgement, decision: Decision
 ) -> None:
     incident.include(posts)
-    incident.action = decision.action
+    incident.action, incident.is_referred = decision.action, decision.is_referred
     describe(incident, judged)
     trust.challenge(core, posts)
     trust.notice_return(core, posts[0])
@@ -116,7 +118,6 @@ def _act(
         strike=decision.strike,
         sanction=decision.sanction,
         until=until,
-        suspend=decision.suspend,
     )
     outcomes.move_to(core, incident, outcome)
     core.events[decision.action] += 1
@@ -125,10 +126,19 @@ def _act(
         *(incident.id, decision.action, posts[0].id, incident.sender.id, incident.chat),
         *(", ".join(hit.kind for hit in incident.hits), incident.score),
     )
-    for earlier in judged.alike if decision.suspend else ():
-        outcomes.remove_along(core, incident, messages.with_album(core.db, earlier), "sweep")
     if decision.removes and GUEST in posts[0].extra:
         _remove_summons(core, incident, posts[0])
+
+
+def add_hits(core: Core, held: Incident, hits: list[Hit]) -> None:
+    """More has come to light. If the check brought it back, and would not now, it goes again."""
+    heaviest = {hit.kind: hit for hit in sorted([*hits, *held.hits], key=lambda hit: hit.weight)}
+    known, held.hits = held.hits, sorted(heaviest.values(), key=lambda hit: -hit.weight)
+    if not held.outcome.remove and policy.weight_of(held.hits) >= Weight.STRONG:
+        held.is_referred, held.announced = True, min(held.announced, News.DONE)
+        outcomes.move_to(core, held, Outcome(remove=True))
+    elif set(known) != set(held.hits):
+        follow_up.queue_remaining(core, held)
 
 
 def _add_late_parts(core: Core, incident: Incident, posts: list[Post]) -> None:

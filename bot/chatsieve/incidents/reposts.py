@@ -12,13 +12,15 @@ _UNCAPTIONED = ("sticker", "video_note")
 _IN_ALBUMS = ("photo", "video", "document", "audio")
 
 
-def calls_to_repost(posts: list[Post], *, nameless: bool = False) -> list[Json]:
+def calls_to_repost(
+    posts: list[Post], *, nameless: bool, by_admin: bool, answers: int | None
+) -> list[Json]:
     """Each call has a method and params, and plain `words` to send if Telegram refuses it."""
     first = posts[0]
     if first.voice == "notice":
         return []
     sender = first.sender._replace(name=card_words.SOMEONE()) if nameless else first.sender
-    credit = fill(card_words.REPOST, name=mention(sender))
+    credit = fill(card_words.REPOST if by_admin else card_words.WROTE, name=mention(sender))
     texts = [text for text in map(_own_text, posts) if text]
     whole = Text.join("\n", [credit, *texts])
     calls = _media_calls(posts, whole if whole.length <= CAPTION_LIMIT else None)
@@ -26,8 +28,8 @@ def calls_to_repost(posts: list[Post], *, nameless: bool = False) -> list[Json]:
         parts = [whole] if whole.length <= MESSAGE_LIMIT else [credit, *texts]
         calls[:0] = [_saying(piece) for part in parts for piece in part.split(MESSAGE_LIMIT)]
     thread: Json = {"message_thread_id": first.topic} if first.topic else {}
-    if opener := first.original.get("thread"):  # A comment is seen only under its post.
-        thread["reply_parameters"] = {"message_id": opener, "allow_sending_without_reply": True}
+    if answered := answers or first.original.get("thread"):  # A comment is seen only in its thread.
+        thread["reply_parameters"] = {"message_id": answered, "allow_sending_without_reply": True}
     return [call | {"params": call["params"] | thread} for call in calls]
 
 

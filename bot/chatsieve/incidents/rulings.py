@@ -59,7 +59,7 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
             continue
         step = Step.of(incident, outcome)
         if ruling == "ham" and incident.action == "hold":
-            members.note(core.db, incident.chat, incident.sender.id, core.now(), passed=True)
+            members.note(core.db, incident.chat, incident.sender.id, core.now(), is_settled=True)
         trust.challenge(core, incident.posts)
         others, count = freeing.move_and_free(core, incident, outcome, admin)
         freed += count
@@ -77,6 +77,16 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
             on_ruling.run(core, done, admin)
         history.tie(core.db, first)
     return Ruled(len(chosen) - len(refusals), refusals, freed)
+
+
+def ban_senders(core: Core, chat: int, shown: list[int], admin: Admin) -> int:
+    """Those of the deleted spam among these incidents, as one action. Returns how many."""
+    require_right(admin, to_ban=True)
+    if "restrict" in (group := groups.current(core.db, chat)).lacking:
+        raise Refusal(Refused.BOT_CANNOT_BAN)
+    found = (incidents.get(core.db, each) for each in incidents.deleted_spam(core.db, chat, shown))
+    chosen = [each for each in found if each and not members.trusts(core.db, group, each.sender.id)]
+    return rule_all(core, chosen, "ban", admin).decided
 
 
 def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Outcome:
@@ -111,9 +121,9 @@ def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Ou
 def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Outcome:
     old, sender = incident.outcome, incident.sender
     outcome = Outcome("spam", True, True, old.sweep, old.sanction, old.until)
-    if old.suspend or members.trusts(core.db, group, sender.id):
+    if members.trusts(core.db, group, sender.id):
         # More likely a slip, or a stolen account, than a spammer.
-        return outcome._replace(suspend=old.suspend)
+        return outcome
     sanction = policy.capped("ban", group, sender) if admin.can_restrict else "none"
     if SANCTIONS.index(sanction) > SANCTIONS.index(old.sanction):
         until = core.now() + policy.MUTE_SECONDS if sanction == "mute" else 0

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from chatsieve.core import Core
-from chatsieve.detect import lookalikes
+from chatsieve.detect import behaviour, lookalikes
 from chatsieve.incidents import quota
 from chatsieve.store import groups, incidents, members, messages
 from chatsieve.store.groups import Group
@@ -51,10 +51,9 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
             was_trusted or (member.trusted and member.trusted_since < post.date)
         )
         vouched = trusted or groups.is_staff(db, group, post.sender.id)
-        if not post.edited:
-            credit(core, post, member)
-            if group.learn and vouched and _is_by_a_person(post):
-                learnable.append(post)
+        credit(core, post, member)
+        if group.learn and vouched and not post.edited and _is_by_a_person(post):
+            learnable.append(post)
         if not post.is_bare_command:
             note_author(core, post)
             members.count_message(db, group.chat, post.sender, core.now())
@@ -73,9 +72,11 @@ def note_author(core: Core, post: Post) -> None:
 
 
 def credit(core: Core, post: Post, member: Member) -> None:
-    """Count an unchallenged message towards its sender's trust, if it deserves that."""
-    if note_saying(core, post) and member.trust is None and _can_be_trusted(post):
-        members.save(core.db, _credited(member, post))
+    """A substantial message of their own ends being new and, unless it was edited, earns trust."""
+    if note_saying(core, post) and _can_be_trusted(post) and not behaviour.only_greets(post.text):
+        earns = member.trust is None and not post.edited
+        member = _credited(member, post) if earns else member
+        members.save(core.db, member._replace(is_settled=True))
 
 
 def _is_by_a_person(post: Post) -> bool:

@@ -134,7 +134,8 @@ def _take_back(undo: Undo) -> Undone:
         if before.sanction != "none" and not admin.can_restrict:
             before = before._replace(sanction="none", until=0)
         if (incident.action, after.label, before.remove) == ("hold", "ham", True):
-            members.note(core.db, incident.chat, incident.sender.id, core.now(), passed=False)
+            member = members.get(core.db, incident.chat, incident.sender.id)
+            members.save(core.db, member._replace(is_settled=member.credits > 0))
         freed += freeing.move_and_free(core, incident, before, admin)[1]
         if appealed:
             incident.appeal = "open"

@@ -6,7 +6,7 @@ from functools import partial
 from chatsieve.admin import buttons, commands, pasted
 from chatsieve.core import Core
 from chatsieve.dialog import targets
-from chatsieve.dialog.request import Request
+from chatsieve.dialog.request import OnPrivateText, Request
 from chatsieve.dialog.staff import Admins
 from chatsieve.incidents import membership, pipeline
 from chatsieve.incidents.events import KnowsStaff, OnUpdate
@@ -45,7 +45,10 @@ class Router:
                 return chat if data.startswith(PRESS_PREFIX) else None
             case {"message": {"chat": {"type": "private", "id": int(chat)}}}:
                 # Under `attach`, what people write to the bot is for the host.
-                is_ours = self._core.is_standalone or self._command_in(update["message"])
+                is_answer = update["message"].get("text", "").isdecimal()  # To the check, perhaps
+                is_ours = (
+                    self._core.is_standalone or is_answer or self._command_in(update["message"])
+                )
                 return chat if is_ours else None
             case {"my_chat_member": {"chat": {"type": "private", "id": int(chat)}}}:
                 return chat
@@ -68,7 +71,7 @@ class Router:
 
     def on_press(self, query: Json, received: float) -> None:
         request = self._request(identify(query["from"]), query["message"], received, is_press=True)
-        recipients.note_language(self._core.db, query["from"], self._core.now())
+        self._note_language(query["from"])
         with self._core.speaking_to(request.chat), self._cap.applied_to(request.chat):
             buttons.press(request, query)
 
@@ -78,7 +81,7 @@ class Router:
             if group := self._group_of(message, received):
                 self._in_group(group, message, received, edited=edited)
             return
-        recipients.note_language(self._core.db, message.get("from", {}), self._core.now())
+        self._note_language(message.get("from", {}))
         with self._core.speaking_to(chat["id"]), self._cap.applied_to(chat["id"]):
             self._in_private(message, received)
 
@@ -91,7 +94,9 @@ class Router:
             commands.obey(self._request(author_of(message), message, received), command)
         elif "forward_origin" in message or not message.get("text", "").startswith("/"):
             request = self._request(author_of(message), message, received)
-            if own := request.groups():
+            if any(each.run(request) for each in self._core.rows(OnPrivateText)):
+                return
+            if self._core.is_standalone and (own := request.groups()):
                 pasted.show(request, own)
 
     def on_bot_changed(self, change: Json, received: float) -> None:
@@ -118,6 +123,10 @@ class Router:
     def on_other(self, change: Json, received: float, *, event: OnUpdate) -> None:
         if group := self._group_of(change, received):
             event.run(self._core, group, change, self._knows_staff(group))
+
+    def _note_language(self, user: Json) -> None:
+        core = self._core
+        recipients.note_language(core.db, user.get("id", 0), user.get("language_code"), core.now())
 
     def _recheck(self, asked: Json) -> None:
         if group := groups.find(self._core.db, asked["chat"]):

@@ -108,6 +108,8 @@ class Rig:
         while True:
             await self._poller.poll(0)
             await self.runtime.jobs.finish()
+            self.runtime.outbox.wake()
+            await self.runtime.jobs.finish()  # It may put work off, so the wait is read later.
             if self.telegram.pending:
                 continue
             wait = self.runtime.outbox.wake()

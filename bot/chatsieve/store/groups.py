@@ -28,6 +28,7 @@ SETTINGS: Mapping[str, Mapping[str, object]] = {
     "language": {code: code for code in languages.NAMES},
     **dict.fromkeys(OPTIONAL, _SWITCH),
 }
+STRONG_SHARE = 2  # Of the flag budget: 1 in 200
 HOLD_SHARE = 0.5  # Of the flag budget: 1 in 50, which leaves room for the other reasons to hold
 _BUDGET_FACTORS = {"careful": 5.0, "normal": 1.0, "strict": 0.25}
 
@@ -65,6 +66,8 @@ class Group(NamedTuple):
     flag_shift: float = 0
     sampled: int = 0
     may_invite: bool | None = None  # None until Telegram has said
+    question: str = ""  # Its own for the check, then the right answer and the others, a line each
+    username: str = ""
 
     @property
     def misses_requests(self) -> bool:
@@ -87,9 +90,9 @@ class Group(NamedTuple):
     def budget(self, normal: Budget) -> Budget:
         return _budget(normal, self.strictness, 1)
 
-    def terms(self, normal: Budget, *, to_hold: bool = False) -> Terms:
-        """`to_hold` puts the share of good messages that may be held in place of the flagged."""
-        budget = _budget(normal, self.strictness, HOLD_SHARE if to_hold else 1)
+    def terms(self, normal: Budget, share: float = 1) -> Terms:
+        """With a `share` of the flag budget, the flag line is the one for a hold."""
+        budget = _budget(normal, self.strictness, share)
         return Terms(budget, self.flag_shift, bool(self.adverts), spares_unknown_languages=True)
 
 
@@ -97,7 +100,7 @@ class Group(NamedTuple):
 def _budget(normal: Budget, strictness: Strictness, share: float) -> Budget:
     factor = _BUDGET_FACTORS[strictness]
     delete, flag = (max(10, round(each * factor)) for each in (normal.delete, normal.flag))
-    return Budget(delete, max(10, round(flag * share)))
+    return Budget(delete, min(delete, max(10, round(flag * share))))
 
 
 class Admin(NamedTuple):
@@ -109,6 +112,7 @@ class Admin(NamedTuple):
     title: str = ""
     is_bot: bool = False
     is_owner: bool = False
+    username: str = ""
 
 
 def _select(db: Store, condition: str, *values: object) -> list[Group]:
@@ -217,7 +221,7 @@ def is_staff(db: Store, group: Group, sender: int) -> bool:
 def set_admins(db: Store, chat: int, current: Iterable[Admin]) -> None:
     db.conn.execute("DELETE FROM admins WHERE chat = ?", (chat,))
     rows = [(chat, *each) for each in current]
-    db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.conn.executemany("INSERT OR REPLACE INTO admins VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def redirect_logs(db: Store, old: int, new: int | None) -> None:

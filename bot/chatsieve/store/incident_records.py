@@ -43,7 +43,7 @@ class Hit(NamedTuple):
     subject: Literal["message", "sender", "name"] = "message"
     detail: str = ""  # For the card
     at_least: Action = "leave"  # The mildest answer, whoever the sender is
-    penalty: Literal["none", "strike", "ban", "suspension"] = "none"  # If it is deleted
+    penalty: Literal["none", "strike", "ban"] = "none"  # If it is deleted
     is_routine: bool = False  # It is about the moment or the group, and accuses nobody.
     is_quiet: bool = False  # It needs no card.
     is_from_evidence: bool = False
@@ -69,11 +69,10 @@ class Outcome(NamedTuple):
     until: float = 0  # When a mute ends
     ruled_by: int | None = None
     ruler: str = ""
-    suspend: bool = False  # Whether the sender loses their trust
 
     @property
     def is_against_sender(self) -> bool:
-        return self.sweep or self.suspend or self.sanction == "ban"
+        return self.sweep or self.sanction == "ban"
 
 
 @dataclass
@@ -107,6 +106,7 @@ class Incident:
     author: Json | None = None  # Their `standing` when they posted it, and how many `messages`
     appeal: Appeal = ""
     edit: Literal["", "edited", "replaced"] = ""  # The last, if the edit has an incident too
+    is_referred: bool = False  # It is held, and only an admin can bring it back.
     calls_author: bool = False  # The author is yet to be told, once it is gone
     label_id: int | None = None
     forfeit: Json | None = None  # The trust and ham that a ban took, kept for undoing it
@@ -159,8 +159,10 @@ class Incident:
 
     @property
     def awaits_ruling(self) -> bool:
-        if self.outcome.ruled_by is not None or self.outcome.remove or self.edit == "replaced":
+        if self.outcome.ruled_by is not None or self.edit == "replaced":
             return False
+        if self.outcome.remove:
+            return self.is_referred and not (self.is_lost or self.relation)
         return bool(self.reporter) or (self.action not in ("leave", "mute") and self.is_suspect)
 
     @property
@@ -169,15 +171,18 @@ class Incident:
         return self.awaits_ruling or self.has_failed or self.appeal == "open"
 
     @property
-    def needs_decision(self) -> bool:
-        """Only an admin can find out whether a suspended account was stolen."""
-        return self.is_open or (self.outcome.suspend and self.outcome.ruled_by is None)
+    def rings(self) -> bool:
+        """Held messages that wait ring together, and not each with its card."""
+        is_waiting_alone = self.awaits_ruling and not self.outcome.remove
+        return is_waiting_alone or self.has_failed or self.appeal == "open"
 
     @property
     def news(self) -> News:
         if self.appeal == "open":
             return News.APPEAL
-        if not (self.is_suspect or self.reporter) and any(hit.is_quiet for hit in self.hits):
+        if not (self.is_suspect or self.reporter or self.is_referred) and any(
+            hit.is_quiet for hit in self.hits
+        ):
             return News.NONE
         if self.awaits_ruling:
             return News.QUESTION

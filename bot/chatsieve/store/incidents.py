@@ -36,7 +36,16 @@ _IN_COLUMNS = (
 _OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
 _READ = ("id", *_IN_COLUMNS, *_OUTCOME, "details")
 _IN_DETAILS = (
-    *("reactions", "evidence", "author", "edit", "calls_author", "label_id", "forfeit"),
+    *(
+        "reactions",
+        "evidence",
+        "author",
+        "edit",
+        "is_referred",
+        "calls_author",
+        "label_id",
+        "forfeit",
+    ),
     *("reposts", "failures", "announced", "commanded"),
 )
 
@@ -133,8 +142,9 @@ def _against(db: Store, chat: int, sender: int, condition: str, *values: object)
     return select(db, f"sender = ? AND +chat = ? AND {condition}", sender, chat, *values)
 
 
-def has_strike(db: Store, chat: int, sender: int, now: float) -> bool:
-    return bool(_against(db, chat, sender, "strike AND time > ? LIMIT 1", now - STRIKE_SECONDS))
+def count_strikes(db: Store, chat: int, sender: int, now: float) -> int:
+    query = "SELECT count(*) FROM incidents WHERE sender = ? AND +chat = ? AND strike AND time > ?"
+    return int(db.conn.execute(query, (sender, chat, now - STRIKE_SECONDS)).fetchone()[0])
 
 
 def owed_sanction(db: Store, chat: int, sender: int, now: float) -> tuple[Sanction, float]:
@@ -234,3 +244,29 @@ def newest(
     ids = f"""SELECT id FROM incidents WHERE chat = ? AND {VIEWS[view]} {older}
         ORDER BY time DESC, id DESC LIMIT ? OFFSET ?"""
     return select(db, f"id IN ({ids}) ORDER BY time DESC, id DESC", chat, limit, skip)
+
+
+def count_referred(db: Store, chat: int) -> int:
+    held = "waiting AND action = 'hold' AND remove AND ruled_by IS NULL"
+    query = f"SELECT count(*) FROM incidents WHERE chat = ? AND {held}"
+    return int(db.conn.execute(query, (chat,)).fetchone()[0])
+
+
+def deleted_spam(db: Store, chat: int, among: list[int]) -> list[int]:
+    """The latest for each sender, of those that nobody has decided.
+
+    Members who are settled or banned are left out, and so are those who only have a bad name.
+    """
+    query = """SELECT max(id) FROM incidents WHERE id IN (SELECT value FROM json_each(?2))
+        AND action = 'delete' AND remove AND ruled_by IS NULL
+        AND json_extract(details, '$.parts[0].post.voice') != 'notice'
+        AND sender NOT IN (SELECT id FROM members WHERE chat = ?1 AND id = sender
+            AND (is_settled OR trust = 'given' OR members.sanction = 'ban'))
+        GROUP BY sender"""
+    return [number for (number,) in db.conn.execute(query, (chat, json.dumps(among)))]
+
+
+def acted_on(db: Store, chat: int, sender: int, since: float) -> list[Incident]:
+    return _against(
+        db, chat, sender, "action != 'leave' AND time > ? ORDER BY id DESC LIMIT 20", since
+    )

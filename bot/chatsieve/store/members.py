@@ -29,8 +29,10 @@ class Member(NamedTuple):
     joined: float = 0  # If the bot saw it
     is_outsider: bool = False  # They write in the group without being in it.
     messages: int = 0  # That have stood for a day
-    passed: bool = False  # The check, or an admin's eye
+    passed: bool = False  # The check
     time: float = 0  # Of the latest news of them
+    is_settled: bool = False  # No longer new, by a substantial message or an admin's word
+    asked: float = 0  # When they were last offered the check
 
     @property
     def trusted(self) -> bool:
@@ -43,13 +45,18 @@ def get(db: Store, chat: int, member: int) -> Member:
     return Member(*row) if row else Member(chat, member)
 
 
-def is_trusted(db: Store, group: Group, member: Member) -> bool:
-    """Here or, unless that is decided here, anywhere in the group's family."""
+def trusted_since(db: Store, group: Group, member: Member) -> float | None:
+    """Here or, unless that is decided here, anywhere in the family. Given trust is of any age."""
     if member.trust or not group.family:
-        return member.trusted
-    query = """SELECT 1 FROM groups JOIN members USING (chat)
-        WHERE family = ? AND id = ? AND trust IN ('earned', 'given')"""
-    return db.conn.execute(query, (group.family, member.id)).fetchone() is not None
+        return {"earned": member.trusted_since, "given": 0.0}.get(member.trust or "")
+    query = """SELECT min(iif(trust = 'earned', trusted_since, 0)) FROM groups
+        JOIN members USING (chat) WHERE family = ? AND id = ? AND trust IN ('earned', 'given')"""
+    since: float | None = db.conn.execute(query, (group.family, member.id)).fetchone()[0]
+    return since
+
+
+def is_trusted(db: Store, group: Group, member: Member) -> bool:
+    return trusted_since(db, group, member) is not None
 
 
 def note(db: Store, chat: int, person: int, now: float, **fields: Any) -> None:
@@ -84,11 +91,6 @@ def trusted(db: Store, chat: int) -> list[Member]:
 def banned(db: Store, chat: int) -> set[int]:
     query = "SELECT id FROM members WHERE chat = ? AND sanction = 'ban'"
     return {member for (member,) in db.conn.execute(query, (chat,))}
-
-
-def joined_between(db: Store, chat: int, start: float, end: float) -> list[int]:
-    query = "SELECT id FROM members WHERE chat = ? AND joined AND joined BETWEEN ? AND ?"
-    return [person for (person,) in db.conn.execute(query, (chat, start, end))]
 
 
 def count_joins(db: Store, chat: int, start: float, end: float) -> int:

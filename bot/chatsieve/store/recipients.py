@@ -5,7 +5,6 @@ from typing import Literal
 from chatsieve.store import groups
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
-from chatsieve.telegram.post import Json
 from chatsieve.wording import languages
 
 Wants = Literal["all", "decisions", "digest", "none"]
@@ -20,10 +19,10 @@ def _note(db: Store, chat: int, **fields: object) -> None:
     )
 
 
-def note_language(db: Store, user: Json, now: float) -> None:
+def note_language(db: Store, person: int, tag: str | None, now: float) -> None:
     """Telegram often leaves it out, which does not mean that it has changed."""
-    if tag := user.get("language_code"):
-        _note(db, user["id"], language=languages.closest(tag), time=now)
+    if tag:
+        _note(db, person, language=languages.closest(tag), time=now)
 
 
 def language_of(db: Store, chat: int) -> str | None:
@@ -54,6 +53,21 @@ def wanting(db: Store, choice: Wants, before: float) -> list[tuple[int, float]]:
         f"SELECT chat, wanted_at FROM recipients WHERE wants = ? AND wanted_at <= ? AND {db.ours}"
     )
     return db.conn.execute(query, (choice, before)).fetchall()
+
+
+def last_ring(db: Store, chat: int) -> float:
+    query = f"SELECT max(rang_at) FROM recipients WHERE chat = ? AND {db.ours}"
+    return db.conn.execute(query, (chat,)).fetchone()[0] or 0
+
+
+def note_ring(db: Store, chat: int, now: float) -> None:
+    _note(db, chat, rang_at=now)
+
+
+def groups_of(db: Store, chat: int) -> list[Group]:
+    """Those whose cards go to that chat."""
+    theirs = dict.fromkeys((*groups.administered_by(db, chat), *groups.logging_to(db, chat)))
+    return [group for group in theirs if chat in destinations(db, group)]
 
 
 def add_reader(db: Store, user: int) -> None:

@@ -36,6 +36,7 @@ def count_since(db: Store, chat: int, group: int, time: float) -> int:
     return int(db.conn.execute(query, (group, time, chat)).fetchone()[0])
 
 
-def is_card(db: Store, chat: int, message: int) -> bool:
-    query = f"SELECT 1 FROM cards WHERE chat = ? AND message = ? AND {db.ours}"
-    return db.conn.execute(query, (chat, message)).fetchone() is not None
+def incident_on(db: Store, chat: int, message: int) -> int | None:
+    query = f"SELECT incident FROM cards WHERE chat = ? AND message = ? AND {db.ours}"
+    row = db.conn.execute(query, (chat, message)).fetchone()
+    return row[0] if row else None

@@ -9,7 +9,7 @@ from chatsieve.store.connection import Store
 from chatsieve.telegram.post import Json, to_json
 
 PATIENCE = 3  # A card waits for this many tries at its deletion or sanction.
-LONGEST_WAIT_SECONDS = 1_000  # More than any message stands before the bot deletes it
+LONGEST_WAIT_SECONDS = 4_000  # More than any message stands before the bot deletes it
 # Such a task puts an admin's restriction back when the bot's mute ends, so Telegram's time rules.
 _ENDS_A_MUTE = "kind = 'sanction' AND incident IS NULL"
 
@@ -211,3 +211,15 @@ def is_waiting(db: Store, chat: int, kind: str) -> bool:
 
 def exists(db: Store, task: Task) -> bool:
     return bool(_select(db, "id = ?", task.id))
+
+
+def delay(db: Store, incident: int, kind: str, until: float) -> None:
+    statement = "UPDATE tasks SET due = ? WHERE incident = ? AND kind = ?"
+    db.conn.execute(statement, (until, incident, kind))
+
+
+def is_looking_up(db: Store, chat: int, person: int) -> bool:
+    about_them = (
+        "json_extract(payload, '$.person.id') = ? AND json_type(payload, '$.about') NOT NULL"
+    )
+    return bool(_select(db, f"chat = ? AND {about_them} LIMIT 1", chat, person))

@@ -77,6 +77,8 @@ def extract(message: Json) -> Post:
         original["text"] = own
     if "message_thread_id" in message and not topic_of(message):
         original["thread"] = message["message_thread_id"]
+    if answered := replied_to(message):
+        original["answers"] = answered["message_id"]
     if "date" in message.get("forward_origin", {}):
         original["first_sent"] = message["forward_origin"]["date"]
     return Post(
@@ -92,6 +94,7 @@ def extract(message: Json) -> Post:
         topic_of(message),
         original,
         "\n".join(found.sources),
+        language=message.get("from", {}).get("language_code", ""),
     )
 
 

@@ -68,6 +68,7 @@ class Post(NamedTuple):
     original: Mapping[str, Any] = {}  # What it takes to show its media, or to post it again
     sources: str = ""  # The names and usernames of the chats, bots and people that it comes from
     edited: bool = False
+    language: str = ""  # Of its sender's app
     reworded: int = 0  # When an edit last made it say something else
 
     @property

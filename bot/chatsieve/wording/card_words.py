@@ -54,10 +54,10 @@ HITS = {
         "The text in its picture looks like spam, though it may be shown as a warning."
     ),
     "flood": _("The sender wrote many messages in a short time."),
-    "stolen account": _(
-        "This is a trusted member's second spam within an hour, so the account may be stolen. "
-        "I no longer trust it."
+    "more spam": _(
+        "This is more spam from a trusted member within a day, so the account may be stolen."
     ),
+    "brief forward": _("It is a forward with few words."),
     "raid": _("The sender came during a raid."),
     "always checked": _("The sender is new, and this group checks such messages."),
 }
@@ -175,9 +175,24 @@ OLDER = _("Show more")
 
 RAID = _("🚨 Raid in {group}. I check every newcomer until it has been quiet for a while.")
 RAID_OVER = _("The raid in {group} is over.")
+MAY_BE_REFERRED = _("If the sender answers the check, I will ask you to decide.")
+
+REFERRED = _("It waits for you: only Not spam brings it back.")
+
+RING = ngettext(
+    "✋ {count} held message in {group} waits for your decision.",
+    "✋ {count} held messages in {group} wait for your decision.",
+)
+
+BAN_SENDERS = ngettext(
+    "Ban {count} sender of deleted spam", "Ban all {count} senders of deleted spam"
+)
+
+WROTE = _("{name} wrote:")
+
 RAIDERS = _(
-    "“Ban them all” bans those who joined or lost a message during it, "
-    "except anyone who was here before, passed the check, or has a message standing."
+    "“Ban them all” bans those who posted something suspect during it, or left the check "
+    "unanswered. It spares settled members, and anyone who only arrived then."
 )
 RAID_BUTTONS = {"stop": _("Stop"), "ban": _("Ban them all")}
 RAID_STOPPED = _("Stopped. Newcomers are checked as usual again.")

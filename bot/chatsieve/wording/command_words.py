@@ -21,6 +21,7 @@ COMMANDS = {
     "review": _("Go through recent deletions and flags"),
     "stats": _("What was stopped, and the mistakes"),
     "settings": _("Change how I work in a group"),
+    "question": _("Set the question that checks newcomers"),
     "cards": _("Choose which cards come here"),
     "stop": _("Send no more cards here"),
     "dashboard": _("Get a link to the dashboard"),

@@ -15,6 +15,7 @@ LABEL = _("the change to the label on {text}")
 UNBAN = _("unbanning the user with id {id}")
 PLAIN = {
     "raid": _("stopping the checks for a raid"),
+    "question": _("the change to the question of the check"),
     "link": _("linking your groups"),
     "copy": _("copying the settings to the linked groups"),
     "unlink": _(
@@ -54,6 +55,7 @@ LINES = {
     ("mirror", ""): _("Ruled against {what} in a linked group, which counts here too"),
     ("sharing", "on"): _("Began to share lessons with {what}"),
     ("sharing", "off"): _("Stopped sharing lessons with {what}"),
+    ("question", ""): _("Changed the question of the check"),
     ("link", ""): _("Linked their groups"),
     ("unlink", ""): _("Unlinked this group"),
     ("unlink", "lapsed"): _("Unlinked this group, since whoever linked it can no longer ban here"),

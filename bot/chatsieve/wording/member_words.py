@@ -2,22 +2,34 @@
 
 from chatsieve.wording.languages import _, ngettext
 
+CHECK_CALLOUT = _(
+    "{people} The spam filter took your message down. If it is not spam, answer this: {question}"
+)
+
+REFERRED_CALLOUT = _("{people} The spam filter took your message down. The admins will look at it.")
+
 CALLOUT = _("{people} The spam filter took your message down. If it is not spam, tap below.")
 CHANNEL_CALLOUT = _(
     "A message sent as a channel waits for an admin. You can write as yourself instead."
 )
 PING = "👋"
+APPEAL_INSTEAD = _("Appeal to the admins")
+
 GET_IT_BACK = _("Get my message back")
 
 HELD = ngettext(
-    "I am holding {count} message of yours in {group}. Answer this, and I will put it back.",
-    "I am holding {count} messages of yours in {group}. Answer this, and I will put them back.",
+    "I am holding {count} message of yours in {group}. If it is not spam, answer this.",
+    "I am holding {count} messages of yours in {group}. If they are not spam, answer this.",
 )
 TO_JOIN = _("You asked to join {group}. Answer this, and I will let you in.")
 QUESTION = _("What is {first} plus {second}?")
 SLIP = _("That was not it. You have one more try.")
 FAILED = _("That was not it either, so it is up to the admins of {group} now.")
-PASSED = _("Thank you. I will not ask you again in {group}.")
+NOT_FOR_YOU = _("This question is for someone else. No message of yours waits for an answer.")
+
+FAILED_HERE = _("That was not it, so it is up to the admins now. You can appeal to them.")
+
+PASSED = _("Thank you.")
 COMING_BACK = ngettext("I am putting {count} message back.", "I am putting {count} messages back.")
 LETTING_IN = _("I am approving your request to join.")
 
@@ -35,3 +47,7 @@ UPHELD = _("The admins of {group} agree with you, and have taken that decision b
 MAY_REJOIN = _("If it put you out of the group, try joining again.")
 STILL_SANCTIONED = _("You are still muted or banned over another message.")
 REJECTED = _("The admins of {group} have looked again, and the decision stands.")
+
+ADMINS_WILL_LOOK = ngettext(
+    "The admins will look at {count} message.", "The admins will look at {count} messages."
+)

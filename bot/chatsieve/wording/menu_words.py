@@ -130,3 +130,14 @@ TOLD = _(
 AN_ADMIN = _("An admin")
 UNLINK = _("Unlink")
 UNLINKED = _("{group} is not linked now.")
+
+ASKS = _("The check asks: {question}")
+
+ASKS_A_SUM = _("The check asks for a sum.")
+
+BACK_TO_SUM = _("Ask for a sum instead")
+
+HOW_TO_ASK = _(
+    "To ask your own question, send /question with it on the first line, the right answer on the "
+    "second, and wrong answers on the lines after that."
+)

@@ -58,6 +58,10 @@ class Refused(Enum):
         "It must match a whole message, and used as a rule it would match far more."
     )
     OLD_QUESTION = _("That question is done with. Send /start to see what is waiting.")
+    BAD_QUESTION = _(
+        "Give a question of up to {question} characters, then the right answer and one to seven "
+        "wrong ones, each on its own line, all different, and of up to {answer} characters."
+    )
     NOTHING_TO_APPEAL = _("There is nothing left to appeal there.")
     APPEALED_ALREADY = _("You have appealed that already.")
     NO_READER = _("Whoever runs this bot has not installed the reading of pictures.")

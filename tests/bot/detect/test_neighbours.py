@@ -26,6 +26,8 @@ def test_the_newcomers_around_a_message_are_found(db_path, since):
             post = Post(CHAT, number, NOW, sender, "own", "the same words")
             messages.add(db, post, NOW, trusted=False, waiting=True)
         latest = Post(CHAT, 50, NOW, Sender(99, "Latest"), "own", "the same words")
-        found = messages.around(db, latest, 0, 100, unknown_are_new=standing.is_settled(group, NOW))
+        found = messages.around(
+            db, latest, 0, 100, unknown_are_new=standing.knows_everyone(group, NOW)
+        )
         newcomers = {each for each in senders if standing.of(db, group, each, NOW).newcomer}
         assert {post.sender for post in found} == newcomers != set()

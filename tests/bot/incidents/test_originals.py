@@ -61,13 +61,9 @@ async def test_only_the_first_to_post_it_is_its_author(scene):
 async def test_her_own_photo_is_no_cover_for_confirmed_spam(scene):
     await scene.say(scene.member, photo=photo(), caption=QUESTION)
     await scene.wait(3600)
-    await scene.command(
-        "/spam", await scene.say(scene.user(), photo=photo(), caption=LISTING)
-    )
+    await scene.command("/spam", await scene.say(scene.user(), photo=photo(), caption=LISTING))
     for caption in (ADVERT, LISTING):
-        assert not scene.group.has(
-            await scene.say(scene.member, photo=photo(), caption=caption)
-        )
+        assert not scene.group.has(await scene.say(scene.member, photo=photo(), caption=caption))
 
 
 async def days_pass(scene):
@@ -152,5 +148,3 @@ async def test_an_overlooked_raid_does_not_make_authors_of_all_its_accounts(scen
     await scene.command("/spam", await scene.say(accounts[-1], LISTING))
     stands = [scene.group.has(await scene.say(each, LISTING)) for each in accounts[:-1]]
     assert sum(stands) <= 1
-
-

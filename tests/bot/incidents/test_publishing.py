@@ -30,9 +30,7 @@ async def test_a_flagged_message_that_its_author_deleted_stays_gone(scene):
 
 
 async def test_only_the_rest_of_an_album_comes_back(scene):
-    parts = [
-        await scene.say(scene.member, photo=photo(name), media_group_id="7") for name in "abc"
-    ]
+    parts = [await scene.say(scene.member, photo=photo(name), media_group_id="7") for name in "abc"]
     withdraw(scene, parts[1])
     await scene.command("/del", parts[0])
     await scene.command("/undo")
@@ -93,5 +91,3 @@ async def test_a_newcomer_who_edits_before_the_hold_is_made_can_still_get_it_bac
     await scene.open_bot(newcomer)
     await scene.answer(newcomer)
     assert scene.reposts(DOUBTFUL)
-
-

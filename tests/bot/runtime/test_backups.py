@@ -112,5 +112,3 @@ async def test_an_old_list_of_phrases_never_removes_a_later_rule(trained):
         await after.press(old_list, label, before.admin)
         advert = await after.say(after.user(), "tulip bulbs here", chat=before.group)
         assert not before.group.has(advert)
-
-

@@ -1,14 +1,18 @@
-"""The one notice in a topic or thread that leads authors to their check, or their appeal."""
+"""The one notice in a topic or thread that puts the check to held authors, or offers an appeal."""
 
 import json
+from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from chatsieve.core import Core
-from chatsieve.detect import standing
+from chatsieve.detect import policy, standing
+from chatsieve.features.checks import questions
+from chatsieve.features.checks.questions import Quiz
 from chatsieve.incidents import follow_up
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnOutcome, OnRemoval, OnSettled
-from chatsieve.store import incidents, messages, tables, tasks
+from chatsieve.store import groups, incidents, members, messages, recipients, tables, tasks
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident, Outcome
@@ -16,76 +20,51 @@ from chatsieve.store.tables import Table
 from chatsieve.store.tasks import SEND, Task, TaskKind
 from chatsieve.telegram import keyboards
 from chatsieve.telegram.api import ApiRejected
-from chatsieve.telegram.keyboards import Rows, link
+from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill, ping
-from chatsieve.wording import member_words
+from chatsieve.wording import languages, member_words
+from chatsieve.wording.languages import Line
 
-STANDS_SECONDS = 180
+STANDS_SECONDS = 600
+STANDS_UNDER_A_POST_SECONDS = 3600  # A commenter is not watching the group.
 GAP_SECONDS = 20  # Only a new message pings, so later authors get a fresh notice, but not at once.
-MOST_PINGED = 20
-MOST_SERVED = 1_000
+MOST_PINGED = 5  # Telegram notifies no more.
+MOST_NAMED = 10
+MOST_RANKED = 100
+STALE_SECONDS = 300  # Then a raid's least likely authors are left to /start.
+REPLY_SECONDS = 0.8  # For which a comment stays, so that the notice can answer it
 
 
 class Callout(NamedTuple):
+    """A row of the `callouts` table."""
+
+    chat: int
+    thread: int
     message: int
     time: float
     people: list[int]
+    nonce: int
 
 
-def _latest(db: Store, chat: int, thread: int, since: float) -> Callout | None:
-    query = "SELECT message, time, people FROM callouts WHERE chat = ? AND thread = ? AND time > ?"
-    row = db.conn.execute(query, (chat, thread, since)).fetchone()
-    return Callout(row[0], row[1], json.loads(row[2])) if row else None
+def _notices(core: Core, chat: int) -> dict[int, Callout]:
+    """By their threads."""
+    rows = core.db.conn.execute("SELECT * FROM callouts WHERE chat = ?", (chat,))
+    found = (Callout(*row)._replace(people=json.loads(row[4])) for row in rows)
+    is_under_posts = groups.current(core.db, chat).linked_channel
+    return {
+        each.thread: each
+        for each in found
+        if core.now() - each.time < _seconds(is_comment=bool(is_under_posts and each.thread))
+    }
 
 
-def _save(db: Store, chat: int, thread: int, callout: Callout) -> None:
-    row = (chat, thread, callout.message, callout.time, json.dumps(callout.people))
-    db.conn.execute("REPLACE INTO callouts VALUES (?, ?, ?, ?, ?)", row)
+def _seconds(*, is_comment: bool) -> int:
+    return STANDS_UNDER_A_POST_SECONDS if is_comment else STANDS_SECONDS
 
 
-def _notice(people: list[int], bot: str, chat: int) -> tuple[Text, Rows]:
-    """It pings them without their names, which may be adverts. A channel can take no check."""
-    pings = [ping(member_words.PING, person) for person in people if person > 0]
-    lines: list[Text | str] = (
-        [fill(member_words.CALLOUT, people=Text.join(" ", pings))] if pings else []
-    )
-    if len(pings) < len(people):
-        lines.append(member_words.CHANNEL_CALLOUT())
-    return Text.join("\n", lines), [
-        [link(member_words.GET_IT_BACK(), bot, "mine", chat)]
-    ] if pings else []
-
-
-def _note_removal(core: Core, group: Group, incident: Incident) -> None:
-    """Whoever is held is told, and whoever is deleted after posting here before."""
-    db, chat, sender = core.db, group.chat, incident.sender
-    if incident.action == "delete":
-        is_notice = any(post.voice == "notice" for post in incident.posts)
-        if (
-            group.checks == "never"
-            or sender.is_channel
-            or is_notice
-            or incident.outcome.sanction == "ban"
-        ):
-            return
-        if not (
-            standing.is_known(db, chat, sender.id) or messages.has_unchallenged(db, chat, sender.id)
-        ):
-            return
-    incident.calls_author = True
-    follow_up.queue_remaining(core, incident)
-
-
-def _call_when_gone(core: Core, incident: Incident, _: list[Task]) -> None:
-    if incident.calls_author and incident.is_gone and incident.outcome.remove:
-        incident.calls_author = False
-        if not incident.is_lost:
-            core.queue("callout", incident.chat, incident.id)
-
-
-def _cancel_if_back(core: Core, incident: Incident, _: Outcome) -> None:
-    if not incident.outcome.remove:
-        tasks.cancel(core.db, incident.id, "callout")
+def _save(db: Store, callout: Callout) -> None:
+    row = (*callout[:4], json.dumps(callout.people), callout.nonce)
+    db.conn.execute("REPLACE INTO callouts VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def _thread(core: Core, incident: Incident) -> int:
@@ -95,13 +74,138 @@ def _thread(core: Core, incident: Incident) -> int:
     )
 
 
+def _notice(core: Core, bot: str, callout: Callout) -> Json:
+    """It pings them without their names, which may be adverts, each in their own language."""
+    db, chat, group = core.db, callout.chat, groups.current(core.db, callout.chat)
+    told: defaultdict[tuple[Line, str], list[Text]] = defaultdict(list)
+    for person in callout.people:
+        language = (person > 0 and recipients.language_of(db, person)) or group.language
+        told[_line_for(core, chat, person), language].append(ping(member_words.PING, person))
+    lines, first_and_second = [], questions.sum_of(callout.nonce)
+    for (line, language), pings in told.items():
+        with languages.speaking(language):
+            question = Quiz.of(group, *first_and_second).text
+            lines.append(fill(line, people=Text.join(" ", pings), question=question))
+    said = {line for line, _ in told}
+    rows = (
+        Quiz.of(group, *first_and_second).buttons(chat, callout.nonce)
+        if member_words.CHECK_CALLOUT in said
+        else []
+    )
+    if said != {member_words.CHANNEL_CALLOUT}:
+        label = member_words.APPEAL_INSTEAD if rows else member_words.GET_IT_BACK
+        rows.append([keyboards.link(label(), bot, "mine", chat)])
+    return Text.join("\n", lines).params() | keyboards.markup(rows)
+
+
+def _line_for(core: Core, chat: int, person: int) -> Line:
+    if person < 0:
+        return member_words.CHANNEL_CALLOUT
+    if questions.held(core, chat, person) and not questions.has_failed(core, chat, person):
+        return member_words.CHECK_CALLOUT
+    holds = incidents.removed_since(
+        core.db, chat, person, "hold", core.now() - questions.OPEN_SECONDS
+    )
+    is_waiting = any(each.is_referred for each in holds)
+    return member_words.REFERRED_CALLOUT if is_waiting else member_words.CALLOUT
+
+
+def take_off(core: Core, chat: int, person: int) -> None:
+    """They need the notice no more. It goes when nobody does."""
+    for callout in _notices(core, chat).values():
+        if callout.people == [person]:
+            core.queue("delete", chat, message=callout.message)
+            statement = "DELETE FROM callouts WHERE chat = ? AND thread = ?"
+            core.db.conn.execute(statement, (chat, callout.thread))
+        elif person in callout.people:
+            _save(
+                core.db,
+                callout._replace(people=[each for each in callout.people if each != person]),
+            )
+
+
+def _note_removal(core: Core, group: Group, incident: Incident) -> None:
+    """Whoever is held is told. So is whoever is deleted, if they are known or a notice is up."""
+    db, post, person = core.db, incident.posts[0], incident.sender.id
+    if incident.action == "delete":
+        is_exempt = (
+            post.sender.is_channel or post.voice == "notice" or incident.outcome.sanction == "ban"
+        )
+        if is_exempt or group.checks == "never":
+            return
+        if not (
+            _is_known(core, group.chat, person)
+            or _thread(core, incident) in _notices(core, group.chat)
+        ):
+            return
+    recipients.note_language(db, person, post.language, core.now())
+    if _can_answer_the_comment(core, group, incident):
+        tasks.delay(db, incident.id, "delete", core.now() + REPLY_SECONDS)
+        core.queue("callout", group.chat, incident.id, as_reply=True)
+    else:
+        incident.calls_author = True
+        follow_up.queue_remaining(core, incident)
+
+
+def _is_known(core: Core, chat: int, person: int) -> bool:
+    return standing.is_known(core.db, chat, person) or messages.has_unchallenged(
+        core.db, chat, person
+    )
+
+
+def _can_answer_the_comment(core: Core, group: Group, incident: Incident) -> bool:
+    """A mention may not reach someone who is no member, but a reply does."""
+    db, sender = core.db, incident.sender
+    is_comment = "reply_parameters" in messages.beside(db, incident.posts[0])
+    if not is_comment or incident.action != "hold" or incident.is_gone or sender.is_channel:
+        return False
+    member, last = (
+        members.get(db, group.chat, sender.id),
+        _notices(core, group.chat).get(_thread(core, incident)),
+    )
+    is_busy = tasks.is_waiting(db, group.chat, "callout") or (
+        last and core.now() < last.time + GAP_SECONDS
+    )
+    is_member = member.joined or member.is_settled
+    return not (
+        is_member or is_busy or "delete" in group.lacking or (last and sender.id in last.people)
+    )
+
+
+def _call_when_gone(core: Core, incident: Incident, _: list[Task]) -> None:
+    if incident.calls_author and incident.is_gone and incident.outcome.remove:
+        incident.calls_author = False
+        if not incident.is_lost:
+            core.queue("callout", incident.chat, incident.id)
+
+
+def _cancel_if_decided(core: Core, incident: Incident, _: Outcome) -> None:
+    outcome, person = incident.outcome, incident.sender.id
+    if outcome.remove and outcome.ruled_by is None:
+        return
+    incident.calls_author = False
+    tasks.cancel(core.db, incident.id, "callout")
+    if incident.action == "hold" and not questions.held(core, incident.chat, person):
+        take_off(core, incident.chat, person)
+
+
+def _needs_a_ping(core: Core, incident: Incident) -> bool:
+    return incident.action == "hold" or _is_known(core, incident.chat, incident.sender.id)
+
+
 def _put_off(core: Core, task: Task) -> float | None:
-    """Drop it if its author has been pinged already, or delay it if a notice has just gone out."""
+    """Drop one that is needless by now, or delay it if a notice has just gone out."""
     db, now = core.db, core.now()
     if not (incident := incidents.get(db, task.incident)):
         return None
-    last = _latest(db, task.chat, _thread(core, incident), now - STANDS_SECONDS)
-    if last and incident.sender.id in last.people:
+    person, last = incident.sender.id, _notices(core, task.chat).get(_thread(core, incident))
+    is_banned = incidents.owed_sanction(db, task.chat, person, now)[0] == "ban"
+    is_told = last and person in last.people
+    if is_banned or is_told or now - task.time > STALE_SECONDS:
+        tasks.remove(db, [task])
+    elif not _needs_a_ping(core, incident):
+        if last and len(last.people) < MOST_NAMED:
+            return None
         tasks.remove(db, [task])
     elif last and now < last.time + GAP_SECONDS:
         tasks.delay_alike(db, task, last.time + GAP_SECONDS)
@@ -110,37 +214,75 @@ def _put_off(core: Core, task: Task) -> float | None:
     return 0
 
 
-async def _call_out(attempt: Attempt) -> None:
-    core, db, task, incident = attempt.core, attempt.core.db, attempt.task, attempt.incident()
+def _likeliest(core: Core, task: Task, incident: Incident) -> list[tuple[Task, Incident]]:
+    """Those of the thread who wait to be told, the most likely to be real first."""
+    if task.payload.get("as_reply"):
+        return [(task, incident)]
+    theirs = (
+        "id IN (SELECT incident FROM tasks WHERE lane = 'send' AND chat = ? AND kind = 'callout')"
+    )
+    ranked = incidents.select(
+        core.db, f"{theirs} ORDER BY suspect, score LIMIT ?", task.chat, MOST_RANKED
+    )
+    ranked.sort(key=lambda each: policy.weight_of(each.hits))
     thread = _thread(core, incident)
-    waiting = [
-        (each, about.sender.id)
-        for each in tasks.alike(db, task, MOST_SERVED)
-        if (about := incidents.get(db, each.incident)) and _thread(core, about) == thread
-    ]
-    first = list(dict.fromkeys(person for _, person in waiting))[:MOST_PINGED]
-    served = [each for each, person in waiting if person in first]
-    last = _latest(db, task.chat, thread, core.now() - STANDS_SECONDS)
-    people = list(dict.fromkeys(first + (last.people if last else [])))[:MOST_PINGED]
-    text, rows = _notice(people, attempt.api.me.username, task.chat)
-    params = text.params() | keyboards.markup(rows) | messages.beside(db, incident.posts[0])
+    return [
+        (waiting, each)
+        for each in ranked
+        if _thread(core, each) == thread
+        and _needs_a_ping(core, each)
+        and incidents.owed_sanction(core.db, task.chat, each.sender.id, core.now())[0] != "ban"
+        for waiting in tasks.of_incident(core.db, each.id)
+        if waiting.kind == "callout"
+    ] or [(task, incident)]
+
+
+async def _call_out(attempt: Attempt) -> None:
+    core, db, chat, incident = attempt.core, attempt.core.db, attempt.task.chat, attempt.incident()
+    thread, bot = _thread(core, incident), attempt.api.me.username
+    last = _notices(core, chat).get(thread)
+    if last and not _needs_a_ping(core, incident):  # An edit pings nobody.
+        _save(db, last := last._replace(people=[*last.people, incident.sender.id]))
+        await attempt.send(
+            "editMessageText", _notice(core, bot, last) | {"message_id": last.message}
+        )
+        attempt.finish()
+        return
+    waiting = _likeliest(core, attempt.task, incident)
+    new = list(dict.fromkeys(each.sender.id for _, each in waiting))[:MOST_PINGED]
+    served = [task for task, each in waiting if each.sender.id in new]
+    people = list(dict.fromkeys(new + (last.people if last else [])))[:MOST_PINGED]
+    callout = Callout(chat, thread, 0, core.now(), people, questions.new_nonce())
     try:
-        message = (await attempt.send("sendMessage", params))["message_id"]
+        message = await _send(attempt, incident, _notice(core, bot, callout))
     except ApiRejected:
         attempt.finish(*served)
         raise
     with db.writing():
-        attempt.finish(*served)
-        _save(db, task.chat, thread, Callout(message, core.now(), people))
-        core.queue("delete", task.chat, delay=STANDS_SECONDS, message=message)
+        tasks.remove(db, served)
+        _save(db, callout._replace(message=message))
+        for person in new:
+            members.note(db, chat, person, core.now(), asked=core.now())
+        is_comment = "reply_parameters" in messages.beside(db, incident.posts[0])
+        core.queue("delete", chat, delay=_seconds(is_comment=is_comment), message=message)
         if last:
-            core.queue("delete", task.chat, message=last.message)
+            core.queue("delete", chat, message=last.message)
+
+
+async def _send(attempt: Attempt, incident: Incident, notice: Json) -> int:
+    post = incident.posts[0]
+    if attempt.task.payload.get("as_reply") and not incident.is_gone:
+        with suppress(ApiRejected):  # The comment may have gone meanwhile.
+            reply = {"reply_parameters": {"message_id": post.id}}
+            return int((await attempt.send("sendMessage", notice | reply))["message_id"])
+    place = messages.beside(attempt.core.db, post)
+    return int((await attempt.send("sendMessage", notice | place))["message_id"])
 
 
 ROWS = (
     Table("callouts", "drop", tables.names_them("people"), "time < :time", 1),
     OnRemoval(_note_removal),
     OnSettled(_call_when_gone),
-    OnOutcome(_cancel_if_back),
+    OnOutcome(_cancel_if_decided),
     TaskKind("callout", SEND, _call_out, _put_off, names_a_message=True),
 )

@@ -60,7 +60,9 @@ class Replay:
         # Trust that is earned here starts a day later, as it would have.
         trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY
         staff = sender == self._exported_as or groups.is_staff(core.db, group, sender)
-        action = policy.decide(post, judged.hits, Standing(staff, trusted), group).action
+        action = policy.decide(
+            post, judged.hits, Standing(staff=staff, trusted=trusted), group
+        ).action
         if action == "leave" and judged.verdict != "spam" and not staff:
             trust.credit(core, post, member)
         return Judged(post, judged, action, staff or trusted)

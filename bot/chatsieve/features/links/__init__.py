@@ -46,7 +46,8 @@ def _mirrors_of(db: Store, parent: int) -> list[Incident]:
 def _mirror(core: Core, incident: Incident, old: Outcome) -> None:
     """What is done to a sender is done in the linked groups too, as far as each allows it."""
     db, outcome, sender = core.db, incident.outcome, incident.sender
-    if incident.relation == "mirror" or not (old.is_against_sender or outcome.is_against_sender):
+    may_have_spread = old.is_against_sender or old.sanction != "none"
+    if incident.relation == "mirror" or not (may_have_spread or outcome.is_against_sender):
         return
     mirrors = {each.chat: each for each in _mirrors_of(db, incident.id)}
     for group in outcomes.enforcing(core, incident.chat)[1:] if outcome.is_against_sender else ():
@@ -59,7 +60,7 @@ def _mirror(core: Core, incident: Incident, old: Outcome) -> None:
         if group.is_basic and not messages.sent_by(db, group.chat, sender.id):
             sanction = "none"  # Only a member can be removed from one.
         until = (outcome.until or incident.time + policy.MUTE_SECONDS) if sanction == "mute" else 0
-        wanted = Outcome(None, True, False, outcome.sweep, sanction, until, suspend=outcome.suspend)
+        wanted = Outcome(None, True, False, outcome.sweep, sanction, until)
         if mirror.outcome.ruled_by is None and (mirror.outcome != wanted or mirror.failures):
             mirror.parent = incident.id
             outcomes.move_to(core, mirror, wanted)

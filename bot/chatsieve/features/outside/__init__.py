@@ -40,7 +40,7 @@ def _ask(context: Context, action: Action) -> None:
     if not (context.core.sources and context.posts):
         return
     core, group, post = context.core, context.group, context.post
-    if context.standing.newcomer and action != "hold" and not post.sender.is_channel:
+    if context.standing.newcomer and not post.sender.is_channel:
         for source in (each for each in BAN_LISTS if core.may_ask(group, each)):
             key = Key(group.chat, evidence.person_subject(post.sender.id), source)
             lookups.ask_once(core, key, post.sender, date=post.date)

@@ -34,7 +34,7 @@ def _readings(context: Context) -> list[Judgement]:
     if not caption.text.strip():
         return [whole]
     alone = judge(Message("").showing(context.media_text))
-    return [alone] if judge(caption).hits else [whole, alone]
+    return [alone] if judge(caption).verdict != "ham" else [whole, alone]
 
 
 def _copied(context: Context) -> Judgement | None:
@@ -65,7 +65,9 @@ def phrase_in_picture(context: Context) -> Finding | None:
 def score_of_picture(context: Context) -> Finding | None:
     """Only ever doubtful: a member who shows a screenshot of a scam is no spammer."""
     for judged in context.once(_readings) if context.media_text else ():
-        if any(not hit.detail for hit in judged.hits) and not _copied(context):
+        if any(hit.weight > Weight.WEAK and not hit.detail for hit in judged.hits) and not _copied(
+            context
+        ):
             return Finding(result=judged.result)
     return None
 

@@ -256,7 +256,8 @@ def blocked_name(context: Context) -> Finding | None:
         for each in context.earlier("blocked name")
         if any(hit.detail == rule.text for hit in each.hits)
     ]
-    is_settled = any(each.outcome.label == "ham" for each in asked) if context.may_hold else asked
+    is_held = context.may_hold and not context.standing.passed
+    is_settled = any(each.outcome.label == "ham" for each in asked) if is_held else asked
     return None if is_settled else Finding(rule.text, lesson=Message.of(post.byline))
 
 

@@ -28,6 +28,9 @@ _PEOPLE = (
     """UPDATE members SET is_outsider = 1 WHERE (chat, id) IN (
         SELECT chat, json_extract(value, '$.person') FROM evidence
         WHERE json_extract(value, '$.is_outsider'))""",
+    "ALTER TABLE members ADD is_settled INTEGER NOT NULL DEFAULT 0",
+    "UPDATE members SET is_settled = 1 WHERE messages OR credits",
+    "ALTER TABLE members ADD asked REAL NOT NULL DEFAULT 0",
     "CREATE INDEX members_by_join ON members (chat, joined) WHERE joined",
     """CREATE TABLE recipients (  -- people who have dealt with the bot, and log chats
         chat INTEGER NOT NULL,
@@ -37,6 +40,7 @@ _PEOPLE = (
         time REAL NOT NULL DEFAULT 0,  -- when the language was last heard
         wants TEXT,  -- which cards, if not all
         wanted_at REAL NOT NULL DEFAULT 0,  -- or when its last daily digest went
+        rang_at REAL NOT NULL DEFAULT 0,  -- for held messages that wait for a decision
         PRIMARY KEY (chat, bot)
     )""",
     "INSERT INTO recipients (chat, bot, has_started) SELECT id, bot, 1 FROM readers",
@@ -57,6 +61,10 @@ _PEOPLE = (
 _GROUPS = (
     "ALTER TABLE admins ADD is_owner INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups ADD may_invite INTEGER",
+    "ALTER TABLE groups ADD question TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE groups ADD username TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE admins ADD username TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE callouts ADD nonce INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",
     "ALTER TABLE groups RENAME leeway TO flag_shift",
@@ -67,9 +75,9 @@ _HISTORY = (
         (SELECT name FROM admins WHERE chat = history.chat AND id = admin), admin
     ) WHERE name = '' AND admin""",
     """UPDATE history SET change = converted_change(kind, chat, change)
-    WHERE kind IN ('label', 'rule')""",
+    WHERE kind IN ('label', 'rule', 'ruling', 'unban')""",
 )
-_OUTCOME = "label, remove, strike, sweep, sanction, until, ruled_by, suspend"
+_OUTCOME = "label, remove, strike, sweep, sanction, until, ruled_by"
 _INCIDENTS = (
     """CREATE TABLE new (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -86,14 +94,13 @@ _INCIDENTS = (
         score REAL NOT NULL,
         reporter INTEGER,
         appeal TEXT NOT NULL,
-        label TEXT,  -- from here to suspend: its Outcome
+        label TEXT,  -- from here to ruled_by: its Outcome
         remove INTEGER NOT NULL,
         strike INTEGER NOT NULL,
         sweep INTEGER NOT NULL,
         sanction TEXT NOT NULL,
         until REAL NOT NULL,
         ruled_by INTEGER,
-        suspend INTEGER NOT NULL,
         gone INTEGER NOT NULL,  -- from here to suspect: derived, for queries
         failed INTEGER NOT NULL,
         waiting INTEGER NOT NULL,
@@ -147,7 +154,7 @@ _HITS = {
     "llm": ("second opinion", _DOUBT, "message"),
     "shown": ("picture score", _DOUBT, "message"),
     "flood": ("flood", _DOUBT, "sender"),
-    "stolen": ("stolen account", _SPAM, "sender"),
+    "stolen": ("more spam", _SPAM, "sender"),
     "raid": ("raid", _DOUBT, "sender"),
     "setting": ("always checked", _DOUBT, "sender"),
 }
@@ -196,6 +203,11 @@ def _details(
 
 def _change(kind: str, chat: int, stored: str) -> str:
     old = json.loads(stored)
+    if kind in ("ruling", "unban"):
+        for step in old["steps"]:
+            step["before"].pop("suspend", None)
+            step["after"].pop("suspend", None)
+        return json.dumps(old)
     if kind == "rule":
         return json.dumps({"steps": [{"chat": chat} | step for step in old["steps"]]})
     message, origin = old["message"], old.pop("origin")

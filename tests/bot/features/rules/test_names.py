@@ -51,5 +51,3 @@ async def test_spam_on_the_card_does_not_teach_the_innocent_words(scene):
 async def test_a_newcomers_name_asks_the_admins_once(scene):
     await scene.say(await scene.newcomer(NAME), HAM[0])
     assert len(scene.cards) == 1
-
-

@@ -1,0 +1,212 @@
+"""The check: what each person is asked, and what their answer brings about."""
+
+import logging
+import secrets
+import zlib
+from typing import NamedTuple
+
+from chatsieve.core import Core, Refusal
+from chatsieve.detect import detection, policy
+from chatsieve.detect.detection import Context
+from chatsieve.incidents import follow_up, outcomes, recording
+from chatsieve.store import incidents, members
+from chatsieve.store.connection import Store
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident, Outcome, Weight
+from chatsieve.store.messages import DAY
+from chatsieve.telegram.keyboards import button
+from chatsieve.telegram.post import Json, Sender
+from chatsieve.wording import member_words
+from chatsieve.wording.refusals import Refused
+
+log = logging.getLogger(__name__)
+
+CHECK_DAYS = 2
+OPEN_SECONDS = CHECK_DAYS * DAY
+SUMS = range(2, 10)  # Each is the answer equally often, so two guesses pass one time in four.
+SLIPS_FORGIVEN = 1
+FEWEST_TO_FORGIVE = 4  # Answers. With fewer, a second guess would mostly pass.
+BUTTONS_PER_ROW = 4
+
+
+class Question(NamedTuple):
+    """A row of the `questions` table."""
+
+    chat: int
+    person: int
+    nonce: int
+    first: int
+    second: int
+    slips: int
+    to_join: bool
+    time: float
+
+
+def get(db: Store, chat: int, person: int, since: float) -> Question | None:
+    query = "SELECT * FROM questions WHERE chat = ? AND person = ? AND time > ?"
+    row = db.conn.execute(query, (chat, person, since)).fetchone()
+    return Question(*row) if row else None
+
+
+def chats_to_join(db: Store, person: int, since: float) -> list[int]:
+    query = "SELECT chat FROM questions WHERE person = ? AND to_join AND time > ?"
+    return [chat for (chat,) in db.conn.execute(query, (person, since))]
+
+
+def _save(db: Store, question: Question) -> None:
+    db.conn.execute("REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", question)
+
+
+def _remove(db: Store, question: Question) -> None:
+    db.conn.execute("DELETE FROM questions WHERE chat = ? AND person = ?", question[:2])
+
+
+def new_nonce() -> int:
+    return secrets.randbits(31)
+
+
+def sum_of(nonce: int) -> tuple[int, int]:
+    rest, at = divmod(nonce, len(SUMS))
+    first = 1 + rest % (SUMS[at] - 1)
+    return first, SUMS[at] - first
+
+
+class Quiz(NamedTuple):
+    text: str
+    answers: list[str]
+    right: str
+
+    @classmethod
+    def of(cls, group: Group, first: int, second: int) -> "Quiz":
+        if group.question:
+            text, right, *wrong = group.question.split("\n")
+            return cls(text, sorted([right, *wrong], key=str.casefold), right)
+        text = member_words.QUESTION(first=first, second=second)
+        return cls(text, list(map(str, SUMS)), str(first + second))
+
+    def buttons(self, chat: int, nonce: int) -> list[list[Json]]:
+        row = [button(each, "check", chat, nonce, _token(each)) for each in self.answers]
+        width = BUTTONS_PER_ROW if max(map(len, self.answers)) <= BUTTONS_PER_ROW else 2
+        return [row[start : start + width] for start in range(0, len(row), width)]
+
+    def pressed(self, token: str) -> str:
+        """Raises Refusal if the admins have changed the question since."""
+        for each in self.answers:
+            if _token(each) == token:
+                return each
+        raise Refusal(Refused.OLD_QUESTION)
+
+
+def _token(answer: str) -> str:
+    return answer if len(answer) == 1 and answer.isalnum() else f"{zlib.crc32(answer.encode()):x}"
+
+
+class Answered(NamedTuple):
+    passed: bool
+    again: Question | None = None  # After a slip that is forgiven
+    restored: int = 0
+    referred: int = 0
+    to_join: bool = False
+
+
+def held(core: Core, chat: int, person: int) -> list[Incident]:
+    """What waits for their answer. Nothing, once they are muted, banned or ruled against."""
+    found = incidents.removed_since(core.db, chat, person, "hold", core.now() - OPEN_SECONDS)
+    found = [each for each in found if not (each.is_referred or "delete" in each.failures)]
+    return [] if found and is_barred(core, chat, person) else found
+
+
+def is_barred(core: Core, chat: int, person: int) -> bool:
+    sanction, _ = incidents.owed_sanction(core.db, chat, person, core.now())
+    return sanction != "none" or incidents.is_condemned(core.db, chat, person)
+
+
+def close(core: Core, chat: int, person: int) -> None:
+    """An admin has silenced them by hand, so their holds are the admins' to decide."""
+    if held(core, chat, person):
+        _save(core.db, _new(core, chat, person)._replace(slips=SLIPS_FORGIVEN + 1))
+
+
+def has_failed(core: Core, chat: int, person: int) -> bool:
+    question = get(core.db, chat, person, core.now() - OPEN_SECONDS)
+    return bool(question and question.slips > SLIPS_FORGIVEN)
+
+
+def ask(core: Core, chat: int, person: int, *, to_join: bool = False) -> Question | None:
+    """The question that waits for them, unless there is no call for one, or they have failed."""
+    question = get(core.db, chat, person, core.now() - OPEN_SECONDS)
+    to_join = to_join or bool(question and question.to_join)
+    if has_failed(core, chat, person) or not (to_join or held(core, chat, person)):
+        return None
+    question = (question or _new(core, chat, person))._replace(to_join=to_join, time=core.now())
+    _save(core.db, question)
+    members.note(core.db, chat, person, core.now(), asked=core.now())
+    return question
+
+
+def latest_of(core: Core, person: int) -> Question | None:
+    """The one that a typed answer is meant for."""
+    query = """SELECT * FROM questions WHERE person = ? AND time > ? AND slips <= ?
+        ORDER BY time DESC, rowid DESC"""
+    row = core.db.conn.execute(
+        query, (person, core.now() - OPEN_SECONDS, SLIPS_FORGIVEN)
+    ).fetchone()
+    return Question(*row) if row else None
+
+
+def _new(core: Core, chat: int, person: int) -> Question:
+    nonce = new_nonce()
+    return Question(chat, person, nonce, *sum_of(nonce), 0, False, core.now())
+
+
+def answer(
+    core: Core,
+    group: Group,
+    sender: Sender,
+    question: Question,
+    choice: str,
+    again: Question | None = None,
+) -> Answered:
+    """After a slip they are asked `again`, or else something new."""
+    db, person, quiz = core.db, sender.id, Quiz.of(group, question.first, question.second)
+    if choice != quiz.right:
+        slips = question.slips + (
+            1 if len(quiz.answers) >= FEWEST_TO_FORGIVE else SLIPS_FORGIVEN + 1
+        )
+        again = (again or _new(core, group.chat, person))._replace(
+            slips=slips, to_join=question.to_join
+        )
+        _save(db, again)
+        core.events["check_failed"] += slips > SLIPS_FORGIVEN
+        return Answered(False, None if slips > SLIPS_FORGIVEN else again)
+    _remove(db, question)
+    if question.to_join and detection.detect(Context.of_person(core, group, sender)):
+        return Answered(False, to_join=True)  # Their profile has been looked up meanwhile.
+    members.note(db, group.chat, person, core.now(), passed=True)
+    core.events["check_passed"] += 1
+    log.info("%d passed the check in %d", person, group.chat)
+    if to_join := bool(question.to_join and group.requests):
+        core.queue("approval", group.chat, person=person)
+    restored = [_settle(core, incident) for incident in held(core, group.chat, person)]
+    return Answered(True, None, restored.count(True), restored.count(False), to_join)
+
+
+def _settle(core: Core, incident: Incident) -> bool:
+    """Bring it back if it is only doubtful by all that is known now, or else ask the admins."""
+    recording.add_hits(core, incident, recording.judge_now(core, incident).hits)
+    if policy.weight_of(incident.hits) < Weight.STRONG:
+        outcomes.move_to(core, incident, Outcome())
+        return True
+    incident.is_referred = True
+    follow_up.queue_remaining(core, incident)
+    return False
+
+
+def thanks(answered: Answered) -> str:
+    parts = (
+        member_words.PASSED(),
+        member_words.COMING_BACK(count=answered.restored) if answered.restored else "",
+        member_words.ADMINS_WILL_LOOK(count=answered.referred) if answered.referred else "",
+        member_words.LETTING_IN() if answered.to_join else "",
+    )
+    return " ".join(filter(None, parts))

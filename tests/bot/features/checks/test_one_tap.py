@@ -1,0 +1,148 @@
+"""The check on the notice itself."""
+
+import pytest
+
+from tests.examples import ADVERT, ALSO_DOUBTFUL, DOUBTFUL, INVITE, QUESTION
+from tests.scene import choice_on, labels_on, pinged, words
+
+OWN_QUESTION = "/question What do we grow?\nTulips\nCoins\nFollowers\nNothing"
+
+
+async def held(scene, text=DOUBTFUL, **fields):
+    scene.group.join(user := scene.user("Newcomer", **fields))
+    await scene.say(user, text)
+    return user
+
+
+async def test_each_author_answers_for_themselves(scene):
+    first, second = await held(scene), await held(scene, ALSO_DOUBTFUL)
+    assert "for someone else" in await scene.tap(scene.member)
+    await scene.tap(first)
+    assert len(scene.reposts("wrote:")) == 1 and scene.callouts
+    await scene.tap(second)
+    assert len(scene.reposts("wrote:")) == 2 and not scene.callouts
+
+
+async def test_a_double_tap_is_one_slip_and_a_second_slip_fails(scene):
+    careless, guesser = await held(scene), await held(scene, ALSO_DOUBTFUL)
+    for user in (careless, careless, guesser):
+        assert "one more try" in await scene.tap(user, rightly=False)
+    notice = scene.callouts[-1]
+    wrong = [each for each in labels_on(notice)[:8] if each != choice_on(notice)]
+    assert "up to the admins" in await scene.press(notice, wrong[-1], guesser)
+    assert "up to the admins" in await scene.tap(guesser)
+    assert "1 message back" in await scene.tap(careless)
+
+
+async def test_the_line_and_the_pop_up_are_in_the_authors_language(scene):
+    user = await held(scene, language_code="ru")
+    (notice,) = scene.group.from_bot
+    assert "Сколько" in words(notice)
+    assert "Возвращаю" in await scene.press(notice, choice_on(notice), user)
+
+
+@pytest.mark.parametrize("digits", ["0123456789", "۰۱۲۳۴۵۶۷۸۹"])
+async def test_a_typed_number_counts_in_private(scene, digits):
+    question = await scene.open_bot(user := await held(scene))
+    await scene.open_bot(user, "one moment")
+    assert "1 message back" in words(await scene.open_bot(user, digits[int(choice_on(question))]))
+    assert scene.reposts(DOUBTFUL)
+
+
+async def test_an_admin_sets_the_groups_own_question(scene):
+    assert not scene.group.has(await scene.command(OWN_QUESTION))
+    assert "Tulips" not in scene.said
+    user = await held(scene)
+    (notice,) = scene.callouts
+    assert "What do we grow?" in words(notice)
+    assert labels_on(notice)[:4] == ["Coins", "Followers", "Nothing", "Tulips"]
+    assert "Tulips" not in str(
+        [
+            each.get("callback_data")
+            for row in notice["reply_markup"]["inline_keyboard"]
+            for each in row
+        ]
+    )
+    assert "one more try" in await scene.press(notice, "Coins", user)
+    assert "1 message back" in await scene.press(notice, "Tulips", user)
+    await scene.command("/undo")
+    await held(scene, ALSO_DOUBTFUL)
+    assert "plus" in words(scene.callouts[-1])
+
+
+async def test_a_changed_question_costs_no_slip(scene):
+    user = await held(scene)
+    await scene.command(OWN_QUESTION)
+    assert "done with" in await scene.tap(user, rightly=False)
+    assert "What do we grow?" in words(await scene.open_bot(user))
+    assert "1 message back" in words(await scene.open_bot(user, "tulips"))
+
+
+@pytest.mark.parametrize("lines", ["Why?\nBecause", "Why?\nYes\nyes", f"Why?\nYes\n{'n' * 41}"])
+async def test_a_question_that_cannot_be_asked_is_refused(scene, lines):
+    await scene.command(f"/question {lines}")
+    assert "Give a question" in scene.said
+
+
+async def test_two_answers_allow_no_second_guess(scene):
+    await scene.command("/question Are you here to sell?\nNo\nYes")
+    user = await held(scene)
+    assert "up to the admins" in await scene.press(scene.callouts[0], "Yes", user)
+
+
+async def test_a_raid_pings_five_at_a_time_and_the_likeliest_first(scene):
+    raiders, real = [scene.user() for _ in range(14)], scene.user("Real")
+    for user in (*raiders, real):
+        scene.group.join(user)
+    for number, user in enumerate(raiders):
+        scene.group.post(user, f"{INVITE}{number}")
+    scene.group.post(real, QUESTION)
+    await scene.settle()
+    sent = [each.params for each in scene.telegram.calls_to("sendMessage")]
+    notices = [pinged(each) for each in sent if "took your message down" in each["text"]]
+    assert max(map(len, notices)) == 5
+    assert real["id"] in notices[0] + notices[1]
+    assert {person for each in notices for person in each} == {at["id"] for at in (*raiders, real)}
+
+
+async def test_a_ban_cancels_a_ping(scene):
+    await held(scene)
+    scene.group.join(raider := scene.user())
+    message = scene.group.post(raider, INVITE)
+    scene.group.post(scene.admin, "/ban", reply_to=message)
+    await scene.settle()
+    sent = [each.params for each in scene.telegram.calls_to("sendMessage")]
+    assert f"id={raider['id']}" not in str([each for each in sent if each["chat_id"] < 0])
+
+
+async def test_a_commenter_gets_a_reply_which_stays_an_hour(scene):
+    group = scene.telegram.group("Talk", scene.admin, linked_channel=scene.telegram.channel("News"))
+    post = group.forward_from_channel("Tulips are in")
+    comment = group.comment(commenter := scene.user(), DOUBTFUL, post)
+    await scene.settle()
+    (notice,) = group.from_bot
+    assert notice["reply_to_message"]["message_id"] == comment["message_id"]
+    assert not group.has(comment)
+    await scene.wait(3400)
+    await scene.press(group.from_bot[0], choice_on(notice), commenter)
+    assert group.from_bot[-1]["reply_to_message"]["message_id"] == post["message_id"]
+
+
+async def test_a_repost_answers_what_the_original_answered(scene):
+    asked = await scene.say(scene.member, QUESTION)
+    await scene.say(user := await scene.newcomer(), DOUBTFUL, reply_to=asked)
+    await scene.tap(user)
+    assert scene.reposts(DOUBTFUL)[0]["reply_to_message"]["message_id"] == asked["message_id"]
+
+
+async def test_a_deleted_newcomer_hears_of_appeals_only_where_a_notice_is_up(scene):
+    await held(scene, ADVERT)
+    assert not scene.callouts
+    first, deleted = await held(scene), await held(scene, f"{ADVERT} today")
+    (notice,) = scene.callouts
+    assert pinged(notice) == [first["id"], deleted["id"]]
+    assert "Appeal to the admins" in labels_on(notice)
+    assert (
+        len([each for each in scene.telegram.calls_to("sendMessage") if each.params["chat_id"] < 0])
+        == 1
+    )
