@@ -111,7 +111,7 @@ def main():
         print(summary(run_all(QUICK_WORLDS, SEEDS[:1], QUICK_DAYS), QUICK_DAYS))
         return
     runs = run_all(WORLDS, SEEDS, DAYS)
-    publish("newcomers.md", "life", summary(runs, DAYS))
+    publish("life.md", "life", summary(runs, DAYS))
     chart({world: by_week(some) for world, some in runs.items()})
 
 
