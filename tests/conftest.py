@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,9 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+# The libraries that tests load make a large heap, which would otherwise be walked again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
