@@ -15,7 +15,7 @@ import httpx
 
 from chatsieve.runtime.wiring import open_core
 from chatsieve.store import incidents
-from chatsieve.store.incident_records import Incident, Outcome, Part
+from chatsieve.store.incident_records import Hit, Incident, Outcome, Part, Weight
 from chatsieve.telegram.post import Post, Sender
 from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
@@ -46,13 +46,14 @@ def crowd(world, spam):
             Incident(
                 chat,
                 when,
-                "score",
+                post.sender,
+                "bot",
                 [Part(post)],
-                action,
-                "message",
-                result.score,
-                result.clues,
-                outcome,
+                action=action,
+                hits=[Hit("score", Weight.SPAM if outcome.remove else Weight.DOUBT)],
+                score=result.score,
+                clues=result.clues,
+                outcome=outcome,
             ),
         )
     core.db.close()
