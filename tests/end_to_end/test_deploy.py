@@ -20,9 +20,9 @@ def test_the_example_plugin_filters_and_keeps_its_own_command(telegram, start, t
     with subprocess.Popen([sys.executable, ROOT / "deploy/own_bot.py"], env=environment) as bot:
         try:
             telegram.wait_until(lambda: "Hello, Member!" in map(words, group.from_bot), 60)
+            telegram.wait_until(lambda: not group.has(spam))
         finally:
             bot.terminate()
-    assert not group.has(spam)
     assert bot.returncode == 0
 
 

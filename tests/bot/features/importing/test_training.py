@@ -8,6 +8,7 @@ from chatsieve.runtime.wiring import open_core
 from chatsieve.wording import file_words
 from chatsieve_model import Classifier
 from chatsieve_model.store.database import Database
+from chatsieve_model.store.schema import rank_admins_first
 from tests.command_line import cli
 from tests.examples import ADVERT, HAM, SPAM, query, stored_counts, write_jsonl
 
@@ -87,7 +88,9 @@ def test_an_admins_label_that_a_file_replaced_counts_again_after_the_upgrade(db_
             """INSERT INTO labels (id, scope, digest, label, source, time, extra, text)
             SELECT 0, scope, digest, 'ham', 'admin', time, extra, text FROM labels"""
         )
-        db.conn.execute("DELETE FROM _sqlite_migrations WHERE name = 'rank_admins_first'")
+        db.conn.execute("ALTER TABLE scopes RENAME tokenizer TO recipe")  # Its name at that step
+        rank_admins_first(db)
+        db.conn.execute("ALTER TABLE scopes RENAME recipe TO tokenizer")
     with Classifier(db_path) as upgraded, Classifier("other.db") as other:
         other.learn(ADVERT, "ham")
         assert upgraded.classify(ADVERT).copy_of == "ham"
