@@ -48,7 +48,7 @@ def _press_in_own_language(
 
 
 def _rule(request: Request, incident: Incident, group: Group, admin: Admin, choice: str) -> str:
-    said = cards.ruled(request.core, group.chat, ruling := rulings.by_name(choice))
+    said = cards.ruled(request.core, incident, ruling := rulings.by_name(choice))
     freed = rulings.rule(request.core, incident, ruling, admin)
     # The question that /spam asks about a trusted member has done its job.
     if not sent_cards.incident_on(request.core.db, request.chat, request.message["message_id"]):

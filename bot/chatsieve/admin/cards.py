@@ -7,7 +7,7 @@ from chatsieve.features import links
 from chatsieve.incidents import descriptions, quota
 from chatsieve.store import groups, incidents, search, tasks
 from chatsieve.store.groups import Group
-from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Outcome, Weight
+from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Weight
 from chatsieve.telegram.keyboards import Rows, button
 from chatsieve.telegram.media import media_of
 from chatsieve.telegram.post import Json, Sender
@@ -29,9 +29,9 @@ def card(
         fill(card_words.HEADLINES[headline(incident)], group=descriptions.title(group))
     ]
     if not incident.pasted:
-        head += [_from(incident.sender), _about_sender(incident)]
+        head += [_from(incident), _about_sender(incident)]
     if incident.reporter:
-        head.append(_person(card_words.REPORTED_BY, incident.reporter))
+        head.append(_person(reporter_line(incident), incident.reporter))
     place = ""
     if around:
         place = card_words.PLACE(**around, waiting=search.count_waiting(core.db, group.chat))
@@ -41,11 +41,19 @@ def card(
     while (why := Text.join("\n", lines)) and why.length > room - 100:
         lines.pop()
     room = min(LONGEST_EXCERPT, room - why.length - 6)
-    text = Text.join("\n\n", [top, block(descriptions.excerpt(incident), room), why, state])
+    words = "" if incident.origin == "addition" else block(descriptions.excerpt(incident), room)
+    text = Text.join("\n\n", [top, words, why, state])
     return text, [_buttons(incident), *_more_buttons(core, incident, around)]
 
 
-def _from(sender: Sender) -> Text:
+def reporter_line(incident: Incident) -> Line:
+    return card_words.ADDED_BY if incident.origin == "addition" else card_words.REPORTED_BY
+
+
+def _from(incident: Incident) -> Text:
+    sender = incident.sender
+    if incident.origin == "addition":
+        return _person(card_words.THE_BOT, sender)
     return _person(card_words.FROM_CHANNEL if sender.is_channel else card_words.FROM, sender)
 
 
@@ -111,6 +119,8 @@ def headline(incident: Incident) -> str:
         return "appeal"
     if incident.pasted:
         return "pasted"
+    if incident.origin == "addition":
+        return "addition"
     is_back = incident.action == "hold" and not incident.outcome.remove
     if incident.reporter and (incident.action == "leave" or is_back):
         return "report"
@@ -140,7 +150,7 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     if is_held and outcome.ruled_by is None:
         lines.append(_hold_state(incident))
     if outcome.ruled_by is not None:
-        lines.append(fill(card_words.RULED[_ruling(outcome)], name=quoted(outcome.ruler)))
+        lines.append(fill(card_words.RULED[_ruling(incident)], name=quoted(outcome.ruler)))
     if incident.is_lost:
         lines.append(card_words.LOST())
     elif incident.is_gone and incident.parent and outcome.ruled_by is None:
@@ -164,7 +174,10 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     return lines + failures(core, incident)
 
 
-def _ruling(outcome: Outcome) -> str:
+def _ruling(incident: Incident) -> str:
+    outcome = incident.outcome
+    if incident.origin == "addition" and outcome.label == "ham":
+        return "kept"
     if outcome.label or not outcome.remove:
         return outcome.label or "freed"
     return "ban" if outcome.sanction == "ban" else "unban" if outcome.sweep else "del"
@@ -174,7 +187,8 @@ def _hold_state(incident: Incident) -> str:
     if not incident.outcome.remove:
         return card_words.PASSED()
     if incident.is_referred:
-        return card_words.NO_CHECK() if incident.sender.is_channel else card_words.REFERRED()
+        is_for_want_of_a_check = incident.sender.is_channel and not incident.reporter
+        return card_words.NO_CHECK() if is_for_want_of_a_check else card_words.REFERRED()
     is_strong = policy.weight_of(incident.hits) >= Weight.STRONG
     return card_words.MAY_BE_REFERRED() if is_strong else card_words.AWAITING_CHECK()
 
@@ -218,24 +232,36 @@ def result(core: Core, incident: Incident) -> Text:
     return Text.join("\n", lines)
 
 
+def button_titles(incident: Incident) -> dict[str, Line]:
+    """By ruling."""
+    return card_words.BOT_BUTTONS if incident.origin == "addition" else card_words.BUTTONS
+
+
 def open_rulings(incident: Incident) -> list[str]:
     """Those that would change something, or retry a failed step."""
     outcome = incident.outcome
     made = {outcome.label, outcome.sanction if outcome.ruled_by is not None else None}
     may_repeat = incident.failures or incident.appeal == "open"
-    possible = [each for each in card_words.BUTTONS if each != "ban" or not incident.pasted]
+    possible = [each for each in button_titles(incident) if each != "ban" or not incident.pasted]
     return [ruling for ruling in possible if may_repeat or ruling not in made]
 
 
 def _buttons(incident: Incident) -> list[dict[str, object]]:
     return [
-        button(card_words.BUTTONS[each](), "rule", incident.id, each)
+        button(button_titles(incident)[each](), "rule", incident.id, each)
         for each in open_rulings(incident)
     ]
 
 
-def ruled(core: Core, chat: int, ruling: str) -> str:
-    return not_learnt(core, chat, ruling) or card_words.ANSWERS[ruling]()
+def ruled(core: Core, incident: Incident, ruling: str) -> str:
+    return not_learnt(core, incident.chat, ruling) or answer(incident, ruling)
+
+
+def answer(incident: Incident, ruling: str) -> str:
+    """An added bot has no message to learn."""
+    if incident.origin == "addition" and ruling in LABELS:
+        return card_words.BOT_STAYS() if ruling == "ham" else ""
+    return card_words.ANSWERS[ruling]()
 
 
 def not_learnt(core: Core, chat: int, ruling: str) -> str:

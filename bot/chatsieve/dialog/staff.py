@@ -111,7 +111,8 @@ class Admins:
             groups.set_admins(core.db, group.chat, current)
             membership.note_admins_changed(core, group.chat)
         if details:
-            groups.update(core.db, group.chat, linked_channel=details.get("linked_chat_id"))
+            channel, username = details.get("linked_chat_id"), details.get("username", "")
+            groups.update(core.db, group.chat, linked_channel=channel, username=username)
             self._detailed.add(group.chat)
         own = (each for each in listed if each["user"]["id"] == self._api.me.id)
         lacking = lacking_rights(next(own, {"status": "member"}))
@@ -122,7 +123,7 @@ class Admins:
             follow_up.retry_failed(core, group.chat)
 
     async def _details(self, chat: int) -> Json:
-        """Only the linked channel is wanted of them, and that is not worth waiting for."""
+        """Only the linked channel and the username are wanted, and are not worth waiting for."""
         if (now := self._steady()) < self._details_due.get(chat, 0):
             return {}
         self._details_due[chat] = now + MAX_AGE_SECONDS

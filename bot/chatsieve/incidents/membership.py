@@ -3,11 +3,13 @@
 import logging
 
 from chatsieve.core import Core
-from chatsieve.incidents import descriptions, follow_up, trust
+from chatsieve.incidents import descriptions, follow_up, outcomes, trust
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnAdminsChanged, OnJoin, OnSilenced
 from chatsieve.store import groups, history, incidents, members, messages, recipients, tables, tasks
 from chatsieve.store.groups import SETTINGS, Group
+from chatsieve.store.incident_records import Hit, Incident, Outcome, Weight
+from chatsieve.store.messages import DAY
 from chatsieve.store.tables import Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram.api import ApiRejected
@@ -19,6 +21,8 @@ from chatsieve.wording import command_words
 log = logging.getLogger(__name__)
 
 CONFIRMATION_SECONDS = 60
+SAME_JOIN_SECONDS = 10
+ANONYMOUS_ADMIN = 1087968824  # A change of status has no `sender_chat` to tell one by.
 
 WARNING_DELAY_SECONDS = 2  # The next update may say that it is a log chat.
 
@@ -51,12 +55,29 @@ def note_admins_changed(core: Core, chat: int) -> None:
 def note_join(core: Core, group: Group, person: Sender, date: float, by: int) -> bool:
     """Telegram may tell of one join twice. False for someone whom an admin adds: no newcomer."""
     members.note_name(core.db, group.chat, person, core.now())
-    if by != person.id and groups.is_staff(core.db, group, by):
+    if by != person.id and _is_an_admin(core, group, by):
         return False
     members.note(core.db, group.chat, person.id, core.now(), joined=min(date, core.now()))
     for event in core.rows(OnJoin):
         event.run(core, group)
     return True
+
+
+def _is_an_admin(core: Core, group: Group, person: int) -> bool:
+    return person == ANONYMOUS_ADMIN or groups.is_staff(core.db, group, person)
+
+
+def note_added_bot(core: Core, group: Group, bot: Sender, date: float, by: Sender) -> None:
+    """Telegram shows us nothing that another bot posts, so the admins are asked about it."""
+    if _is_an_admin(core, group, by.id) or groups.is_only_a_log(core.db, group):
+        return
+    earlier = incidents.with_hit(core.db, group.chat, bot.id, "added bot", core.now() - DAY)
+    if any(each.is_open or each.time > date - SAME_JOIN_SECONDS for each in earlier):
+        return
+    incident = Incident(group.chat, core.now(), bot, "addition", action="flag", reporter=by)
+    incident.hits = [Hit("added bot", Weight.DOUBT, "sender")]
+    outcomes.move_to(core, incident, Outcome())
+    log.info("Incident %d: member %d added the bot %d", incident.id, by.id, bot.id)
 
 
 def note_rights(core: Core, group: Group, lacking: list[str]) -> None:

@@ -8,6 +8,7 @@ from chatsieve.core import Core
 from chatsieve.dialog import targets
 from chatsieve.dialog.request import OnPrivateText, Request
 from chatsieve.dialog.staff import Admins
+from chatsieve.features import reports
 from chatsieve.incidents import membership, pipeline
 from chatsieve.incidents.events import KnowsStaff, OnUpdate
 from chatsieve.incidents.membership import carry_over
@@ -114,11 +115,17 @@ class Router:
             if is_join(change):
                 person = identify(change["new_chat_member"]["user"])
                 self._note_join(group, person, change["date"], let_in_by(change))
+                self._note_bot(group, person, change["date"], identify(change["from"]))
             membership.member_changed(self._core, group, change, self._api.me.id)
 
     def _note_join(self, group: Group, person: Sender, date: int, by: int) -> None:
         if membership.note_join(self._core, group, person, date, by) and group.holds:
             pipeline.after_join(self._core, group, person.id, date, self._knows_staff(group))
+
+    def _note_bot(self, group: Group, added: Sender, date: int, by: Sender) -> None:
+        is_another_bot = added.is_bot and added.id not in (self._api.me.id, by.id)
+        if is_another_bot and self.admins.knows_staff(group, by):
+            membership.note_added_bot(self._core, group, added, date, by)
 
     def on_other(self, change: Json, received: float, *, event: OnUpdate) -> None:
         if group := self._group_of(change, received):
@@ -174,6 +181,7 @@ class Router:
         self.admins.require(group.chat, max_age=DAY)  # Enough to tell whose ham to learn
         for post in posts if "new_chat_members" in message else ():
             self._note_join(group, post.sender, post.date, author.id)
+            self._note_bot(group, post.sender, post.date, author)
         command = None if edited else self._command_in(message)
         if command and not commands.row_of(core, command).is_for_anyone:
             self.admins.require_for(group.chat, author.id, received)
@@ -185,6 +193,18 @@ class Router:
         if command:
             with core.speaking_to(group.chat):
                 commands.obey(self._request(author, message, received), command)
+        elif not edited and self._is_a_report(group, message, author):
+            with core.speaking_to(group.chat):
+                reports.answer_call(self._request(author, message, received))
+
+    def _is_a_report(self, group: Group, message: Json, author: Sender) -> bool:
+        """An admin who writes @admin is explaining it."""
+        db = self._core.db
+        return (
+            "report" in self._enabled
+            and reports.calls_admins(message)
+            and not (groups.is_staff(db, group, author.id) or groups.is_only_a_log(db, group))
+        )
 
     def _command_in(self, message: Json) -> targets.Command | None:
         return targets.parse(message, self._api.me.username, self._enabled)

@@ -4,7 +4,7 @@ from functools import partial
 
 from chatsieve.admin import announcing, buttons, commands, menu, pasted, reviewing
 from chatsieve.core import Core, Source
-from chatsieve.detect import behaviour, texts
+from chatsieve.detect import behaviour, deception, texts
 from chatsieve.dialog.targets import ChatCommand
 from chatsieve.features import (
     appeals,
@@ -30,6 +30,7 @@ ROWS: tuple[object, ...] = (
     *tables.ROWS,
     *texts.ROWS,
     *behaviour.ROWS,
+    *deception.ROWS,
     *attempts.ROWS,
     *deleting.ROWS,
     *sanctions.ROWS,

@@ -14,8 +14,9 @@ from chatsieve_model.records import Label, Message
 # The mildest first. To watch is to flag in place of deleting. What is held can be brought back.
 Action = Literal["leave", "flag", "watch", "mute", "hold", "delete"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
-# Who opened it: the bot, a member, or an admin who ruled on one or many, asked, or pasted a text
-OpenedBy = Literal["bot", "report", "command", "bulk", "why", "pasted"]
+# Who opened it: the bot, a member, or an admin who ruled on one or many, asked, or pasted a text.
+# An addition is about a bot that a member added.
+OpenedBy = Literal["bot", "report", "command", "bulk", "why", "pasted", "addition"]
 # How it follows from its parent: as the same sender's, as someone else's copy, as a second try,
 # as the message that called up a guest bot, or as the same ruling in another group of the family
 Relation = Literal["", "sweep", "copy", "retry", "summons", "mirror"]
@@ -98,7 +99,7 @@ class Incident:
     clues: list[Clue] = field(default_factory=list)
     lesson: Message | None = None  # What a label would teach, if that is not the message
     outcome: Outcome = field(default_factory=Outcome)
-    reporter: Sender | None = None
+    reporter: Sender | None = None  # The first, or whoever added the bot
     parent: int | None = None
     relation: Relation = ""
     copy_of: bytes | None = None  # The digest of the spam that it repeats

@@ -10,6 +10,7 @@ HEADLINES = {
     "mute": _("🔇 Flood in {group}"),
     "appeal": _("🙋 Appeal in {group}: the sender asks you to look again"),
     "report": _("📣 Reported in {group}"),
+    "addition": _("🤖 A member added a bot to {group}"),
     "pasted": _(
         "💬 I cannot tell who wrote this in your groups, if anyone. Your answer teaches {group}"
     ),
@@ -18,6 +19,8 @@ HEADLINES = {
 FROM = _("From {name} (id {id})")
 FROM_CHANNEL = _("From the channel {name} (id {id})")
 REPORTED_BY = _("Reported by {name} (id {id})")
+ADDED_BY = _("Added by {name} (id {id})")
+THE_BOT = _("The bot is {name} (id {id})")
 STANDINGS = {
     "new": ngettext("New, {count:,} message", "New, {count:,} messages"),
     "member": ngettext("Member, {count:,} message", "Member, {count:,} messages"),
@@ -57,6 +60,10 @@ HITS = {
     "more spam": _(
         "This is more spam from a trusted member within a day, so the account may be stolen."
     ),
+    "double": _("The sender is new, and their name passes for an admin's or the group's: {quote}"),
+    "program": _("The sender is new, and sent a program or an installer: {quote}"),
+    "added bot": _("Telegram does not show me what another bot posts, so I cannot filter it."),
+    "reported": _("Three trusted members reported it."),
     "brief forward": _("It is a forward with few words."),
     "raid": _("The sender came during a raid."),
     "always checked": _("The sender is new, and this group checks such messages."),
@@ -96,6 +103,7 @@ RULED = {
     "ham": _("✅ Not spam, decided by {name}."),
     "ban": _("🚫 Ban, decided by {name}. Nothing was learnt."),
     "del": _("🗑 Removal, decided by {name}. Nothing was learnt."),
+    "kept": _("✅ The bot may stay, decided by {name}."),
     "unban": _("↩️ Unban, decided by {name}."),
     "freed": _("↩️ {name} took back the label on the message that it copied."),
 }
@@ -145,6 +153,8 @@ TOO_OLD_TO_DELETE = _("Telegram lets no bot delete a message so old")
 UNDELETABLE = _("Telegram refused")
 DELETE = _("Delete")
 BUTTONS = {"spam": _("Spam"), "ham": _("Not spam"), "ban": _("Ban")}
+BOT_STAYS = _("The bot may stay.")
+BOT_BUTTONS = {"ban": _("Remove"), "ham": _("Keep")}
 ANSWERS = {
     "spam": _("Learnt as spam."),
     "ham": _("Learnt as a good message."),

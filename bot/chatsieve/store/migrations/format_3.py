@@ -57,6 +57,13 @@ _PEOPLE = (
         date INTEGER NOT NULL,
         PRIMARY KEY (chat, key)
     ) WITHOUT ROWID""",
+    """CREATE TABLE reports (  -- those that raised a card, and all by trusted members
+        chat INTEGER NOT NULL,
+        incident INTEGER NOT NULL,
+        reporter INTEGER NOT NULL,
+        time REAL NOT NULL,
+        PRIMARY KEY (incident, reporter)
+    )""",
 )
 _GROUPS = (
     "ALTER TABLE admins ADD is_owner INTEGER NOT NULL DEFAULT 0",

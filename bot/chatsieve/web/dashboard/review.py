@@ -133,7 +133,7 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
     if not numbers:
         raise Refusal(Refused.NOTHING_TICKED)
     by_group, refusals = defaultdict(list), []
-    decided, freed, not_learnt = 0, 0, ""
+    decided, freed, not_learnt, answer = 0, 0, "", ""
     with visit.db.writing():
         for number in numbers:
             try:
@@ -143,11 +143,12 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
                 refusals.append(refusal)
         for chat, chosen in by_group.items():
             not_learnt = not_learnt or cards.not_learnt(visit.core, chat, ruling)
+            answer = cards.answer(chosen[0], ruling)
             ruled = rulings.rule_all(visit.core, chosen, ruling, visit.admin_of(chat))
             decided, freed = decided + ruled.decided, freed + ruled.freed
             refusals += ruled.refusals
     visit.site.recalibrate()
-    said = card_words.ANSWERS[ruling]() if decided and not not_learnt else ""
+    said = answer if decided and not not_learnt else ""
     if len(numbers) > 1:
         title = card_words.BUTTONS[ruling]()
         said = page_words.DECIDED(ruling=title, done=decided, count=len(numbers))

@@ -17,6 +17,7 @@ from chatsieve.telegram.text import Text
 from chatsieve.web.dashboard.rendering import HEADERS, PageError
 from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording import page_words
+from chatsieve.wording.languages import Line
 from chatsieve_model import Clue
 
 CLUES = 5
@@ -50,6 +51,8 @@ class Card(NamedTuple):
     reasons: str
     status: str
     rulings: list[str]
+    titles: dict[str, Line]
+    reporter_line: Line
 
 
 def of(visit: Visit, numbers: Iterable[int]) -> list[Card]:
@@ -73,6 +76,8 @@ def _card(visit: Visit, incident: Incident) -> Card:
         reasons=Text.join(" ", reasons.of_incident(incident, incident.hits)).text,
         status=Text.join(" ", cards.status(core, incident)).text,
         rulings=cards.open_rulings(incident),
+        titles=cards.button_titles(incident),
+        reporter_line=cards.reporter_line(incident),
     )
 
 
