@@ -1,4 +1,4 @@
-"""Whether a newcomer's name, bio or personal channel is an advert, in a message or a reaction."""
+"""Whether a newcomer's profile is an advert, when they write, react or ask to join."""
 
 import asyncio
 import zlib
@@ -11,7 +11,7 @@ from chatsieve.detect import addresses, detection, standing
 from chatsieve.detect.detection import Context, Detector, Finding, Judgement
 from chatsieve.incidents import follow_up, lookups, outcomes, recording
 from chatsieve.incidents.attempts import Attempt
-from chatsieve.incidents.events import KnowsStaff, OnJudged, OnRecheck, OnUpdate
+from chatsieve.incidents.events import KnowsStaff, OnJudged, OnPortrait, OnRecheck, OnUpdate
 from chatsieve.incidents.lookups import Lookup
 from chatsieve.store import evidence, groups, members, messages, tasks
 from chatsieve.store.evidence import Key
@@ -19,6 +19,7 @@ from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Action, Hit, Incident, Outcome, Weight
 from chatsieve.telegram.api import Api, ApiRejected
 from chatsieve.telegram.extract import extract
+from chatsieve.telegram.media import Picture
 from chatsieve.telegram.post import Json, Sender, identify
 from chatsieve.telegram.statuses import is_present
 from chatsieve_model.engine import clean, clue_words
@@ -34,13 +35,15 @@ LONGEST_TEXT = 1_000
 SOURCE = "profile"
 FETCH_SECONDS = 10
 TRIES = 8
+FRESH_SECONDS = 3600  # How long an answer about a newcomer serves
+WORDS_OF_AN_ADVERT = 3  # In a username
 _REACTIONS = Hit("reactions", Weight.STRONG, "sender", is_from_evidence=True)
 
 
 def advert(context: Context) -> Finding | None:
     """From what is at hand: their name, and whatever a lookup has found."""
     core, group, name = context.core, context.group, context.sender.name
-    found = context.evidence(evidence.person_subject(context.sender.id), SOURCE).get("texts", ())
+    found = _looked_up(context)
     texts = [text for text in (name, context.bio, *found) if len(text) >= SHORTEST_JUDGED]
     if not texts:
         return None
@@ -60,6 +63,15 @@ def advert(context: Context) -> Finding | None:
     if result.verdict != "ham" and is_more_than_a_name:
         return Finding("\n".join(texts), result, lesson)
     return None
+
+
+def _looked_up(context: Context) -> list[str]:
+    core, found = context.core, context.evidence(evidence.person_subject(context.sender.id), SOURCE)
+    texts: list[str] = found.get("texts", [])
+    if not (found.get("portrait") and context.group.pictures):
+        return texts
+    read = evidence.about(core.db, context.group.chat, [found["portrait"]["name"]], core.now())
+    return texts + _trimmed([each.get("text", "") for each in read.values()])
 
 
 def _judge(core: Core, group: Group, text: str) -> Judgement:
@@ -84,9 +96,17 @@ def _as_tokens(texts: list[str]) -> Message:
 
 
 def _look_up(core: Core, group: Group, person: Sender, *, is_new: bool, **details: Any) -> None:
-    if not (person.is_channel or groups.is_staff(core.db, group, person.id)):
-        key = Key(group.chat, evidence.person_subject(person.id), SOURCE)
+    """A spammer keeps a profile clean until it has been read, so a newcomer's is read again."""
+    if groups.is_staff(core.db, group, person.id):
+        return
+    key, now = Key(group.chat, evidence.person_subject(person.id), SOURCE), core.now()
+    if not (is_new and (known := evidence.get(core.db, key, now))):
         lookups.ask_once(core, key, person, is_new=is_new, **details)
+        return
+    writes_first = details.get("wrote") and not known.get("wrote")
+    if writes_first or now - known.get("asked", 0) > FRESH_SECONDS:
+        meanwhile = known | {"asked": now, "wrote": writes_first or known.get("wrote")}
+        lookups.ask_again(core, key, person, meanwhile, is_new=True, **details)
 
 
 def _ask(context: Context, action: Action) -> None:
@@ -96,7 +116,8 @@ def _ask(context: Context, action: Action) -> None:
         return
     if who.newcomer or action != "leave" or _is_a_comment(context):
         date = context.post.date if context.posts else core.now()
-        _look_up(core, group, context.sender, is_new=who.newcomer, date=date)
+        wrote = bool(context.posts)
+        _look_up(core, group, context.sender, is_new=who.newcomer, wrote=wrote, date=date)
 
 
 def _is_a_comment(context: Context) -> bool:
@@ -108,6 +129,7 @@ async def _fetch(attempt: Attempt, found: Json) -> None:
     """Whether they are no member and, unless they are an old one, what their profile says."""
     core, api, task = attempt.core, attempt.api, attempt.task
     person, is_new = task.payload["person"]["id"], task.payload["is_new"]
+    found |= {"asked": task.time, "wrote": task.payload.get("wrote") or found.get("wrote", False)}
     async with asyncio.timeout(FETCH_SECONDS):
         found["is_outsider"] = not is_new and not is_present(
             await api.call("getChatMember", chat_id=task.chat, user_id=person)
@@ -117,18 +139,39 @@ async def _fetch(attempt: Attempt, found: Json) -> None:
         if is_new or found["is_outsider"]:
             with suppress(ApiRejected):  # Privacy settings hide a profile.
                 await _read(api, person, found)
+    if not groups.current(core.db, task.chat).pictures:
+        found.pop("portrait", None)
 
 
 async def _read(api: Api, person: int, found: Json) -> None:
     full = await api.call("getChat", chat_id=person)
-    intro, channel = full.get("business_intro", {}), full.get("personal_chat", {})
-    greeting = f"{intro.get('title', '')} {intro.get('message', '')}"
-    found["texts"] = _trimmed([full.get("bio", ""), greeting, channel.get("title", "")])
-    if channel:
-        posts = await api.call("getUserPersonalChatMessages", user_id=person, limit=POSTS)
-        found["texts"] += _trimmed(
-            [extract({"sender_chat": channel} | post).text for post in posts]
-        )
+    channel, photo = full.get("personal_chat", {}), full.get("photo")
+    found["texts"] = _trimmed([*_shown_on(full), channel.get("title", "")])
+    found["has_photo"] = photo is not None
+    found["portrait"] = photo and {
+        "file_id": photo["big_file_id"],
+        "name": FILE + photo["big_file_unique_id"],
+    }
+    if not channel:
+        return
+    with suppress(ApiRejected):
+        found["texts"] += _trimmed(_shown_on(await api.call("getChat", chat_id=channel["id"])))
+    posts = await api.call("getUserPersonalChatMessages", user_id=person, limit=POSTS)
+    found["texts"] += _trimmed([extract({"sender_chat": channel} | post).text for post in posts])
+
+
+def _shown_on(profile: Json) -> list[str]:
+    """A user's or a channel's."""
+    intro, music = profile.get("business_intro", {}), profile.get("first_profile_audio", {})
+    usernames = profile.get("active_usernames") or [profile.get("username", "")]
+    spelt_out = [name.split("_") for name in usernames]
+    return [
+        profile.get("bio") or profile.get("description", ""),
+        f"{intro.get('title', '')} {intro.get('message', '')}",
+        f"{music.get('performer', '')} {music.get('title') or music.get('file_name', '')}",
+        profile.get("business_location", {}).get("address", ""),
+        *(" ".join(words) for words in spelt_out if len(words) >= WORDS_OF_AN_ADVERT),
+    ]
 
 
 def _trimmed(texts: list[str]) -> list[str]:
@@ -137,11 +180,16 @@ def _trimmed(texts: list[str]) -> list[str]:
 
 def _on_reaction(core: Core, group: Group, change: Json, knows_staff: KnowsStaff) -> None:
     is_added = change.get("new_reaction")  # python-telegram-bot leaves out an empty list.
-    if group.checks != "never" and is_added and "user" in change:
-        _screen_reactions(core, group, identify(change["user"]), knows_staff)
+    if group.checks != "never" and is_added:
+        who = identify(change.get("actor_chat") or change["user"])
+        _screen_reactions(core, group, who, knows_staff)
 
 
 def _on_recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> None:
+    if (about := asked.get("about", {})).get("source") == SOURCE:
+        found = evidence.get(core.db, Key(group.chat, **about), core.now()) or {}
+        for event in core.rows(OnPortrait) if found.get("portrait") else ():
+            event.run(core, group, Picture(**found["portrait"]), asked)
     if asked.get("reacted"):
         _screen_reactions(core, group, Sender(**asked["person"]), knows_staff)
 
@@ -174,7 +222,7 @@ def _screen_reactions(core: Core, group: Group, person: Sender, knows_staff: Kno
 _LOOKUP = Lookup(
     SOURCE,
     _fetch,
-    lambda found: found.get("is_outsider") or found.get("texts"),
+    lambda found: found.get("is_outsider") or found.get("texts") or found.get("portrait"),
     kept_days=1,
     at_once=4,
     tries=TRIES,

@@ -82,11 +82,10 @@ async def _clear_away(core: Core, api: Api, batch: list[Task]) -> None:
 
 
 async def _unreact(attempt: Attempt) -> None:
-    failure, person = "", attempt.incident().sender.id
+    failure, person = "", attempt.incident().sender
+    whose = {"actor_chat_id" if person.is_channel else "user_id": person.id}
     try:
-        await attempt.api.call(
-            "deleteAllMessageReactions", chat_id=attempt.task.chat, user_id=person
-        )
+        await attempt.api.call("deleteAllMessageReactions", chat_id=attempt.task.chat, **whose)
     except ApiRejected as error:
         failure = str(error)
     with finishing(attempt.core, attempt.task) as incident:

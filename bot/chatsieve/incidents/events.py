@@ -9,6 +9,7 @@ from chatsieve.store.groups import Admin, Group
 from chatsieve.store.history import Step
 from chatsieve.store.incident_records import Action, Incident, Outcome
 from chatsieve.store.tasks import Task
+from chatsieve.telegram.media import Picture
 from chatsieve.telegram.post import Json, Sender
 
 # Brings the stored list of admins up to date, if it can, and says whether it can be relied on
@@ -40,6 +41,12 @@ class OnJudged(NamedTuple):
     """A message or an applicant was not deleted, so a lookup could still tell more."""
 
     run: Callable[[Context, Action], None]
+
+
+class OnPortrait(NamedTuple):
+    """A lookup has found a newcomer's profile picture. It is also given what was asked."""
+
+    run: Callable[[Core, Group, Picture, Json], None]
 
 
 class OnRecheck(NamedTuple):

@@ -54,6 +54,13 @@ def ask_once(
         queue(core, key, person, **details)
 
 
+def ask_again(core: Core, key: Key, person: Sender, meanwhile: Json, **details: object) -> None:
+    """`meanwhile` serves as the answer until the new one comes."""
+    if tasks.count_in(core.db, key.source, key.chat) < MOST_WAITING:
+        evidence.put(core.db, key, meanwhile, core.now() + UNANSWERED_SECONDS)
+        queue(core, key, person, is_again=True, **details)
+
+
 def queue(core: Core, key: Key, person: Sender, **details: Any) -> None:
     about = {"subject": key.subject, "source": key.source}
     core.queue(key.source, key.chat, None, about=about, person=person._asdict(), **details)
@@ -64,8 +71,9 @@ async def _ask(lookup: Lookup, attempt: Attempt) -> float:
     core, db, task = attempt.core, attempt.core.db, attempt.task
     key = Key(task.chat, **task.payload["about"])
     answer, rest, may_pass = evidence.get(db, key, core.now()) or {}, 0.0, False
+    is_open = task.attempts or task.payload.get("is_again") or not answer
     try:
-        if (task.attempts or not answer) and _is_wanted(core, lookup, task):
+        if is_open and _is_wanted(core, lookup, task):
             await lookup.fetch(attempt, answer)
             core.events[f"lookup {key.source} answered"] += 1
     except (ApiRejected, ApiBusy, TimeoutError, Unanswered) as error:

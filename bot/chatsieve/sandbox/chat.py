@@ -114,7 +114,8 @@ class Chat:
         """To a bot, a reaction also looks like an edit that changed nothing."""
         if user:
             self.reactors.add(user["id"])
-            change = pick(message, "chat", "message_id") | {"user": user, "date": self.world.now()}
+            change = pick(message, "chat", "message_id") | {"date": self.world.now()}
+            change["actor_chat" if "type" in user else "user"] = user
             change |= {"old_reaction": [], "new_reaction": [{"type": "emoji", "emoji": "❤"}]}
             self.world.updates.emit("message_reaction", change)
         self._announce("edited_message", self.standing[message["message_id"]])

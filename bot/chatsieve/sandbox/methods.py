@@ -70,6 +70,8 @@ def dispatch(
             return world.updates.poll(params, hangup)
         if method in BOT_METHODS:
             return BOT_METHODS[method](world, params)
+        if method == "getChat" and (channel := world.channels.get(params.get("chat_id", 0))):
+            return moderation.full_info(world, channel)
         if method in CHAT_METHODS:
             return CHAT_METHODS[method](_reach(find, method, params), params)
     except (AttributeError, KeyError, TypeError, ValueError) as error:

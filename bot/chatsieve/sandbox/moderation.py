@@ -4,20 +4,26 @@ from collections.abc import Callable
 
 from chatsieve.sandbox import rights
 from chatsieve.sandbox.chat import Chat
+from chatsieve.sandbox.state import State
 from chatsieve.sandbox.wire import bad_request
 from chatsieve.telegram.post import Json
 
 GIFTS = ("unlimited_gifts", "limited_gifts", "unique_gifts", "gifts_from_channels")
 
 
-def get_chat(chat: Chat, params: Json) -> Json:
+def full_info(world: State, info: Json) -> Json:
     gifts = dict.fromkeys((*GIFTS, "premium_subscription"), False)
-    full: Json = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
+    always = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
+    return info | always | world.profiles.get(info["id"], {})
+
+
+def get_chat(chat: Chat, params: Json) -> Json:
+    full: Json = {}
     if chat.info["type"] != "private":
         full["permissions"] = dict.fromkeys(sorted(rights.PERMISSIONS), True)
     if chat.linked_channel:
         full["linked_chat_id"] = chat.linked_channel["id"]
-    return chat.info | full | chat.world.profiles.get(chat.id, {})
+    return full | full_info(chat.world, chat.info)
 
 
 def get_member(chat: Chat, params: Json) -> Json:
@@ -135,7 +141,7 @@ def approve(chat: Chat, params: Json) -> bool:
 def delete_reactions(chat: Chat, params: Json) -> bool:
     if not chat.member(chat.world.bot).get("can_delete_messages"):
         raise bad_request("not enough rights to delete reactions")
-    chat.reactors.discard(params["user_id"])
+    chat.reactors.discard(params.get("actor_chat_id") or params["user_id"])
     return True
 
 

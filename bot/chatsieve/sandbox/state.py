@@ -102,7 +102,8 @@ class State:
         self.files = Files()
         self.flood = FloodControl(clock)
         self.users: dict[int, Json] = {}
-        self.profiles: dict[int, Json] = {}  # What getChat adds about a user
+        self.channels: dict[int, Json] = {}
+        self.profiles: dict[int, Json] = {}  # What getChat adds about a user or a channel
         self.personal_posts: dict[int, list[Json]] = {}
         self.applied: dict[int, int] = {}  # When each user last asked to join a group
         self.open_queries: set[str] = set()

@@ -22,7 +22,9 @@ class Telegram(State):
         self.chats: dict[int, Chat] = {}
 
     def channel(self, title: str, **fields: object) -> Json:
-        return {"id": self.next_channel_id(), "type": "channel", "title": title, **fields}
+        channel: Json = {"id": self.next_channel_id(), "type": "channel", "title": title, **fields}
+        self.channels[channel["id"]] = channel
+        return channel
 
     def group(
         self,

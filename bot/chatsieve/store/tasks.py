@@ -163,6 +163,10 @@ def count_in(db: Store, lane: str, chat: int) -> int:
     return int(db.conn.execute(query, (lane, chat)).fetchone()[0])
 
 
+def waiting_in(db: Store, lane: str, chat: int) -> list[Task]:
+    return _select(db, "lane = ? AND chat = ? ORDER BY id", lane, chat)
+
+
 def next_due(db: Store, lane: str, chat: int) -> float:
     query = f"SELECT min(due) FROM tasks WHERE lane = ? AND chat = ? AND {db.ours}"
     return db.conn.execute(query, (lane, chat)).fetchone()[0] or inf

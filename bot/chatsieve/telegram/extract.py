@@ -1,6 +1,7 @@
 """Reading a Bot API message into a Post."""
 
 from chatsieve.telegram.contents import SKIPPED, Contents, covered
+from chatsieve.telegram.media import MEDIA, pictures_inside
 from chatsieve.telegram.post import NOBODY, Json, Post, Sender, Voice, identify
 
 GUEST = "kind:guest"
@@ -9,7 +10,6 @@ _ENVELOPE = frozenset(
     {"message_id", "date", "edit_date", "chat", "from", "sender_chat", "text", "caption"}
     | {"message_thread_id", "is_topic_message", "guest_bot_caller_user", "guest_bot_caller_chat"}
 )
-MEDIA = ("photo", "video", "animation", "sticker", "document", "audio", "voice", "video_note")
 _KINDS = frozenset(
     {*MEDIA, "live_photo", "paid_media", "story", "reply_to_story", "poll", "checklist", "contact"}
     | {"venue", "location", "dice", "game", "invoice", "giveaway", "gift", "rich_message"}
@@ -60,6 +60,8 @@ def extract(message: Json) -> Post:
         found.tokens += [f"kind:{key}" for key in rest if key in _KINDS]
         found.note_entities(own, message.get("entities") or message.get("caption_entities") or [])
         original = {key: message[key] for key in rest if key in _KEPT}
+        if inside := pictures_inside({key: message[key] for key in rest}):
+            original["pictures"] = list(map(list, inside))
     if voice == "notice":
         found.lines += [member.name for member in _named_in_notice(message)]
     elif found.lines or found.tokens:

@@ -1,30 +1,56 @@
 """The files that a message carries, and which of them its readers see at a glance."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
 
-from chatsieve.telegram.extract import MEDIA
+from chatsieve.telegram.contents import SKIPPED
 from chatsieve.telegram.post import Json, Pasted, Post
 from chatsieve_model.records import FILE
 
+MEDIA = ("photo", "video", "animation", "sticker", "document", "audio", "voice", "video_note")
 LARGEST_FILE = 10 * 2**20
-_WITH_THUMBNAILS = ("sticker", "animation", "video", "video_note", "document")
+MOST_INSIDE = 20  # Of one message
+_WITH_THUMBNAILS = ("sticker", "animation", "video", "video_note", "document", "audio")
 _IMAGES = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/bmp")
+_NO_MORE_PICTURES = SKIPPED | {*MEDIA, "live_photo", "gift", "unique_gift"}
 
 
 class Picture(NamedTuple):
     file_id: str
     name: str  # As its message's token has it, and the same wherever it is sent
-    is_stock: bool = False  # A sticker or a GIF, which everybody sends
+    is_stock: bool = False  # Not the sender's own: a sticker, a GIF or a quoted picture
 
 
 def pictures_in(posts: Iterable[Post | Pasted]) -> list[Picture]:
-    return [picture for post in posts if post.original and (picture := _picture(post))]
+    found = []
+    for post in posts:
+        if post.original and (picture := _picture(post.original)):
+            found.append(picture)
+        found += [Picture(*each) for each in post.original.get("pictures", ())]
+    return found
 
 
-def _picture(post: Post | Pasted) -> Picture | None:
-    media = post.original.get("live_photo", {}) | dict(post.original)
-    if sizes := media.get("photo"):
+def pictures_inside(content: Json) -> list[Picture]:
+    """Those in a message's parts, such as a quotation, a poll or a rich message's blocks."""
+    return list(islice(_below(content, is_quoted=False), MOST_INSIDE))
+
+
+def _below(holder: Json, *, is_quoted: bool) -> Iterator[Picture]:
+    for key, value in holder.items():
+        if key in _NO_MORE_PICTURES:
+            continue
+        is_theirs = is_quoted or key == "external_reply"
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, dict):
+                if picture := _picture(part):
+                    yield picture._replace(is_stock=picture.is_stock or is_theirs)
+                yield from _below(part, is_quoted=is_theirs)
+
+
+def _picture(holder: Mapping[str, Any]) -> Picture | None:
+    media = holder.get("live_photo", {}) | dict(holder)
+    if (sizes := media.get("photo")) and isinstance(sizes, list):
         fitting = [size for size in sizes if _fits(size)] or sizes
         return Picture(fitting[-1]["file_id"], FILE + sizes[-1]["file_unique_id"])
     for kind in _WITH_THUMBNAILS:

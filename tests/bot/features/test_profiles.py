@@ -119,3 +119,51 @@ async def test_reactions_from_an_advert_go_with_one_card(scene):
     assert scene.group.status(advertiser) == "member"
     await scene.press(card, "Ban")
     assert scene.group.status(advertiser) == "kicked"
+
+
+async def test_a_channels_reactions_are_judged_as_a_persons(scene):
+    own, plain, advertiser = (scene.telegram.channel(title) for title in ("Ours", "Cats", "Tips"))
+    for channel, description in ((own, ADVERT), (plain, PLAIN[2]), (advertiser, ADVERT)):
+        scene.telegram.profiles[channel["id"]] = {"description": description}
+    group = scene.telegram.group("Comments", scene.admin, linked_channel=own)
+    message = await scene.say(scene.member, QUESTION, chat=group)
+    for actor in (own, group.info, plain, advertiser):
+        group.react(message, actor)
+        await scene.settle()
+    assert group.reactors == {own["id"], group.id, plain["id"]}
+    (card,) = scene.cards
+    await scene.press(card, "Ban")
+    assert group.status(advertiser) == "kicked"
+
+
+@pytest.mark.parametrize("first", ["reacts", "asks to join", "wrote an hour ago"])
+async def test_a_profile_that_was_clean_at_first_is_read_again(scene, first):
+    user = await scene.newcomer(bio=PLAIN[2])
+    if first == "reacts":
+        scene.group.react(await scene.say(scene.member, QUESTION), user)
+    elif first == "asks to join":
+        await scene.grant("can_delete_messages", "can_restrict_members", "can_invite_users")
+        scene.group.ask_to_join(user, bio=PLAIN[2])
+    else:
+        await scene.say(user, "hello")
+        await scene.wait(3700)
+    await scene.settle()
+    scene.telegram.profiles[user["id"]] = {"bio": ADVERT}
+    assert not scene.group.has(await scene.say(user, "so true"))
+
+
+@pytest.mark.parametrize("text, stands", [(ADVERT, False), (PLAIN[2], True)])
+async def test_every_part_of_a_profile_counts(scene, text, stands):
+    channel = scene.telegram.channel("Diary")
+    scene.telegram.profiles[channel["id"]] = {"description": text}
+    music = {"file_id": "a", "file_unique_id": "a", "duration": 1, "title": text}
+    for profile in (
+        {"personal_chat": channel},
+        {"first_profile_audio": music},
+        {"business_location": {"address": text}},
+        {"business_intro": {"message": text}},
+        {"active_usernames": ["ann", text.replace(" ", "_")]},
+    ):
+        message = await scene.say(await scene.newcomer(**profile), "so true")
+        assert scene.group.has(message) == stands, profile
+        await scene.wait(600)

@@ -163,3 +163,11 @@ async def test_the_linked_channel_can_undo_its_own_spam(scene):
     assert group.status(scene.member) == "kicked"
     await scene.say(group.linked_channel, "/undo", chat=group)
     assert group.status(scene.member) == "left"
+
+
+async def test_a_copy_in_rare_look_alikes_is_still_a_copy(day_one):
+    rare = str.maketrans("aeiolstrhu", "ɑєɩօłʂŧгհս")
+    await day_one.command("/spam", await day_one.say(day_one.user(), ADVERTS[0]))
+    await day_one.say(copier := day_one.user(), ADVERTS[0].translate(rare))
+    assert day_one.group.status(copier) == "kicked"
+    assert day_one.group.has(await day_one.say(day_one.member, OPENERS[2].translate(rare)[:17]))

@@ -55,7 +55,7 @@ async def test_on_its_score_a_picture_is_held_from_a_newcomer_and_flagged_from_a
     assert "Flagged" in words(seeing.cards[1])
     await seeing.open_bot(user)
     await seeing.answer(user)
-    (repost,) = seeing.reposts("wrote this")
+    (repost,) = seeing.reposts("wrote:")
     assert "photo" in repost and ADVERT not in words(repost)
 
 
@@ -224,3 +224,47 @@ async def test_two_pictures_shown_at_once(seeing):
     first = seeing.private.from_bot[-2]
     await seeing.press(first, "Spam")
     assert all("In the picture" in t for t in cards), (cards, seeing.labels())
+
+
+def places_for(scene, text):
+    """Where else members see a picture."""
+    channel = scene.telegram.channel("Elsewhere")
+    origin = {"type": "channel", "chat": channel, "message_id": 1, "date": 1}
+    quoted, block, paid = ({"photo": [scene.file(text.encode())]} for _ in range(3))
+    collage = {"type": "collage", "blocks": [{"type": "photo"} | block]}
+    return [
+        {"text": HAM[0], "external_reply": {"origin": origin, "chat": channel} | quoted},
+        {"rich_message": {"blocks": [collage]}},
+        {"paid_media": {"star_count": 1, "paid_media": [{"type": "photo"} | paid]}},
+    ]
+
+
+@pytest.mark.parametrize("text, stands", [(ADVERT, False), (QUESTION, True)])
+async def test_a_picture_is_read_wherever_members_see_it(seeing, text, stands):
+    for fields in places_for(seeing, text):
+        message = await seeing.say(await seeing.newcomer(), **fields)
+        assert seeing.group.has(message) == stands, fields
+        await seeing.wait(600)
+    assert seeing.reader.read_so_far == [text] * 3
+
+
+async def test_a_member_who_quotes_a_known_scam_picture_is_only_flagged(seeing):
+    await seeing.command("/spam", await show(seeing, seeing.user(), ADVERT))
+    assert seeing.group.has(await seeing.say(seeing.member, **places_for(seeing, ADVERT)[0]))
+
+
+@pytest.mark.parametrize("text, stands", [(ADVERT, False), ("NEW YORK MARATHON", True)])
+async def test_a_profile_picture_is_part_of_the_profile(seeing, text, stands):
+    name = seeing.file(text.encode())["file_id"]
+    keys = [f"{size}_file_{kind}" for size in ("small", "big") for kind in ("id", "unique_id")]
+    user = await seeing.newcomer(photo=dict.fromkeys(keys, name))
+    assert seeing.group.has(await seeing.say(user, "so true")) == stands
+    assert seeing.reader.read_so_far == [text]
+
+
+async def test_one_senders_blank_pictures_crowd_out_nobody_elses(seeing):
+    spammer = await seeing.newcomer()
+    for _ in range(picture_text.MOST_WAITING + 10):
+        seeing.group.post(seeing.member, photo=[seeing.file(b" ")])
+    assert not seeing.group.has(await show(seeing, spammer, ADVERT))
+    assert seeing.reader.read_so_far.index(ADVERT) <= picture_text.AT_ONCE_FROM_ONE + 2
