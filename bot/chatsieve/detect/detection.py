@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from chatsieve.core import Core
-from chatsieve.detect import policy
+from chatsieve.detect import policy, senders
+from chatsieve.detect.senders import Weighed
 from chatsieve.detect.standing import Standing
 from chatsieve.store import evidence, incidents
 from chatsieve.store.evidence import Key
-from chatsieve.store.groups import HOLD_SHARE, Group
+from chatsieve.store.groups import HOLD_SHARE, STRONG_SHARE, Group
 from chatsieve.store.incident_records import Hit, Incident, Weight
 from chatsieve.telegram import media
 from chatsieve.telegram.post import NOBODY, Json, Post, Sender, merged
@@ -42,6 +43,7 @@ class Context:
     is_edit: bool = False
     media_text: str = ""  # What has been read in its files
     bio: str = ""
+    account: Weighed = field(default_factory=Weighed)  # Of a newcomer who may be held
     _known: dict[object, Any] = field(default_factory=dict)
 
     @classmethod
@@ -54,6 +56,10 @@ class Context:
         context = cls(
             core, group, role, merged(posts), terms, posts, post.sender, standing, is_edit
         )
+        if role == "newcomer" and group.holds:
+            context.account = senders.weigh(core, group, post)
+            if not standing.passed:  # Then doubt holds them no more.
+                context.terms = group.terms(core.budget, HOLD_SHARE / context.account.share)
         if group.pictures and not standing.trusted and (files := media.pictures_in(posts)):
             answers = evidence.about(core.db, group.chat, [each.name for each in files], core.now())
             context.media_text = evidence.media_text(answers, posts)
@@ -72,6 +78,11 @@ class Context:
     @property
     def may_hold(self) -> bool:
         return self.standing.newcomer and self.group.holds
+
+    @property
+    def strong_terms(self) -> Terms:
+        """Those whose flag line is where a score turns from doubt to strong."""
+        return self.group.terms(self.core.budget, STRONG_SHARE / self.account.share)
 
     @property
     def result(self) -> Result:
@@ -178,6 +189,9 @@ def judge(context: Context) -> Judgement:
         None if any(about_it) else next((each.lesson for each in findings if each.lesson), None)
     )
     results = (each.result for each in findings if each.result and each.lesson == lesson)
+    is_scored = any(each.result and hit.subject == "message" for hit, each in found)
+    if is_scored and Weight.WEAK < hits[0].weight < Weight.SPAM:
+        hits += context.account.hits
     return Judgement(
         hits,
         next(results, None) or context.whole_result,

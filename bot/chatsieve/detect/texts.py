@@ -6,7 +6,6 @@ from functools import partial
 from chatsieve.detect import addresses, detection, lookalikes
 from chatsieve.detect.detection import ANY_POST, ANY_TEXT, UNTRUSTED, Context, Detector, Finding
 from chatsieve.store import incidents
-from chatsieve.store.groups import STRONG_SHARE
 from chatsieve.store.incident_records import Hit, Weight
 from chatsieve.telegram.contents import SPELT_IN_EMOJI
 from chatsieve_model.records import Likeness, Message, Result
@@ -33,9 +32,8 @@ def _score_weight(context: Context) -> Weight:
         return Weight.NONE
     if result.verdict == "spam":
         return Weight.SPAM
-    core, group = context.core, context.group
-    scope = group.chat if result is context.result else None
-    line = core.engine.cutoffs(scope or None, group.terms(core.budget, STRONG_SHARE)).flag
+    scope = context.group.chat if result is context.result else None
+    line = context.core.engine.cutoffs(scope or None, context.strong_terms).flag
     return Weight.STRONG if result.score > line else Weight.DOUBT
 
 

@@ -222,7 +222,7 @@ def _screen_reactions(core: Core, group: Group, person: Sender, knows_staff: Kno
 _LOOKUP = Lookup(
     SOURCE,
     _fetch,
-    lambda found: found.get("is_outsider") or found.get("texts") or found.get("portrait"),
+    lambda found: found.get("is_outsider") or found.get("texts") or "has_photo" in found,
     kept_days=1,
     at_once=4,
     tries=TRIES,

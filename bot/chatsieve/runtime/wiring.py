@@ -20,7 +20,15 @@ from chatsieve.features import (
 )
 from chatsieve.features.pictures import installation, picture_text
 from chatsieve.features.pictures.reader import Reader
-from chatsieve.incidents import attempts, deleting, membership, sampling, sanctions, undoing
+from chatsieve.incidents import (
+    attempts,
+    deleting,
+    membership,
+    sampling,
+    sanctions,
+    senders,
+    undoing,
+)
 from chatsieve.runtime import admission
 from chatsieve.settings import Settings
 from chatsieve.store import tables
@@ -36,6 +44,7 @@ ROWS: tuple[object, ...] = (
     *sanctions.ROWS,
     *membership.ROWS,
     *sampling.ROWS,
+    *senders.ROWS,
     *undoing.ROWS,
     # The features
     *rules.ROWS,

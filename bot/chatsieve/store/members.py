@@ -7,6 +7,13 @@ from chatsieve.store.groups import Group, Sanction
 from chatsieve.telegram.post import Sender
 
 Trust = Literal["earned", "given", "denied"]
+# An admin's ruling on a message of theirs or, with none, whether one is removed
+Fate = Literal["", "ham", "removed", "spam"]
+Tally = tuple[tuple[str, int], ...]  # How many people have each combination of tokens
+
+_UNCHALLENGED = """SELECT id, tokens, fate, is_settled FROM members
+    WHERE chat = :chat AND first_post AND fate IN ('', 'ham')
+    ORDER BY first_post DESC LIMIT :limit"""
 
 
 class Member(NamedTuple):
@@ -33,6 +40,9 @@ class Member(NamedTuple):
     time: float = 0  # Of the latest news of them
     is_settled: bool = False  # No longer new, by a substantial message or an admin's word
     asked: float = 0  # When they were last offered the check
+    first_post: int = 0  # Its date
+    tokens: str = ""  # Of their account, as it was while they were a newcomer
+    fate: Fate = ""
 
     @property
     def trusted(self) -> bool:
@@ -96,3 +106,40 @@ def banned(db: Store, chat: int) -> set[int]:
 def count_joins(db: Store, chat: int, start: float, end: float) -> int:
     query = "SELECT count(*) FROM members WHERE chat = ? AND joined AND joined BETWEEN ? AND ?"
     return int(db.conn.execute(query, (chat, start, end)).fetchone()[0])
+
+
+def rank(db: Store, chat: int, person: int, limit: int) -> tuple[int, int]:
+    """How many other senders there are among the latest, and how many of them have a lower id."""
+    query = f"SELECT count(*), total(id < :id) FROM ({_UNCHALLENGED}) WHERE id != :id"
+    others, lower = db.conn.execute(query, {"chat": chat, "id": person, "limit": limit}).fetchone()
+    return others, int(lower)
+
+
+def tally_newcomers(
+    db: Store, chat: int, limit: int, *, settled_are_fine: bool
+) -> tuple[Tally, Tally]:
+    """Among the latest senders: those whose messages stand, and those who have turned out fine."""
+    query = f"""SELECT tokens, count(*), sum(fate = 'ham' OR is_settled AND :settled)
+        FROM ({_UNCHALLENGED}) WHERE tokens != '' GROUP BY tokens"""
+    values = {"chat": chat, "limit": limit, "settled": settled_are_fine}
+    rows = db.conn.execute(query, values).fetchall()
+    standing = tuple((tokens, people) for tokens, people, _ in rows)
+    return standing, tuple((tokens, fine) for tokens, _, fine in rows if fine)
+
+
+def tally_spammers(db: Store, chat: int, limit: int) -> Tally:
+    query = """SELECT tokens, count(*) FROM (
+        SELECT tokens FROM members WHERE chat = ? AND fate = 'spam' AND tokens != ''
+        ORDER BY first_post DESC LIMIT ?
+    ) GROUP BY tokens"""
+    return tuple(db.conn.execute(query, (chat, limit)))
+
+
+def renew_fate(db: Store, chat: int, person: int) -> None:
+    """From all their incidents, as those now stand."""
+    statement = """UPDATE members SET fate = (
+        SELECT CASE WHEN max(label = 'spam') THEN 'spam' WHEN max(remove) THEN 'removed'
+            WHEN max(label = 'ham') THEN 'ham' ELSE '' END
+        FROM incidents WHERE sender = ?2 AND +incidents.chat = ?1
+    ) WHERE chat = ?1 AND id = ?2 AND first_post"""
+    db.conn.execute(statement, (chat, person))

@@ -65,6 +65,15 @@ HITS = {
     "added bot": _("Telegram does not show me what another bot posts, so I cannot filter it."),
     "reported": _("Three trusted members reported it."),
     "brief forward": _("It is a forward with few words."),
+    "new account": _("The account looks newer than most here, so I hold from a lower score."),
+    "old account": _("The account is an older one, which is more common among spammers here."),
+    "no username": _("The sender has no username, which is more common among spammers here."),
+    "no photo": _("The sender shows no photo, which is more common among spammers here."),
+    "wrote at once": _(
+        "They wrote seconds after joining, which is more common among spammers here."
+    ),
+    "wrote soon": _("They wrote minutes after joining, which is more common among spammers here."),
+    "wrote late": _("They waited before writing, which is more common among spammers here."),
     "raid": _("The sender came during a raid."),
     "always checked": _("The sender is new, and this group checks such messages."),
 }

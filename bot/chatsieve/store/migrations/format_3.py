@@ -32,6 +32,15 @@ _PEOPLE = (
     "UPDATE members SET is_settled = 1 WHERE messages OR credits",
     "ALTER TABLE members ADD asked REAL NOT NULL DEFAULT 0",
     "CREATE INDEX members_by_join ON members (chat, joined) WHERE joined",
+    "ALTER TABLE members ADD first_post INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE members ADD tokens TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE members ADD fate TEXT NOT NULL DEFAULT ''",
+    """UPDATE members SET first_post = max(CAST(time AS INTEGER), last_day * 86400)
+    WHERE is_settled AND id > 0 AND sanction != 'ban'""",
+    """CREATE INDEX members_by_first_post
+    ON members (chat, first_post, id, tokens, fate, is_settled)
+    WHERE first_post AND fate IN ('', 'ham')""",
+    "CREATE INDEX members_who_spammed ON members (chat, first_post, tokens) WHERE fate = 'spam'",
     """CREATE TABLE recipients (  -- people who have dealt with the bot, and log chats
         chat INTEGER NOT NULL,
         bot INTEGER NOT NULL,

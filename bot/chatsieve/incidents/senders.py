@@ -1,0 +1,54 @@
+"""Keeping what `detect/senders` counts: each newcomer's tokens, and what became of them.
+
+Both are in the person's own row, and counts are made from the rows. So nothing is left to unlearn
+when a ruling changes or a person is forgotten.
+"""
+
+from chatsieve.core import Core
+from chatsieve.detect import senders
+from chatsieve.detect.detection import Context
+from chatsieve.incidents.events import OnJudged, OnOutcome, OnSilenced
+from chatsieve.store import groups, members
+from chatsieve.store.incident_records import Action, Incident, Outcome
+from chatsieve.telegram.post import Post
+
+
+def _note(core: Core, post: Post, *, is_newcomer: bool) -> None:
+    who = post.sender
+    if who.is_channel or who.is_placeholder or who.is_bot or post.voice == "notice":
+        return
+    before = member = members.get(core.db, post.chat, who.id)
+    if is_newcomer:
+        member = member._replace(tokens=" ".join(senders.tokens_of(core, post, member)))
+    if not member.first_post:
+        member = member._replace(
+            first_post=post.date, name=who.name, username=who.username, time=core.now()
+        )
+    if member != before:
+        members.save(core.db, member)
+
+
+def _on_judged(context: Context, _: Action) -> None:
+    if context.posts and context.group.checks != "never":
+        _note(context.core, context.post, is_newcomer=context.standing.newcomer)
+
+
+def _on_outcome(core: Core, incident: Incident, old: Outcome) -> None:
+    is_ruled = old.ruled_by is not None or incident.outcome.ruled_by is not None
+    if incident.relation == "sweep" and not is_ruled:
+        return  # There may be a thousand, and their parent comes last.
+    db, chat, person = core.db, incident.chat, incident.sender.id
+    was_new = incident.author and incident.author["standing"] == "new"
+    is_unnoted = was_new and not members.get(db, chat, person).tokens  # It was deleted at once.
+    if incident.post and is_unnoted and groups.current(db, chat).checks != "never":
+        _note(core, incident.post, is_newcomer=True)
+    members.renew_fate(db, chat, person)
+
+
+def _on_silenced(core: Core, chat: int, person: int) -> None:
+    member = members.get(core.db, chat, person)
+    if member.first_post and not member.fate:
+        members.save(core.db, member._replace(fate="removed"))
+
+
+ROWS = (OnJudged(_on_judged), OnOutcome(_on_outcome), OnSilenced(_on_silenced))
