@@ -100,6 +100,17 @@ class Scene(Rig):
             await self.press(self.group.from_bot[-1], label)
         await self.press(self.group.from_bot[-1], labels_on(self.group.from_bot[-1])[-1])
 
+    async def link(self, *ticks, depth="bans", group=None, by=None, confirm=True):
+        """From the group's page of links. Returns the last pop-up."""
+        await self.settle()
+        by = by or self.admin
+        page = await self.open_bot(by, f"/start chatsieve_links_{(group or self.group).id}")
+        change = [label for label in labels_on(page) if label.startswith("Change")]
+        for label in (*change, *(ticks or ["All my groups"]), depth, *["Confirm"] * confirm):
+            if said := await self.press(self.telegram.private(by).from_bot[-1], label, by):
+                return said
+        return ""
+
     async def grant(self, *rights):
         self.group.promote(self.telegram.bot, rights)
         await self.wait(120)

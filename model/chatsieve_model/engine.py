@@ -88,7 +88,7 @@ class Engine:
         self._scorers = Scorers(db, use_starter=use_starter)
         self.uses_starter = use_starter
         db.migrate(self.MIGRATIONS, *others)
-        db.watch("scopes", "partners")
+        db.watch("scopes")
 
     @classmethod
     def held_out(
@@ -286,12 +286,6 @@ class Engine:
         return ensure_scope(self._db, scope_name(group))
 
     # Whole groups and people
-
-    def partners(self, group: int) -> dict[int, int]:
-        return group_scopes.partners(self._db, group)
-
-    def share(self, first: int, second: int, author: int | None) -> None:
-        group_scopes.share(self._db, first, second, author)
 
     def link(self, group: int, family: int | None) -> None:
         group_scopes.link(self._db, group, family)

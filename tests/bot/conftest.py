@@ -87,8 +87,6 @@ async def linked(scene):
     await scene.settle()
     scene.outside = telegram.group("Outside", scene.other_admin)
     await scene.open_bot(scene.other_admin)
-    await scene.command("/settings")
-    scene.menu = scene.group.from_bot[-1]
-    assert await scene.press(scene.menu, "Link all my groups") == "3 groups are linked."
+    assert await scene.link() == "3 groups are linked."
     assert scene.outside.status(telegram.bot) == "administrator"
     return scene

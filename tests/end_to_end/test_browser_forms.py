@@ -159,7 +159,12 @@ def test_searches_links_and_the_history(telegram, club, page, db_path):
         expect(page.locator(".message")).to_have_text([text])
 
     press(page, "Settings", "link")
-    press(page, "Link all my groups")
+    page.get_by_text("Link this group with others").click()
+    page.get_by_label("Choir").check()
+    press(page, "Lessons, phrases, trust and spammers' bans")
+    expect(page.get_by_text("This will link Club, Choir.")).to_be_in_viewport()
+    assert not query(db_path, "SELECT * FROM groups WHERE link")
+    press(page, "Confirm")
     expect(page.get_by_role("status")).to_have_text("2 groups are linked.")
     page.get_by_label("Phrase or domain").fill("tulips")
     press(page, "Block")

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from chatsieve.runtime.wiring import open_core
+from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT, query
 from tests.formats.make import LISTING, MISLABELLED, PAUSE, REPORTED, UPLOADED, menu, signed_in
@@ -94,7 +95,9 @@ async def test_a_deleted_photo_comes_back(old):
 
 @pytest.mark.parametrize("sender", ["Flagged", "Echo", "Asked", "Reactor", "Passer", SPAM[1]])
 async def test_ban_on_an_old_card_bans_its_sender_in_the_linked_groups(old, sender):
-    await old.press(card_with(old, f"From {sender} (id"), "Ban")
+    await old.press(card := card_with(old, f"From {sender} (id"), "Ban")
+    if status(old, sender, "Twin") != "kicked":  # The bot had only flagged them.
+        await old.press(as_now(old, card), "linked groups too")
     assert [status(old, sender, title) for title in ("Group", "Twin")] == ["kicked"] * 2
     assert status(old, sender, "Parted") == "left"
 
@@ -177,12 +180,69 @@ async def test_a_choice_of_cards_is_kept(old):
         ("The lottery is on", {"Group", "Twin"}),
         ("The raffle is on", {"Group", "Twin"}),
         ("See casino.example", {"Group", "Twin"}),
-        (UNSEEN_ADVERT, {"Group", "Twin", "Partner"}),
+        (UNSEEN_ADVERT, {"Group", "Twin"}),
     ],
 )
 async def test_rules_and_lessons_reach_the_same_groups(old, text, goes_in):
     titles = ("Group", "Twin", "Partner", "Parted")
     assert {title for title in titles if not await stands(old, text, title)} == goes_in
+
+
+async def test_a_pair_that_cannot_be_a_link_ends_and_its_admin_is_told_once(old):
+    await old.wait(DAY)
+    (told,) = (said for said in all_said(old.private) if "no longer share lessons" in said)
+    assert told.startswith("Group and Partner")
+
+
+@pytest.mark.parametrize("label", ["Share lessons", "Link all my groups"])
+async def test_an_old_button_for_sharing_or_linking_leads_to_the_ticks(old, label):
+    await old.press(page := shown(old.private, "Settings for Partner"), label)
+    assert "Tick the groups to link with Partner" in words(as_now(old, page))
+
+
+def sharing(*pairs):
+    ids = "SELECT id, title FROM scopes JOIN groups ON name = 'group:' || chat"
+    return [
+        f"""INSERT INTO partners SELECT a.id, b.id, (SELECT max(author) FROM partners)
+        FROM ({ids}) AS a, ({ids}) AS b
+        WHERE a.id != b.id AND a.title IN {pair} AND b.title IN {pair}"""
+        for pair in pairs
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "in_the_link", "ended"),
+    [
+        ([("Partner", "Parted")], {"Partner", "Parted"}, 1),
+        ([("Partner", "Parted", "Strict")], {"Partner", "Parted", "Strict"}, 1),
+        ([("Partner", "Parted"), ("Parted", "Strict")], {"Partner"}, 3),
+        ([("Group", "Twin")], {"Partner"}, 1),
+    ],
+    ids=["two", "three", "a chain", "linked anyway"],
+)
+async def test_groups_that_all_shared_are_linked_for_lessons(db_path, pairs, in_the_link, ended):
+    taught = """INSERT INTO scopes (name, edition, recipe)
+        SELECT 'group:' || chat, 1, '' FROM groups WHERE title = 'Strict'"""
+    async with reopened(FORMATS[1], db_path, PAUSE, taught, *sharing(*pairs)) as old:
+        assert sum("no longer share" in said for said in all_said(old.private)) == ended
+        spam = await old.say(seller := old.user(), LISTING, chat=old.named["Partner"])
+        await old.command("/spam", spam)
+        learnt = {
+            title
+            for title in ("Group", "Partner", "Parted", "Strict")
+            if old.core.engine.classify(Message(LISTING), old.named[title].id, Terms()).copy_of
+        }
+        assert learnt == in_the_link
+        assert old.named["Parted"].status(seller) == "left"
+
+
+async def test_undo_passes_over_sharing_and_ends_an_old_link(db_path):
+    later = "DELETE FROM history WHERE id > (SELECT id FROM history WHERE kind = 'sharing')"
+    async with reopened(FORMATS[1], db_path, PAUSE, later) as old:
+        for expected in ("about sharing lessons", "unlinked a group", "Undone: linking"):
+            await old.say(old.admin, "/undo", chat=old.private)
+            assert expected in all_said(old.private)[-1]
+        assert not old.rows("SELECT * FROM groups WHERE link OR family")
 
 
 async def test_trust_is_kept(old):

@@ -43,7 +43,11 @@ def card(
     room = min(LONGEST_EXCERPT, room - why.length - 6)
     words = "" if incident.origin == "addition" else block(descriptions.excerpt(incident), room)
     text = Text.join("\n\n", [top, words, why, state])
-    return text, [_buttons(incident), *_more_buttons(core, incident, around)]
+    return text, [
+        _buttons(incident),
+        links.offer(core, incident),
+        *_more_buttons(core, incident, around),
+    ]
 
 
 def reporter_line(incident: Incident) -> Line:

@@ -4,6 +4,7 @@ from typing import get_args
 
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Button, Page, Request, ticked
+from chatsieve.features.links import link_menus
 from chatsieve.incidents import choices, descriptions
 from chatsieve.incidents.choices import offered
 from chatsieve.store import groups, recipients
@@ -12,7 +13,7 @@ from chatsieve.store.recipients import Wants
 from chatsieve.telegram.keyboards import button, link
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill, quoted
-from chatsieve.wording import languages, menu_words
+from chatsieve.wording import languages, link_words, menu_words
 from chatsieve.wording.refusals import Refused
 
 WIDEST_ROW = 3  # Of buttons, on a phone
@@ -41,20 +42,14 @@ def main(request: Request, group: Group) -> None:
         delete=budget.delete,
         flag=budget.flag,
         cards=choices.cards_go_to(group),
-        partners=len(request.core.engine.partners(group.chat)),
     )
     rows = [row for setting in current if setting != "language" for row in _choices(group, setting)]
-    pages = {"log": menu_words.LOG_CHAT(), "share": menu_words.SHARE()}
+    pages = {"log": menu_words.LOG_CHAT(), "links": link_words.OPEN()}
     rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
     notes = (source_note(request.core, group, source) for source in request.core.sources)
     warning = menu_words.MISSES_REQUESTS() if group.misses_requests else ""
-    text = Text.join("\n", [text, *notes, warning])
-    if count := len(groups.relatives(request.core.db, group)):
-        text = Text.join("\n", [text, menu_words.LINKS_SUMMARY(count=count)])
-        rows.append([button(menu_words.OPEN_LINKS(), "menu", group.chat, "links")])
-    else:
-        rows.append([button(menu_words.LINK_ALL(), "link", group.chat)])
-    rows[-1].append(button(menu_words.WHICH_CARDS(), "menu", group.chat, "cards"))
+    text = Text.join("\n", [text, *notes, warning, link_menus.summary(request.core, group)])
+    rows.append([button(menu_words.WHICH_CARDS(), "menu", group.chat, "cards")])
     language = menu_words.LANGUAGE(language=languages.NAMES[group.language])
     last = [
         button(language, "menu", group.chat, "language"),

@@ -25,8 +25,8 @@ def show(request: Request, own: list[Group]) -> None:
         group = groups.current(core.db, original.chat)
         reviewing.explain(request, group, recording.incident_for(core, original, "why"))
         return
-    # A family of groups learns as one, so one of them can stand for all.
-    first, *others = {each.family or each.chat: each for each in own}.values()
+    # Linked groups learn as one, so one of them can stand for all.
+    first, *others = {each.link or each.chat: each for each in own}.values()
     extra = tuple(token for token in shown.extra if not token.startswith("name:"))
     offered = [each.chat for each in others[:MOST_OFFERED]]
     _show_for(request, first, Pasted(shown.text, extra, {**shown.original, "others": offered}))

@@ -8,7 +8,7 @@ from chatsieve.core import Core
 from chatsieve.detect import policy, senders
 from chatsieve.detect.senders import Weighed
 from chatsieve.detect.standing import Standing
-from chatsieve.store import evidence, incidents
+from chatsieve.store import evidence, groups, incidents
 from chatsieve.store.evidence import Key
 from chatsieve.store.groups import HOLD_SHARE, STRONG_SHARE, Group
 from chatsieve.store.incident_records import Hit, Incident, Weight
@@ -106,7 +106,10 @@ class Context:
         return known
 
     def classify(self, message: Message) -> Result:
-        return self.core.engine.classify(message, self.group.chat or None, self.terms)
+        result = self.core.engine.classify(message, self.group.chat or None, self.terms)
+        if result.repeat and _is_off_topic_elsewhere(self.core, self.group, result.repeat.original):
+            return self.core.engine.classify(message, None, self.terms)
+        return result
 
     def evidence(self, subject: str, source: str) -> Json:
         key = Key(self.group.chat, subject, source)
@@ -115,6 +118,21 @@ class Context:
     def earlier(self, kind: str, since: float = 0) -> list[Incident]:
         """The sender's latest incidents with such a hit."""
         return incidents.with_hit(self.core.db, self.group.chat, self.sender.id, kind, since)
+
+
+def is_welcome(core: Core, group: Group, advert: Message) -> bool:
+    """By the group's settings, whatever any group has been taught."""
+    return core.engine.classify(advert, None, group.terms(core.budget)).verdict == "ham"
+
+
+def _is_off_topic_elsewhere(core: Core, group: Group, spam: Message) -> bool:
+    """Whether it is an honest advert, and spam only to a linked group that wants none."""
+    if not (group.adverts and group.link):
+        return False
+    alike = [each.chat for each in (group, *groups.linked(core.db, group)) if each.adverts]
+    labels = (core.engine.label_on(chat, spam) for chat in alike)
+    is_spam_to_them = any(each and each.label == "spam" for each in labels)
+    return not is_spam_to_them and is_welcome(core, group, spam)
 
 
 class Excerpter(NamedTuple):

@@ -144,6 +144,6 @@ def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool
         proofs = [part for each in texts for part in (each[:1], each[1:])]
     return any(
         messages.count_authored(db, each.chat, sender, proof) == len(proof)
-        for each in (group, *groups.relatives(db, group))
+        for each in (group, *groups.linked(db, group))
         for proof in filter(None, proofs)
     )

@@ -71,9 +71,7 @@ class Request:
             raise NotAnAdmin
         if not known:
             raise Refusal(Refused.RIGHTS_UNCONFIRMED if group.present else Refused.BOT_REMOVED)
-        for each in groups.relatives(
-            db, group
-        ):  # News of a demotion, which ends a family, can be lost.
+        for each in groups.linked(db, group):  # News of a demotion, which ends a link, can be lost.
             self.admins.require(each.chat, max_age=LINK_SECONDS)
         return group, admin
 

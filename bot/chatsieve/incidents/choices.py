@@ -28,11 +28,8 @@ def send_cards_to(core: Core, group: Group, log_chat: int | None, admin: Admin) 
     """The caller has made sure that the chat is the admin's own, or a private group of theirs."""
     require_right(admin)
     # Another admin's choice must not show them the cards of groups that are not theirs.
-    everywhere = [group, *groups.relatives(core.db, group)] if admin.id == group.family else [group]
-    _tie(core, [change(core, each, "log_chat", log_chat, admin) for each in everywhere])
-
-
-def _tie(core: Core, entries: list[int]) -> None:
+    others = groups.relatives(core.db, group) if admin.id == group.linked_by else []
+    entries = [change(core, each, "log_chat", log_chat, admin) for each in (group, *others)]
     if first := next(filter(None, entries), 0):
         history.tie(core.db, first)
 
@@ -50,27 +47,23 @@ def change(core: Core, group: Group, setting: str, value: object, admin: Admin) 
 
 
 def set_trust(core: Core, group: Group, who: Sender, trusted: bool, admin: Admin) -> None:
-    """In the group's whole family."""
+    """It also counts in those of the group's family that have not decided for themselves."""
     require_right(admin)
     if who.is_placeholder:
         raise Refusal(Refused.IS_A_PLACEHOLDER)
     trust: members.Trust = "given" if trusted else "denied"
-    entries = []
-    for each in (group, *groups.relatives(core.db, group)):
-        member = members.get(core.db, each.chat, who.id)
-        before = {"id": who.id, "trust": member.trust, "trusted_since": member.trusted_since}
-        entries.append(history.add(core.db, each.chat, admin, core.now(), "trust", before, trust))
-        since = member.trusted_since if member.trusted else core.now()
-        members.save(
-            core.db,
-            member._replace(
-                name=who.name or member.name,
-                username=who.username or member.username,
-                trust=trust,
-                trusted_since=since,
-            ),
-        )
-    _tie(core, entries)
+    member = members.get(core.db, group.chat, who.id)
+    before = {"id": who.id, "trust": member.trust, "trusted_since": member.trusted_since}
+    history.add(core.db, group.chat, admin, core.now(), "trust", before, trust)
+    members.save(
+        core.db,
+        member._replace(
+            name=who.name or member.name,
+            username=who.username or member.username,
+            trust=trust,
+            trusted_since=member.trusted_since if member.trusted else core.now(),
+        ),
+    )
 
 
 def chosen(group: Group, setting: str) -> str:

@@ -14,8 +14,8 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
     """Restore those that no label condemns any more, in each group that saw this one."""
     found = incidents.removed_as_copies(core.db, spam.digest)
     if chat:
-        relatives = groups.relatives(core.db, groups.current(core.db, chat))
-        reached = {chat, *core.engine.partners(chat), *(each.chat for each in relatives)}
+        linked = groups.linked(core.db, groups.current(core.db, chat))
+        reached = {chat, *(each.chat for each in linked)}
         found = [each for each in found if each.chat in reached]
     done = []
     for incident in found:

@@ -180,8 +180,9 @@ def carry_over(core: Core, old: int, new: int) -> None:
         )
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
-        groups.update(db, new, family=group.family, own_log_chat=group.own_log_chat)
-        groups.update(db, old, moved_to=new, log_chat=None, family=None)
+        of_its_link = ("link", "family", "linked_by", "own_log_chat")
+        groups.update(db, new, **{name: getattr(group, name) for name in of_its_link})
+        groups.update(db, old, moved_to=new, log_chat=None, **dict.fromkeys(of_its_link))
         groups.redirect_logs(db, old, new)
         if not groups.admins(db, new):  # Or the supergroup has told us newer facts.
             groups.set_admins(db, new, groups.admins(db, old))

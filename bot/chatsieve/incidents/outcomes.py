@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from chatsieve.core import Core
-from chatsieve.detect import lookalikes, standing
+from chatsieve.detect import detection, lookalikes, standing
 from chatsieve.incidents import follow_up, quota, trust
 from chatsieve.incidents.events import OnOutcome
 from chatsieve.store import evidence, groups, incidents, messages
@@ -20,10 +20,21 @@ def begin(core: Core, posts: list[Post], origin: OpenedBy) -> Incident:
     return Incident(first.chat, core.now(), first.sender, origin, parts, author=author)
 
 
-def enforcing(core: Core, chat: int) -> list[Group]:
-    """The group, and then those of its family that are not just watching."""
-    group = groups.ensure(core.db, chat)
-    return [group, *(each for each in groups.relatives(core.db, group) if each.enforce)]
+def reached_by(core: Core, incident: Incident) -> list[Group]:
+    """Its group, and then those of the family in which it counts."""
+    group = groups.ensure(core.db, incident.chat)
+    others = groups.relatives(core.db, group)
+    return [group, *(each for each in others if counts_in(core, incident, each))]
+
+
+def counts_in(core: Core, incident: Incident, other: Group) -> bool:
+    """Not in a group that is just watching, or in one where that advert would be welcome."""
+    if not other.enforce:
+        return False
+    is_stricter = other.adverts and not groups.current(core.db, incident.chat).adverts
+    return not (
+        is_stricter and incident.contents and detection.is_welcome(core, other, incident.message)
+    )
 
 
 def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
@@ -107,7 +118,7 @@ def _relabel(core: Core, incident: Incident) -> None:
 
 def _copies(core: Core, incident: Incident) -> list[Post]:
     """Of confirmed spam, in the whole family of groups. Notes who posted it before the spammer."""
-    found = lookalikes.of(core, incident, enforcing(core, incident.chat))
+    found = lookalikes.of(core, incident, reached_by(core, incident))
     for post, likeness in found.originals:
         trust.note_author(core, post)
         if likeness == "distinctive":  # The copy may differ, and so may their next one.

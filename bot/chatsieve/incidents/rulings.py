@@ -138,8 +138,16 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
     """
     require_right(admin, to_ban=True)
     db, done = core.db, []
-    chats = (each.chat for each in (group, *groups.relatives(db, group)))
-    found = [each for chat in chats for each in incidents.with_sanctions(db, chat, person.id)]
+    found = incidents.with_sanctions(db, group.chat, person.id)
+    for other in groups.relatives(db, group):
+        there = groups.admin(db, other.chat, admin.id)
+        found += [  # A plain ban is its own group's business.
+            each
+            for each in incidents.with_sanctions(db, other.chat, person.id)
+            if (there and there.can_restrict)
+            or each.outcome.label == "spam"
+            or each.outcome.ruled_by is None
+        ]
     # Mirrors come last, since most will have followed their originals by then.
     for number in (each.id for each in sorted(found, key=lambda each: each.relation == "mirror")):
         incident = incidents.get(db, number)

@@ -12,6 +12,7 @@ from chatsieve_model.engine import Terms
 Sanction = Literal["none", "mute", "ban"]
 Strictness = Literal["careful", "normal", "strict"]
 Checks = Literal["never", "doubt", "links", "always"]
+Depth = Literal["lessons", "full"]
 
 SANCTIONS: tuple[Sanction, ...] = ("none", "mute", "ban")  # The mildest first
 OPTIONAL = ("pictures", "cas", "lols", "llm")  # Settings that need the operator's lookup
@@ -58,7 +59,7 @@ class Group(NamedTuple):
     cas: bool = True
     lols: bool = True
     llm: bool = True
-    family: int | None = None  # Groups that have the same one share bans, trust and rules.
+    family: int | None = None  # Its `link`, if that is a full one: with phrases, trust and bans
     own_log_chat: int | None = None
     warning: int | None = None
     language: str = "en"
@@ -68,6 +69,12 @@ class Group(NamedTuple):
     may_invite: bool | None = None  # None until Telegram has said
     question: str = ""  # Its own for the check, then the right answer and the others, a line each
     username: str = ""
+    link: int | None = None  # Groups that have the same one share lessons.
+    linked_by: int | None = None  # The admin on whose rights that rests
+
+    @property
+    def depth(self) -> Depth | None:
+        return "full" if self.family else "lessons" if self.link else None
 
     @property
     def misses_requests(self) -> bool:
@@ -186,11 +193,16 @@ def has_left_one_of(db: Store, admin: int) -> bool:
     )
 
 
+def linked(db: Store, group: Group) -> list[Group]:
+    """The other groups of its link."""
+    if not group.link:
+        return []
+    return _select(db, "WHERE link = ? AND chat != ? ORDER BY title", group.link, group.chat)
+
+
 def relatives(db: Store, group: Group) -> list[Group]:
     """The other groups of its family."""
-    if not group.family:
-        return []
-    return _select(db, "WHERE family = ? AND chat != ? ORDER BY title", group.family, group.chat)
+    return linked(db, group) if group.family else []
 
 
 def logging_to(db: Store, chat: int) -> list[Group]:

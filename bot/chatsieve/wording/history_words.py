@@ -10,7 +10,7 @@ RULE = ngettext(
     "the change to {count} phrase or domain", "the change to {count} phrases and domains"
 )
 SETTING = _("the change to {setting}, which was {choice}")
-SHARING = _("the change to sharing lessons with {group}")
+BAN_LINKED = _("banning {name} in the linked groups")
 LABEL = _("the change to the label on {text}")
 UNBAN = _("unbanning the user with id {id}")
 PLAIN = {
@@ -20,6 +20,10 @@ PLAIN = {
     "copy": _("copying the settings to the linked groups"),
     "unlink": _(
         "Your last action unlinked a group. /settings can link it again. "
+        "Send /undo once more to go further back."
+    ),
+    "sharing": _(
+        "Your last action was about sharing lessons, which Linked groups in /settings now does. "
         "Send /undo once more to go further back."
     ),
     "upload": _(
@@ -56,9 +60,11 @@ LINES = {
     ("sharing", "on"): _("Began to share lessons with {what}"),
     ("sharing", "off"): _("Stopped sharing lessons with {what}"),
     ("question", ""): _("Changed the question of the check"),
-    ("link", ""): _("Linked their groups"),
+    ("ban linked", ""): _("Banned {what} in the linked groups too"),
+    ("link", "lessons"): _("Linked their groups for lessons alone"),
+    ("link", "full"): _("Linked their groups"),
     ("unlink", ""): _("Unlinked this group"),
-    ("unlink", "lapsed"): _("Unlinked this group, since whoever linked it can no longer ban here"),
+    ("unlink", "lapsed"): _("Unlinked this group, since whoever linked it has lost the right to"),
     ("copy", ""): _("Copied these settings to the linked groups"),
     ("raid", ""): _("Stopped the checks for a raid"),
     ("upload", "learnt"): _("Uploaded {what}"),

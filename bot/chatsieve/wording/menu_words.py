@@ -1,7 +1,7 @@
-"""The pages of /settings, and of linked groups."""
+"""The pages of /settings."""
 
 from chatsieve.wording import languages
-from chatsieve.wording.languages import Line, _, ngettext
+from chatsieve.wording.languages import Line, _
 
 PICK_GROUP = _("Which group?")
 SETTINGS = _(
@@ -15,8 +15,7 @@ SETTINGS = _(
     "Check newcomers: {checks}\n"
     "Join requests: {requests}\n"
     "Buying, selling and hiring: {adverts}\n"
-    "Cards go to: {cards}\n"
-    "Groups sharing lessons: {partners}"
+    "Cards go to: {cards}"
 )
 TITLES = {
     "enforce": _("Mode"),
@@ -77,9 +76,6 @@ LOG_TO_GROUP = _("A private group…")
 LOG_TO_ADMINS = _("Each admin who has started the bot")
 LOG_LINKED = _("Cards for {group} will come here.")
 LOG_LOST = _("I can no longer write to the log chat of {group}, so its cards will come here.")
-SHARE = _("Share lessons…")
-SHARE_PAGE = _("{group} and each ticked group learn from each other.")
-NOBODY_TO_SHARE_WITH = _("You are not an admin of another group that I am in.")
 WHICH_CARDS = _("Which cards…")
 WANTS_PAGE = _(
     "Which cards do you want, from all your groups? Only those that need a decision make a sound."
@@ -99,37 +95,6 @@ LANGUAGE_PAGE = _(
 )
 BACK = _("‹ Back")
 CLOSE = _("Close")
-
-
-LINK_ALL = _("Link all my groups")
-OPEN_LINKS = _("Linked groups…")
-LINKS_SUMMARY = ngettext("Linked with {count} other group", "Linked with {count} other groups")
-LINKS_PAGE = ngettext(
-    "{group} is linked with {count} other group. They share lessons, bans, phrases, trust and "
-    "the log chat.",
-    "{group} is linked with {count} other groups. They share lessons, bans, phrases, trust and "
-    "the log chat.",
-)
-TAKE_THIS_OUT = _("Take this group out")
-TAKE_OUT = _("Take out {group}")
-COPY = _("Copy these settings to all")
-COPIED = ngettext(
-    "{count} linked group has these settings now.", "{count} linked groups have these settings now."
-)
-LINKED = ngettext("{count} group is linked.", "{count} groups are linked.")
-WITHOUT_RIGHT = ngettext(
-    "I left out {count}, where you may not ban.", "I left out {count}, where you may not ban."
-)
-TAKEN = ngettext(
-    "Another admin has linked {count} already.", "Another admin has linked {count} already."
-)
-TOLD = _(
-    "{admin} has linked {group} with their other groups. They now share lessons, bans, phrases, "
-    "trust and the log chat. Any admin can unlink it."
-)
-AN_ADMIN = _("An admin")
-UNLINK = _("Unlink")
-UNLINKED = _("{group} is not linked now.")
 
 ASKS = _("The check asks: {question}")
 

@@ -6,11 +6,6 @@ SHARED = _("Shared by every group")
 OPERATOR = _("the operator")
 SAVED = _("Saved. {setting}: {choice}.")
 CARDS_GO = _("Cards now go to {cards}.")
-SHARING = {
-    "share": _("This group and {group} now learn from each other."),
-    "unshare": _("This group and {group} no longer learn from each other."),
-}
-NOT_SHARED = _("This group shares no lessons with that one.")
 RULE_REMOVED = _("Removed the rule for {rule}.")
 RULE_IS_GONE = _("That rule has been removed already.")
 UNLEARNT = _("Removed the label. The bot has unlearnt that message.")

@@ -32,9 +32,13 @@ class Refused(Enum):
     UNKNOWN_USERNAME = _(
         "I have not seen that username here. Reply to their message, or give their id."
     )
+    NO_GROUP_TICKED = _("Tick at least one other group first.")
     NOTHING_TO_LINK = _(
-        "There is no other group of mine where you may ban, and that is free to link."
+        "You lack the rights for that in the ticked groups, or another admin has linked them."
     )
+    GROUPS_CHANGED = _("Your groups have changed since. Open /settings and tick them again.")
+    NO_GROUP_LEFT = _("There is no linked group left to ban them in.")
+    MAY_NOT_BAN_THERE = _("You may not ban in the other linked groups.")
     LINKED_BY_ANOTHER = _("Another admin has linked this group. Take it out first.")
     EMPTY_RULE = _("That has no word or address to match.")
     BAD_RULE = ngettext(

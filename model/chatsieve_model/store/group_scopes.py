@@ -1,30 +1,12 @@
-"""A group's scope as a whole: sharing it with a partner, moving it, and dropping it."""
+"""A group's scope as a whole: linking it with others, moving it, and dropping it."""
 
 from chatsieve_model.store import labels
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import ensure_scope, find_scope, scope_name
 
 
-def partners(db: Database, group: int) -> dict[int, int]:
-    """The groups that share lessons with this one, and who asked for each."""
-    query = """SELECT CAST(replace(name, 'group:', '') AS INTEGER), author
-        FROM partners JOIN scopes ON id = partner
-        WHERE scope = (SELECT id FROM scopes WHERE name = ?)"""
-    return dict(db.conn.execute(query, [scope_name(group)]).fetchall())
-
-
-def share(db: Database, first: int, second: int, author: int | None) -> None:
-    """Let two groups see each other's counts and copies. With no author, end that."""
-    with db.writing():
-        ids = [ensure_scope(db, scope_name(group)).id for group in (first, second)]
-        for pair in (ids, ids[::-1]):
-            db.conn.execute("DELETE FROM partners WHERE scope = ? AND partner = ?", pair)
-            if author is not None:
-                db.conn.execute("INSERT INTO partners VALUES (?, ?, ?)", (*pair, author))
-
-
 def link(db: Database, group: int, family: int | None) -> None:
-    """As `share`, with every other group in that family. Partners stay as they are."""
+    """Let it and every other group with that number see each other's counts and copies."""
     with db.writing():
         scope = ensure_scope(db, scope_name(group))
         db.conn.execute("UPDATE scopes SET family = ? WHERE id = ?", (family, scope.id))
@@ -55,7 +37,6 @@ def drop(db: Database, group: int) -> int:
         removed = execute("DELETE FROM labels WHERE scope = ?", (scope.id,)).rowcount
         for table in ("batches", "calibrations"):
             execute(f"DELETE FROM {table} WHERE scope = ?", (scope.id,))
-        execute("DELETE FROM partners WHERE ? IN (scope, partner)", (scope.id,))
         execute("DELETE FROM counts WHERE edition = ?", (scope.edition,))
         execute("DELETE FROM scopes WHERE id = ?", (scope.id,))
         return removed

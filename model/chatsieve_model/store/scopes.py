@@ -10,10 +10,8 @@ STARTER = "starter"
 SHARED = "shared"
 
 _VISIBLE = f"""SELECT * FROM scopes WHERE name = '{SHARED}' AND name != ?1
-    UNION ALL SELECT * FROM scopes WHERE name != ?1 AND id IN (
-        SELECT partner FROM partners WHERE scope = (SELECT id FROM scopes WHERE name = ?1)
-        UNION ALL SELECT id FROM scopes WHERE family = (SELECT family FROM scopes WHERE name = ?1)
-    )
+    UNION ALL SELECT * FROM scopes
+        WHERE name != ?1 AND family = (SELECT family FROM scopes WHERE name = ?1)
     UNION ALL SELECT * FROM scopes WHERE name = ?1"""
 
 

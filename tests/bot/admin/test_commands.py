@@ -192,9 +192,7 @@ async def test_lessons_are_shared_only_while_one_person_runs_both_groups(scene):
     other.promote(scene.admin)
     await scene.command("/spam", reply_to=await scene.say(scene.member, UNSEEN_ADVERT))
     assert other.has(await scene.say(scene.user(), UNSEEN_ADVERT, chat=other))
-    await scene.say(scene.admin, "/settings", chat=scene.private)
-    for label in ("Group", "Share lessons", "Other"):
-        await scene.press(scene.private.from_bot[-1], label)
+    await scene.link("Other", depth="Lessons alone")
     assert not other.has(await scene.say(scene.user(), UNSEEN_ADVERT, chat=other))
     other.demote(scene.admin)
     assert other.has(await scene.say(scene.user(), UNSEEN_ADVERT, chat=other))

@@ -53,13 +53,13 @@ async def test_an_admin_cannot_reach_another_group(scene, sign_in, browser):
         assert (await browser().get(f"/{own.id}/{page}")).status_code == 401
         for chat in (scene.group.id, 0):
             assert (await client.get(f"/{chat}/{page}")).status_code == 404
-    tables = [f"SELECT * FROM {name}" for name in ("incidents", "labels", "partners", "tasks")]
+    tables = [f"SELECT * FROM {name}" for name in ("incidents", "labels", "groups", "tasks")]
     before = list(map(scene.rows, tables))
     ((label,),) = scene.rows("SELECT id FROM labels WHERE source = 'admin'")
     await client.submit(f"/{scene.group.id}/review", ruling=f"ham:{incident_ids(scene)[1]}")
     await client.submit(f"/{own.id}/review", ruling=f"ham:{incident_ids(scene)[1]}")
     await client.submit(f"/{own.id}/labels", change=f"remove:{label}")
-    await client.submit(f"/{own.id}/settings", change=f"share:{scene.group.id}")
+    await client.submit(f"/{own.id}/settings", change="link:lessons", chats=scene.group.id)
     assert "tulip" not in (await client.get(f"/{own.id}/labels?q=cheap")).text
     assert list(map(scene.rows, tables)) == before
 

@@ -1,78 +1,175 @@
-"""The pages and buttons of linked groups, and of sharing lessons."""
+"""The pages and buttons of linked groups: ticking them, the preview, and Confirm."""
 
-from chatsieve.core import Refusal
+import zlib
+from typing import get_args
+
+from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Button, Page, Request, ticked
-from chatsieve.features.links import linking
-from chatsieve.features.links.linking import Linked
-from chatsieve.incidents import descriptions
-from chatsieve.store import groups
-from chatsieve.store.groups import Admin, Group
+from chatsieve.features.links import bans, linking
+from chatsieve.features.links.linking import Plan
+from chatsieve.incidents import choices, descriptions
+from chatsieve.store import groups, tables
+from chatsieve.store.groups import Admin, Depth, Group
 from chatsieve.telegram.keyboards import button, link
-from chatsieve.telegram.text import fill
-from chatsieve.wording import command_words, menu_words
+from chatsieve.telegram.post import Json
+from chatsieve.telegram.text import Text, fill
+from chatsieve.wording import command_words, link_words, menu_words
+from chatsieve.wording.languages import Line
 from chatsieve.wording.refusals import Refused
 
-MOST_LISTED = 90
+MOST_LISTED = 80  # A button's 64 bytes have room for as many ticks.
+MOST_NAMED = 10
+ALL = "all"
+
+
+def depth_named(name: str) -> Depth:
+    for depth in get_args(Depth):
+        if name in (depth, depth[0]):
+            named: Depth = depth
+            return named
+    raise Refusal(Refused.NO_SUCH_CHOICE)
+
+
+def summary(core: Core, group: Group) -> Text:
+    if not group.depth:
+        return Text()
+    count = len(groups.linked(core.db, group))
+    return fill(link_words.LINKED_WITH[group.depth], group=descriptions.title(group), count=count)
+
+
+def preview(core: Core, plan: Plan) -> list[Text]:
+    """What will follow, a sentence for each thing."""
+    lines = [_naming(link_words.WILL_LINK, plan.chosen), fill(link_words.WILL_LEARN)]
+    if plan.depth == "lessons":
+        lines.append(fill(link_words.WILL_KEEP_APART))
+    else:
+        lines += [fill(link_words.WILL_SHARE), fill(link_words.WILL_BAN)]
+        if count := bans.count_catching_up(core.db, plan.chosen):
+            lines.append(fill(link_words.WILL_CATCH_UP, count=count, days=tables.INCIDENT_DAYS))
+        cards = choices.cards_go_to(Group(0, log_chat=plan.log_chat))
+        lines.append(fill(link_words.WILL_LOG, cards=cards))
+    if not all(each.adverts for each in plan.chosen):
+        lines.append(_naming(link_words.WILL_SPARE, [each for each in plan.chosen if each.adverts]))
+    lines += [
+        _naming(link_words.WILL_PART, plan.parting),
+        _naming(link_words.WITHOUT_RIGHT[plan.depth], plan.without_right),
+        _naming(link_words.TAKEN, plan.taken),
+        fill(link_words.WILL_TELL),
+    ]
+    return list(filter(None, lines))
+
+
+def _naming(line: Line, found: list[Group]) -> Text:
+    titles = map(descriptions.title, found[:MOST_NAMED])
+    names = Text.join(", ", [*titles, descriptions.more(len(found) - MOST_NAMED)])
+    return fill(line, groups=names) if found else Text()
+
+
+def _back(group: Group, page: str) -> list[Json]:
+    return [button(menu_words.BACK(), "menu", group.chat, page)]
+
+
+def _sent_to_private(request: Request, group: Group) -> bool:
+    """Members must not see which other groups the admin runs."""
+    if not request.is_private:
+        private = link(command_words.OPEN_PRIVATELY(), request.bot.username, "links", group.chat)
+        request.show(command_words.FOR_ADMINS(), [[private], _back(group, "main")])
+    return not request.is_private
 
 
 def _page(request: Request, group: Group) -> None:
-    """Only a group's own admins may see that it is among them."""
-    if not group.family:
-        request.show_page("main", group.chat)
-        return
-    rows = [[button(menu_words.TAKE_THIS_OUT(), "unlink", group.chat, group.chat)]]
-    if request.is_private:
-        rows += [
-            [
-                button(
-                    menu_words.TAKE_OUT(group=descriptions.title(each).text),
-                    "unlink",
-                    each.chat,
-                    group.chat,
-                )
-            ]
-            for each in request.administered(groups.relatives(request.core.db, group))[:MOST_LISTED]
+    if not group.link:
+        _picker(request, group)
+    elif not _sent_to_private(request, group):
+        own = request.administered(groups.linked(request.core.db, group))
+        take_out = {group: link_words.TAKE_THIS_OUT()} | {
+            each: link_words.TAKE_OUT(group=descriptions.title(each).text)
+            for each in own[:MOST_LISTED]
+        }
+        rows = [
+            button(link_words.CHANGE(), "menu", group.chat, "pick"),
+            button(link_words.COPY(), "copy", group.chat),
+            *(button(label, "unlink", each.chat, group.chat) for each, label in take_out.items()),
+            *_back(group, "main"),
         ]
-    else:
-        rows.append(
-            [link(command_words.OPEN_PRIVATELY(), request.bot.username, "links", group.chat)]
-        )
-    rows += [
-        [button(menu_words.COPY(), "copy", group.chat)],
-        [button(menu_words.LINK_ALL(), "link", group.chat)],
-        [button(menu_words.BACK(), "menu", group.chat, "main")],
+        request.show(summary(request.core, group), [[each] for each in rows])
+
+
+class Ticks:
+    """The choice so far lives in the buttons: a bit for each group, and the list's checksum."""
+
+    def __init__(self, request: Request, group: Group) -> None:
+        self.offered = linking.candidates(request.core, group, request.actor.id)
+        self._listed = self.offered[:MOST_LISTED]
+        self.linked = [each for each in self.offered if group.link and each.link == group.link]
+        self._checksum = f"{zlib.crc32(repr([each.chat for each in self.offered]).encode()):x}"
+
+    def pack(self, chosen: list[Group]) -> str:
+        bits = sum(1 << at for at, each in enumerate(self._listed) if each in chosen)
+        return f"{ALL if chosen == self.offered else format(bits, 'x')}.{self._checksum}"
+
+    def unpack(self, packed: str) -> list[Group]:
+        bits, _, checksum = packed.partition(".")
+        if checksum != self._checksum or not (bits == ALL or set(bits) <= set("0123456789abcdef")):
+            raise Refusal(Refused.GROUPS_CHANGED)
+        if bits == ALL:
+            return self.offered
+        chosen = [each for at, each in enumerate(self._listed) if int(f"0{bits}", 16) >> at & 1]
+        return chosen + [each for each in self.linked if each not in self._listed]
+
+
+def _picker(request: Request, group: Group, packed: str = "") -> None:
+    if _sent_to_private(request, group):
+        return
+    if not packed:  # Asking Telegram about every group at each tick would be slow.
+        request.administered(linking.candidates(request.core, group, request.actor.id))
+    ticks = Ticks(request, group)
+    if not ticks.offered:
+        request.show(link_words.NO_OTHER_GROUP(), [_back(group, "main")])
+        return
+    chosen = ticks.unpack(packed) if packed else ticks.linked
+
+    def tick(label: str, these: list[Group]) -> Json:
+        is_on = all(each in chosen for each in these)
+        after = set(chosen) - set(these) if is_on else {*chosen, *these}
+        in_order = [each for each in ticks.offered if each in after]
+        return button(ticked(label, is_on), "tick", group.chat, ticks.pack(in_order))
+
+    rows = [
+        *(tick(descriptions.title(each).text, [each]) for each in ticks.offered[:MOST_LISTED]),
+        tick(link_words.ALL(), ticks.offered),
+        *(
+            button(f"{label()} ›", "plan", group.chat, ticks.pack(chosen), depth[0])
+            for depth, label in link_words.DEPTHS.items()
+        ),
+        *_back(group, "links" if group.link else "main"),
     ]
-    count = len(groups.relatives(request.core.db, group))
-    request.show(fill(menu_words.LINKS_PAGE, group=descriptions.title(group), count=count), rows)
+    request.show(fill(link_words.PICK, group=descriptions.title(group)), [[each] for each in rows])
 
 
-def _link_all(request: Request, group: Group, admin: Admin) -> str:
-    own = request.administered(groups.administered_by(request.core.db, admin.id))
-    linked = linking.link_all(request.core, group, own, admin)
-    request.show_page("main", group.chat)
-    return describe(linked)
+def _plan(request: Request, group: Group, admin: Admin, packed: str, depth: str) -> Plan:
+    request.administered(linking.candidates(request.core, group, admin.id))
+    chosen = Ticks(request, group).unpack(packed)
+    return linking.plan(request.core, group, chosen, depth_named(depth), admin)
 
 
-def describe(linked: Linked) -> str:
-    parts = [
-        menu_words.LINKED(count=linked.groups),
-        menu_words.WITHOUT_RIGHT(count=linked.without_right) if linked.without_right else "",
-        menu_words.TAKEN(count=linked.taken) if linked.taken else "",
-    ]
-    return " ".join(filter(None, parts))
+def _preview(request: Request, group: Group, admin: Admin, packed: str, depth: str) -> None:
+    if not _sent_to_private(request, group):
+        lines = preview(request.core, _plan(request, group, admin, packed, depth))
+        back = button(menu_words.BACK(), "tick", group.chat, packed)
+        confirm = button(link_words.CONFIRM(), "join", group.chat, packed, depth)
+        request.show(Text.join("\n\n", lines), [[back, confirm]])
+
+
+def _confirm(request: Request, group: Group, admin: Admin, packed: str, depth: str) -> str:
+    linking.link(request.core, plan := _plan(request, group, admin, packed, depth), admin)
+    request.show_page("links", group.chat)
+    return link_words.LINKED(count=len(plan.chosen))
 
 
 def _copy_settings(request: Request, group: Group, admin: Admin) -> str:
-    request.administered(groups.relatives(request.core.db, group))
-    return menu_words.COPIED(count=linking.copy_settings(request.core, group, admin))
-
-
-def _share(request: Request, group: Group, admin: Admin, chat: str, on: str) -> None:
-    request.administered(groups.administered_by(request.core.db, admin.id))
-    if not (other := groups.find(request.core.db, int(chat))):
-        raise Refusal(Refused.ADMINS_ONLY)
-    linking.share(request.core, group, other, on == "1", admin)
-    _sharing(request, group)
+    request.administered(groups.linked(request.core.db, group))
+    return link_words.COPIED(count=linking.copy_settings(request.core, group, admin))
 
 
 def _unlink(request: Request, group: Group, admin: Admin, page_of: str = "") -> str:
@@ -83,33 +180,19 @@ def _unlink(request: Request, group: Group, admin: Admin, page_of: str = "") -> 
         request.show_page("links", shown.chat)
     else:
         request.tidy()
-    return menu_words.UNLINKED(group=descriptions.title(group).text)
-
-
-def _sharing(request: Request, group: Group) -> None:
-    db, back = request.core.db, [button(menu_words.BACK(), "menu", group.chat, "main")]
-    if not request.is_private:  # It would show members which other groups the admin runs.
-        private = link(command_words.OPEN_PRIVATELY(), request.bot.username, "share", group.chat)
-        request.show(command_words.FOR_ADMINS(), [[private], back])
-        return
-    partners = request.core.engine.partners(group.chat)
-    own = request.administered(groups.administered_by(db, request.actor.id))
-    others = {each.chat: each for each in [*(groups.ensure(db, chat) for chat in partners), *own]}
-    rows = [
-        [button(ticked(descriptions.title(other).text, on), "share", group.chat, chat, int(not on))]
-        for chat, other in list(others.items())[:90]
-        if chat != group.chat
-        for on in [chat in partners]
-    ]
-    text = fill(menu_words.SHARE_PAGE, group=descriptions.title(group))
-    request.show(text if rows else menu_words.NOBODY_TO_SHARE_WITH(), [*rows, back])
+    return link_words.UNLINKED(group=descriptions.title(group).text)
 
 
 ROWS = (
     Page("links", _page),
-    Page("share", _sharing),
-    Button("link", _link_all),
+    Page("pick", _picker),
+    Button("tick", lambda request, group, _, packed: _picker(request, group, packed)),
+    Button("plan", _preview),
+    Button("join", _confirm),
     Button("unlink", _unlink),
     Button("copy", _copy_settings),
-    Button("share", _share),
+    # Menus that were sent before an upgrade still stand in chats.
+    Page("share", _page),
+    Button("share", lambda request, group, *_: _page(request, group)),
+    Button("link", lambda request, group, _: _picker(request, group)),
 )

@@ -1,62 +1,90 @@
-"""Linking groups into a family, sharing lessons between two, and ending either.
+"""Linking groups, for lessons alone or in full, and taking them out again.
 
-Each rests on one admin's rights in every group concerned, and ends with them.
+A link rests on one admin's rights in every group concerned, and ends with them.
 """
 
 import logging
+import secrets
+from collections.abc import Collection
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
+from chatsieve.features.links import bans
 from chatsieve.incidents import choices, descriptions, membership, undoing
 from chatsieve.incidents.events import OnAdminsChanged
 from chatsieve.incidents.rulings import require_right
-from chatsieve.incidents.undoing import HistoryKind, Undo
+from chatsieve.incidents.undoing import HistoryKind, Undo, Undone
 from chatsieve.store import groups, history, recipients
-from chatsieve.store.groups import SETTINGS, Admin, Group
+from chatsieve.store.groups import SETTINGS, Admin, Depth, Group
 from chatsieve.store.history import Entry
 from chatsieve.store.messages import DAY
 from chatsieve.telegram.keyboards import button, markup
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill, quoted
-from chatsieve.wording import history_words, menu_words
+from chatsieve.wording import link_words
 from chatsieve.wording.refusals import Refused
 
 log = logging.getLogger(__name__)
 
 
-class Linked(NamedTuple):
-    groups: int  # In all
-    without_right: int
-    taken: int  # Linked by another admin
+class Tie(NamedTuple):
+    """One group's part in a link, as in its row. The default is none."""
+
+    link: int | None = None
+    family: int | None = None
+    linked_by: int | None = None
+    log_chat: int | None = None  # Counts only in a family
 
 
-def link_all(core: Core, group: Group, own: list[Group], admin: Admin) -> Linked:
-    """`own` are the groups that Telegram has just confirmed as the admin's."""
-    db = core.db
-    require_right(admin, to_ban=True)
+class Plan(NamedTuple):
+    """What linking would do now. The preview shows it, and Confirm makes it afresh."""
+
+    depth: Depth
+    chosen: list[Group]  # The one that it was asked for comes first.
+    parting: list[Group]  # Linked with some of those so far
+    without_right: list[Group]
+    taken: list[Group]  # Linked with a group where the admin has no say
+    log_chat: int | None
+
+
+def candidates(core: Core, group: Group, admin: int) -> list[Group]:
+    """The admin's other groups, as last heard from Telegram, without their log chats."""
+    own = groups.administered_by(core.db, admin)
+    return [
+        each
+        for each in own
+        if each.chat != group.chat and (each.link or not groups.logging_to(core.db, each.chat))
+    ]
+
+
+def plan(core: Core, group: Group, ticked: list[Group], depth: Depth, admin: Admin) -> Plan:
+    """`ticked` are among the `candidates`. Raises Refusal if no link would come of it."""
     if admin.id <= 0:
         raise Refusal(Refused.NOT_ANONYMOUSLY)
-    if group.family not in (None, admin.id):
+    require_right(admin)
+    require_right(admin, to_ban=depth == "full")
+    if _is_anothers(core, group, admin):
         raise Refusal(Refused.LINKED_BY_ANOTHER)
-    own = [each for each in own if each.chat == group.chat or not groups.logging_to(db, each.chat)]
-    allowed = [each for each in own if _is_backed(core, each._replace(family=admin.id))]
-    chosen = [each for each in allowed if each.family in (None, admin.id)]
+    chosen, without_right, taken = [group], [], []
+    for each in ticked:
+        there = groups.admin(core.db, each.chat, admin.id)
+        if not (there and there.can_delete and (there.can_restrict or depth == "lessons")):
+            without_right.append(each)
+        elif _is_anothers(core, each, admin):
+            taken.append(each)
+        else:
+            chosen.append(each)
     if len(chosen) < 2:
-        raise Refusal(Refused.NOTHING_TO_LINK)
-    log_chat = _shared_log(core, [group, *chosen], admin)
-    if new := [each for each in chosen if not each.family]:
-        first = history.add(db, group.chat, admin, core.now(), "link", {"is_new": not group.family})
-        for each in new:
-            _tell_other_admins(core, each, admin)
-            groups.update(
-                db, each.chat, family=admin.id, own_log_chat=each.log_chat, log_chat=log_chat
-            )
-            core.engine.link(each.chat, admin.id)
-            if each.chat != group.chat:
-                history.add(db, each.chat, admin, core.now(), "link", {"is_new": True})
-        history.tie(db, first)
-        log.info("Admin %d linked %d more groups", admin.id, len(new))
-    return Linked(len(chosen), len(own) - len(allowed), len(allowed) - len(chosen))
+        raise Refusal(Refused.NOTHING_TO_LINK if ticked else Refused.NO_GROUP_TICKED)
+    one_of_each_link = {each.link: each for each in chosen}.values()
+    so_far = [other for each in one_of_each_link for other in groups.linked(core.db, each)]
+    parting = [each for each in so_far if each not in chosen]
+    return Plan(depth, chosen, parting, without_right, taken, _shared_log(core, chosen, admin))
+
+
+def _is_anothers(core: Core, group: Group, admin: Admin) -> bool:
+    rights = (groups.admin(core.db, each.chat, admin.id) for each in groups.linked(core.db, group))
+    return not all(there and (there.can_delete or there.can_restrict) for there in rights)
 
 
 def _shared_log(core: Core, chosen: list[Group], admin: Admin) -> int | None:
@@ -67,7 +95,58 @@ def _shared_log(core: Core, chosen: list[Group], admin: Admin) -> int | None:
     )
 
 
-def _tell_other_admins(core: Core, group: Group, admin: Admin) -> None:
+def link(core: Core, planned: Plan, admin: Admin) -> None:
+    """Telegram must just have confirmed the admin's rights in the plan's groups."""
+    db, depth, (group, *others) = core.db, planned.depth, planned.chosen
+    if group.depth == depth and set(others) == set(groups.linked(db, group)):
+        return
+    # Never used again, so that an old Undo cannot put a group among strangers.
+    number = secrets.randbits(47)
+    tie = Tie(number, number if depth == "full" else None, admin.id, planned.log_chat)
+    for each in planned.chosen:
+        if each.linked_by != admin.id or (tie.family and not each.family):
+            _tell_other_admins(core, each, depth, admin)
+        _set(core, each, tie)
+    alone = _drop_the_lonely(core, planned.parting)
+    steps = [
+        {
+            "chat": each.chat,
+            "before": [getattr(each, name) for name in Tie._fields],
+            "after": None if each in alone else number,
+        }
+        for each in (*planned.chosen, *alone)
+    ]
+    first = history.add(db, group.chat, admin, core.now(), "link", {"steps": steps}, depth)
+    for each in others:
+        history.add(db, each.chat, admin, core.now(), "link", {"steps": []}, depth)
+    for each in alone:
+        history.add(db, each.chat, admin, core.now(), "unlink", {})
+    history.tie(db, first)
+    if tie.family:
+        bans.catch_up(core, planned.chosen)
+    log.info("Admin %d linked %d groups: %s", admin.id, len(planned.chosen), depth)
+
+
+def _set(core: Core, group: Group, tie: Tie) -> None:
+    own_log = group.own_log_chat if group.family else group.log_chat
+    if tie.family:
+        groups.update(core.db, group.chat, **tie._asdict(), own_log_chat=own_log)
+    else:
+        unshared = tie._replace(log_chat=own_log)
+        groups.update(core.db, group.chat, **unshared._asdict(), own_log_chat=None)
+    core.engine.link(group.chat, tie.link)
+
+
+def _drop_the_lonely(core: Core, among: Collection[Group]) -> list[Group]:
+    """One group is no link. Returns them as they were."""
+    now = (groups.current(core.db, each.chat) for each in among)
+    alone = [each for each in now if each.link and not groups.linked(core.db, each)]
+    for each in alone:
+        _set(core, each, Tie())
+    return alone
+
+
+def _tell_other_admins(core: Core, group: Group, depth: Depth, admin: Admin) -> None:
     """In the group itself, if the bot may not write to each of them."""
     db = core.db
     others = [
@@ -76,45 +155,36 @@ def _tell_other_admins(core: Core, group: Group, admin: Admin) -> None:
     readers = [each for each in others if recipients.is_reader(db, each)]
 
     def notice(name: Text | str) -> Json:
-        text = fill(menu_words.TOLD, admin=name, group=quoted(group.title))
-        return text.params() | markup([[button(menu_words.UNLINK(), "unlink", group.chat)]])
+        text = fill(link_words.TOLD[depth], admin=name, group=quoted(group.title))
+        return text.params() | markup([[button(link_words.UNLINK(), "unlink", group.chat)]])
 
     for reader in readers:
         core.tell(reader, lambda: notice(quoted(admin.name)))
     if readers != others:  # With no name, since the admin may be anonymous there.
         quiet = {"disable_notification": True}
-        core.tell(group.chat, lambda: notice(menu_words.AN_ADMIN()) | quiet, seconds=DAY)
+        core.tell(group.chat, lambda: notice(link_words.AN_ADMIN()) | quiet, seconds=DAY)
 
 
 def unlink(core: Core, group: Group, admin: Admin) -> None:
     require_right(admin, to_ban=not admin.can_delete)
-    if group.family:
+    if author := group.linked_by:
         history.add(core.db, group.chat, admin, core.now(), "unlink", {})
-        drop(core, group)
-        if admin.id != group.family and recipients.is_reader(core.db, group.family):
+        _drop(core, group)
+        if admin.id != author and recipients.is_reader(core.db, author):
             title, quiet = quoted(group.title), {"disable_notification": True}
-            core.tell(group.family, lambda: fill(menu_words.UNLINKED, group=title).params() | quiet)
+            core.tell(author, lambda: fill(link_words.UNLINKED, group=title).params() | quiet)
 
 
-def drop(core: Core, group: Group) -> None:
-    others = groups.relatives(core.db, group)
-    for each in [group, *others] if len(others) == 1 else [group]:  # One group is no link.
-        groups.update(
-            core.db, each.chat, family=None, log_chat=each.own_log_chat, own_log_chat=None
-        )
-        core.engine.link(each.chat, None)
-
-
-def _is_backed(core: Core, group: Group) -> bool:
-    author = groups.admin(core.db, group.chat, group.family or 0)
-    return bool(group.present and author and author.can_restrict)
+def _drop(core: Core, group: Group) -> None:
+    _set(core, group, Tie())
+    _drop_the_lonely(core, groups.linked(core.db, group))
 
 
 def copy_settings(core: Core, group: Group, admin: Admin) -> int:
     """All but the language, to the linked groups where the admin may ban. Returns their number."""
     db = core.db
     require_right(admin, to_ban=True)
-    rights = ((each, groups.admin(db, each.chat, admin.id)) for each in groups.relatives(db, group))
+    rights = ((each, groups.admin(db, each.chat, admin.id)) for each in groups.linked(db, group))
     allowed = [each for each, there in rights if there and there.can_restrict]
     changes = [
         (each, name)
@@ -132,43 +202,29 @@ def copy_settings(core: Core, group: Group, admin: Admin) -> int:
     return len(allowed)
 
 
-def share(core: Core, group: Group, other: Group, on: bool, admin: Admin) -> None:
-    """Have two groups learn from each other. Either side may end it; it takes both to begin."""
-    require_right(admin)
-    if on:
-        there = groups.admin(core.db, other.chat, admin.id)
-        if not there or other.chat == group.chat:
-            raise Refusal(Refused.ADMINS_ONLY)
-        require_right(there)
-    before = {"other": other.chat, "author": core.engine.partners(group.chat).get(other.chat)}
-    history.add(core.db, group.chat, admin, core.now(), "sharing", before, "on" if on else "off")
-    core.engine.share(group.chat, other.chat, admin.id if on else None)
-
-
 def end_if_unbacked(core: Core, chat: int) -> None:
-    if (group := groups.current(core.db, chat)).family and not _is_backed(core, group):
-        nobody = Admin(0, "")
-        history.add(core.db, group.chat, nobody, core.now(), "unlink", {}, "lapsed")
-        drop(core, group)
-    for other, author in core.engine.partners(chat).items():
-        if not all(
-            groups.current(core.db, at).present and groups.admin(core.db, at, author)
-            for at in (chat, other)
-        ):
-            core.engine.share(chat, other, None)
+    group = groups.current(core.db, chat)
+    author = groups.admin(core.db, group.chat, group.linked_by or 0)
+    has_right = author and (author.can_restrict if group.family else author.can_delete)
+    if group.link and not (group.present and has_right):
+        history.add(core.db, group.chat, Admin(0, ""), core.now(), "unlink", {}, "lapsed")
+        _drop(core, group)
 
 
-def _undo_link(undo: Undo) -> None:
-    group = groups.current(undo.core.db, undo.entry.chat)
-    if undo.entry.change["is_new"] and group.family == undo.admin.id:
-        drop(undo.core, group)
-
-
-def _undo_sharing(undo: Undo) -> None:
-    core, entry, *_ = undo
-    other = groups.ensure(core.db, entry.change["other"])
-    core.engine.share(entry.chat, other.chat, entry.change["author"])
-    end_if_unbacked(core, entry.chat)
+def _undo_link(undo: Undo) -> Undone:
+    """A group that has been taken out or linked anew since stays as it is."""
+    core, steps, concerned, moved_on = undo.core, undo.entry.change["steps"], [], 0
+    for step in steps:
+        group = groups.current(core.db, step["chat"])
+        if group.link == step["after"]:
+            concerned += [group, *groups.linked(core.db, group)[:1]]
+            _set(core, group, Tie(*step["before"]))
+        moved_on += group.link not in (step["after"], None)
+        bans.take_back(core, group, undo.entry.time)
+    for each in concerned:
+        end_if_unbacked(core, each.chat)
+    _drop_the_lonely(core, concerned)
+    return Undone(skipped=bool(moved_on and not concerned))
 
 
 def _partner(core: Core, entry: Entry) -> Text:
@@ -180,10 +236,5 @@ ROWS = (
     HistoryKind("link", undoing.plainly, undoing.about(None), _undo_link, is_about_bans=True),
     HistoryKind("unlink", undoing.plainly, undoing.about(None), None),
     HistoryKind("copy", undoing.plainly, undoing.about(None), lambda _: None),
-    HistoryKind(
-        "sharing",
-        lambda core, entry: fill(history_words.SHARING, group=_partner(core, entry)),
-        undoing.about(_partner),
-        _undo_sharing,
-    ),
+    HistoryKind("sharing", undoing.plainly, undoing.about(_partner), None),
 )

@@ -1,10 +1,14 @@
 """From format 2 to format 3."""
 
 import json
+import time
+from itertools import combinations
 from typing import Any
 
 from sqlite_utils import Database
 
+from chatsieve.telegram.text import fill, quoted
+from chatsieve.wording import languages, link_words
 from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Message
 
@@ -84,6 +88,10 @@ _GROUPS = (
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",
     "ALTER TABLE groups RENAME leeway TO flag_shift",
+    "ALTER TABLE groups ADD link INTEGER",
+    "ALTER TABLE groups ADD linked_by INTEGER",
+    "UPDATE groups SET link = family, linked_by = family",
+    "CREATE INDEX groups_in_a_link ON groups (link) WHERE link NOT NULL",
     "UPDATE groups SET is_served = 1 WHERE since",
 )
 _HISTORY = (
@@ -92,6 +100,10 @@ _HISTORY = (
     ) WHERE name = '' AND admin""",
     """UPDATE history SET change = converted_change(kind, chat, change)
     WHERE kind IN ('label', 'rule', 'ruling', 'unban')""",
+    """UPDATE history SET result = 'full', change = json_object('steps', json(iif(
+        json_extract(change, '$.is_new'),
+        json_array(json_object('chat', chat, 'before', json_array(), 'after', admin)), '[]'
+    ))) WHERE kind = 'link'""",
 )
 _OUTCOME = "label, remove, strike, sweep, sanction, until, ruled_by"
 _INCIDENTS = (
@@ -148,6 +160,11 @@ _INCIDENTS = (
         ON incidents (chat, time, action, label, relation, remove, ruled_by, gone, waiting)""",
     "CREATE INDEX incidents_by_parent ON incidents (parent) WHERE parent IS NOT NULL",
     "CREATE INDEX incidents_by_original ON incidents (copy_of) WHERE copy_of IS NOT NULL",
+    """CREATE INDEX incidents_that_ban ON incidents (chat)
+        WHERE sanction = 'ban' AND relation != 'mirror'""",
+    # Every ban reached the linked groups, as a plain one now does when an admin asks.
+    """UPDATE incidents SET origin = 'command' WHERE relation = 'mirror' AND parent IN (
+        SELECT id FROM incidents WHERE ruled_by NOT NULL AND sweep AND label IS NULL)""",
 )
 _DOUBT, _STRONG, _SPAM = 2, 3, 4
 # Each reason's kind of hit, and its weight and subject
@@ -253,6 +270,60 @@ def _name_the_originals(db: Database) -> None:
             db.execute("UPDATE incidents SET copy_of = ? WHERE id = ?", (digest, number))
 
 
+def _link_or_end_pairs(db: Database) -> None:
+    """Groups that all shared lessons with each other become a link. No sharing gets wider.
+
+    `partners` was the model's table. It goes here, since the model may be upgraded on its own.
+    """
+    rows = db.execute(
+        """WITH named AS (SELECT scopes.id, chat, link FROM groups
+            JOIN scopes ON name = 'group:' || chat)
+        SELECT a.chat, b.chat, author, coalesce(a.link, b.link) FROM partners
+        JOIN named AS a ON a.id = scope JOIN named AS b ON b.id = partner
+        WHERE a.chat < b.chat AND NOT coalesce(a.link = b.link, 0)"""
+    ).fetchall()
+    authors = {(first, second): author for first, second, author, link in rows if not link}
+    clusters: list[set[int]] = []
+    for pair in authors:
+        touched = [each for each in clusters if not each.isdisjoint(pair)]
+        clusters = [each for each in clusters if each not in touched] + [set(pair).union(*touched)]
+    kept = set()
+    for cluster in clusters:
+        pairs = list(combinations(sorted(cluster), 2))
+        if all(pair in authors for pair in pairs):
+            kept.update(pairs)
+            link = min(cluster)  # Negative, and so no admin's id, which the other links have
+            for chat in cluster:
+                author = next(authors[pair] for pair in pairs if chat in pair)
+                statement = "UPDATE groups SET link = ?, linked_by = ? WHERE chat = ?"
+                db.execute(statement, (link, author, chat))
+                db.execute("UPDATE scopes SET family = ? WHERE name = ?", (link, f"group:{chat}"))
+    for first, second, author, _ in rows:
+        if (first, second) not in kept:
+            _tell_of_the_end(db, first, second, author)
+    db.execute("DROP TABLE partners")
+
+
+def _tell_of_the_end(db: Database, first: int, second: int, author: int) -> None:
+    query = "SELECT title, bot FROM groups WHERE chat IN (?, ?) ORDER BY title"
+    (one, bot), (other, _) = db.execute(query, (first, second)).fetchall()
+    query = "SELECT language FROM recipients WHERE chat = ? AND language NOT NULL"
+    (language,) = db.execute(query, (author,)).fetchone() or (languages.ENGLISH,)
+    with languages.speaking(language):
+        text = fill(link_words.PAIR_ENDED, first=quoted(one), second=quoted(other))
+    # Dated far ahead, so that it does not expire if a command upgrades long before the bot runs.
+    db.execute(
+        """INSERT INTO tasks (lane, chat, kind, payload, time, due, bot)
+        VALUES ('send', ?, 'say', ?, ?, 1, ?)""",
+        (
+            author,
+            json.dumps({"method": "sendMessage", "params": text.params()}),
+            time.time() + 365 * 86_400,
+            bot,
+        ),
+    )
+
+
 def keep_every_hit(db: Database) -> None:
     db.conn.create_function("is_stand_in", 2, _is_stand_in)
     db.conn.create_function("converted_details", 6, _details)
@@ -260,3 +331,4 @@ def keep_every_hit(db: Database) -> None:
     _name_the_originals(db)
     for statement in (*_PEOPLE, *_GROUPS, *_HISTORY, *_INCIDENTS):
         db.execute(statement)
+    _link_or_end_pairs(db)

@@ -16,6 +16,7 @@ from chatsieve.wording import (
     command_words,
     file_words,
     languages,
+    link_words,
     menu_words,
     page_words,
 )
@@ -83,6 +84,7 @@ _templates.globals |= {
     "command_words": command_words,
     "file_words": file_words,
     "languages": languages,
+    "link_words": link_words,
     "menu_words": menu_words,
     "page_words": page_words,
     "Refused": Refused,

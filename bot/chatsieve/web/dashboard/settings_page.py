@@ -12,20 +12,27 @@ from chatsieve.store import groups
 from chatsieve.store.groups import Group
 from chatsieve.web.dashboard import history_page
 from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve.wording import menu_words, page_words
+from chatsieve.web.memory import Note
+from chatsieve.wording import link_words, menu_words, page_words
 from chatsieve.wording.refusals import Refused
 
-_REACH_OTHER_GROUPS = ("share", "link", "unlink", "copy")
+_REACH_OTHER_GROUPS = ("link", "unlink", "copy")
 
 
 async def page(visit: Visit) -> Response:
-    db, group = visit.db, visit.group
-    partners = visit.core.engine.partners(group.chat)
-    # Sharing and links rest on one admin's rights in each group, so the operator can only end them.
+    # A link rests on one admin's rights in each group, so the operator can only end one.
     own = [] if visit.is_operator else await visit.own_groups()
-    linked = {each.chat: each for each in groups.relatives(db, group)}
-    unlinked = [each for each in own if each.chat != group.chat and each.chat not in linked]
-    others = {each.chat: each for each in [*(groups.current(db, at) for at in partners), *unlinked]}
+    db, group = visit.db, groups.current(visit.db, visit.group.chat)
+    visit.group = group  # Asking Telegram may have ended a link.
+    offered = _offered(visit, own)
+    ticked = [each for each in offered if group.link and each.link == group.link]
+    preview = []
+    if depth := visit.text("depth"):
+        ticked = _ticked(visit, offered)
+        try:
+            preview = link_menus.preview(visit.core, _plan(visit, ticked, depth))
+        except Refusal as refusal:
+            visit.note = Note(str(refusal), "error")
     return visit.page(
         "settings",
         current={
@@ -35,12 +42,30 @@ async def page(visit: Visit) -> Response:
         budget=group.budget(visit.core.budget),
         cards=choices.cards_go_to(group),
         rules=sorted(rulebook.in_force(db, group), reverse=True),
-        others=[(each, at in partners) for at, each in others.items() if at != group.chat],
-        linked=linked,
+        linked={each.chat: each for each in groups.linked(db, group)},
+        link_summary=link_menus.summary(visit.core, group).text,
         own={each.chat for each in own},
-        may_link=bool(unlinked) and group.family in (None, visit.user),
+        offered=offered,
+        ticked=ticked,
+        preview=preview,
+        at=visit.text("at"),
         undo=history_page.undo_offer(visit),
     )
+
+
+def _offered(visit: Visit, own: list[Group]) -> list[Group]:
+    confirmed = {each.chat for each in own}
+    found = linking.candidates(visit.core, visit.group, visit.user)
+    return [each for each in found if each.chat in confirmed]
+
+
+def _ticked(visit: Visit, offered: list[Group]) -> list[Group]:
+    given = [*visit.request.query_params.getlist("with"), *visit.text("chats").split()]
+    return [each for each in offered if link_menus.ALL in given or str(each.chat) in given]
+
+
+def _plan(visit: Visit, ticked: list[Group], depth: str) -> linking.Plan:
+    return linking.plan(visit.core, visit.group, ticked, link_menus.depth_named(depth), visit.admin)
 
 
 async def act(visit: Visit) -> Response:
@@ -51,7 +76,7 @@ async def act(visit: Visit) -> Response:
     with visit.db.writing():
         # Asking Telegram took time, and may have ended a link.
         visit.group = groups.current(visit.db, visit.group.chat)
-        if what in ("link", "unlink", "copy"):
+        if what in _REACH_OTHER_GROUPS:
             said = _change_links(visit, what, value, own)
         else:
             said = _change(visit, what, value)
@@ -61,15 +86,16 @@ async def act(visit: Visit) -> Response:
 def _change_links(visit: Visit, what: str, value: str, own: list[Group]) -> str:
     core, group = visit.core, visit.group
     if what == "link":
-        own = [groups.current(core.db, each.chat) for each in own]
-        return link_menus.describe(linking.link_all(core, group, own, visit.admin))
+        plan = _plan(visit, _ticked(visit, _offered(visit, own)), value)
+        linking.link(core, plan, visit.admin)
+        return link_words.LINKED(count=len(plan.chosen))
     if what == "copy":
-        return menu_words.COPIED(count=linking.copy_settings(core, group, visit.admin))
+        return link_words.COPIED(count=linking.copy_settings(core, group, visit.admin))
     other = groups.current(core.db, as_number(value))
     if other.chat not in (group.chat, *(each.chat for each in own)):
         raise Refusal(Refused.ADMINS_ONLY)
     linking.unlink(core, other, visit.admin_of(other.chat))
-    return menu_words.UNLINKED(group=descriptions.title(other).text)
+    return link_words.UNLINKED(group=descriptions.title(other).text)
 
 
 def _change(visit: Visit, what: str, value: str) -> str:
@@ -78,14 +104,6 @@ def _change(visit: Visit, what: str, value: str) -> str:
         to_me = value == "me" and not visit.is_operator
         choices.send_cards_to(core, group, admin.id if to_me else None, admin)
         return page_words.CARDS_GO(cards=choices.cards_go_to(groups.current(core.db, group.chat)))
-    if what in ("share", "unshare"):
-        if not (other := groups.find(core.db, as_number(value))):
-            raise Refusal(Refused.ADMINS_ONLY)
-        was_shared = other.chat in core.engine.partners(group.chat)
-        if what == "unshare" and not was_shared:  # Or any group's title could be had by its id.
-            return page_words.NOT_SHARED()
-        linking.share(core, group, other, what == "share", admin)
-        return page_words.SHARING[what](group=descriptions.title(other).text)
     if what == "rule":
         kind: rulebook.Kind = "block" if value == "block" else "allow"
         added = rules.add(core, group, visit.text("phrase"), kind, admin)

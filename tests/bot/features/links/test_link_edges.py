@@ -13,11 +13,9 @@ async def log_for(s, group, owner):
     return log
 
 
-async def take_out(s, group, by=None):
-    await s.say(by or s.admin, "/settings", chat=group)
-    menu = group.from_bot[-1]
-    await s.press(menu, "Linked groups", by)
-    return await s.press(group.standing[menu["message_id"]], "Take this group out", by)
+async def take_out(s, group):
+    page = await s.open_bot(s.admin, f"/start chatsieve_links_{group.id}")
+    return await s.press(page, "Take this group out")
 
 
 @open_to_anyone
@@ -26,7 +24,7 @@ async def test_link_does_not_adopt_a_strangers_log(scene):
     b = scene.telegram.group("B", owner)
     b.promote(scene.admin)
     log = await log_for(scene, b, owner)
-    await scene.choose("Link all my groups")
+    await scene.link()
     await scene.say(scene.user(), ADVERT)
     assert not any("Deleted in Group" in t for t in all_said(log)), (
         all_said(log),
@@ -37,8 +35,7 @@ async def test_link_does_not_adopt_a_strangers_log(scene):
 async def test_a_new_group_does_not_get_another_admins_log(linked):
     log = await log_for(linked, linked.second, linked.other_admin)
     d = linked.telegram.group("D", linked.admin)
-    await linked.say(linked.admin, "/settings", chat=d)
-    await linked.press(d.from_bot[-1], "Link all")
+    assert await linked.link(group=d) == "4 groups are linked."
     await linked.say(linked.user(), ADVERT, chat=d)
     assert not any("Deleted in D" in t for t in all_said(log)), all_said(log)
 
@@ -68,9 +65,7 @@ async def test_undo_of_ham_does_not_ban_in_an_unlinked_group(linked):
 
 async def test_undo_after_take_out(linked):
     await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
-    await linked.say(linked.admin, "/settings", chat=linked.private)
-    for label in ("Group", "Linked groups", "Take out C"):
-        await linked.press(linked.private.from_bot[-1], label)
+    await take_out(linked, linked.third)
     await linked.say(linked.admin, "/undo", chat=linked.private)
     assert not linked.reposts(UNSEEN_ADVERT), all_said(linked.private)[-1]
 
@@ -137,7 +132,7 @@ async def test_anonymous_linker_is_not_named_in_public(scene):
     b = scene.telegram.group("B", scene.user("Owner"))
     b.change(rights.administrator(scene.admin, rights.DEFAULT_RIGHTS) | {"is_anonymous": True})
     await scene.settle()
-    await scene.choose("Link all my groups")
+    await scene.link()
     assert any(t.startswith("An admin has linked") for t in all_said(b))
 
 
@@ -157,7 +152,7 @@ async def test_demotion_with_no_update(linked):
 
 
 async def test_linked_ban_shows_in_review_there(linked):
-    await linked.command("/ban", await linked.say(linked.member, QUESTION))
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
     await linked.say(linked.other_admin, "/review", chat=linked.second)
     assert not any("nothing to review" in t for t in all_said(linked.second))
 

@@ -1,6 +1,6 @@
 """Linked groups act as one, and nothing reaches any other."""
 
-from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
+from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import labels_on, words
 
 
@@ -44,7 +44,7 @@ async def test_each_group_keeps_its_own_limits_and_its_admins(linked):
     await linked.say(linked.admin, "/settings", chat=linked.third)
     await linked.press(linked.third.from_bot[-1], "Only delete")
     sent = await everywhere(linked, linked.other_admin, QUESTION)
-    await linked.command("/ban", sent[linked.group])
+    await linked.command("/spam", sent[linked.group])
     assert statuses(linked, linked.other_admin) == ["kicked", "administrator", "member", "creator"]
     assert standing(sent) == [False, True, False, True]
 
@@ -106,7 +106,8 @@ async def test_it_ends_with_the_right_to_ban(linked):
     linked.second.promote(linked.admin, ["can_delete_messages"])
     await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
     assert statuses(linked, linked.member) == ["kicked", "left", "kicked", "left"]
-    assert "left out 1" in await linked.press(linked.menu, "Link all my groups")
+    await linked.link(confirm=False)
+    assert "may not both delete and ban there: B" in words(linked.private.from_bot[-1])
 
 
 async def test_a_ban_can_be_undone_in_a_group_that_was_unlinked_since(linked):
@@ -128,47 +129,25 @@ async def test_they_have_one_log_chat_until_they_part(linked):
 
 
 async def test_settings_are_copied_in_one_tap_and_one_undo(linked):
-    await linked.press(linked.menu, "Careful")
-    await linked.press(linked.menu, "Linked groups")
-    assert not any("B" in label.split() for label in labels_on(linked.group.from_bot[-1]))
-    await linked.press(linked.menu, "Copy these settings")
+    await linked.choose("Careful")
+    linked.rows("UPDATE groups SET language = 'de' WHERE title = 'B'")
+    page = await linked.open_bot(linked.admin, f"/start chatsieve_links_{linked.group.id}")
+    assert "keep their own languages" in await linked.press(page, "except the language")
+    assert linked.rows("SELECT title FROM groups WHERE language = 'de'") == [("B",)]
     careful = "SELECT count(*) FROM groups WHERE strictness = 'careful'"
     assert linked.rows(careful) == [(3,)]
     await linked.command("/undo")
     assert linked.rows(careful) == [(1,)]
 
 
-async def test_undo_unlinks_and_pairwise_sharing_outlives_a_link(linked):
-    await linked.say(linked.admin, "/settings", chat=linked.private)
-    for label in ("C", "Share lessons", "B"):
-        await linked.press(linked.private.from_bot[-1], label)
-    await linked.command("/undo")
-    assert not linked.rows("SELECT * FROM groups WHERE family")
-    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT, chat=linked.third))
-    assert standing(await everywhere(linked, linked.user(), UNSEEN_ADVERT)) == [
-        True,
-        False,
-        False,
-        True,
-    ]
-
-
 async def test_one_group_is_taken_out_from_the_list_in_private(linked):
-    await linked.say(linked.admin, "/settings", chat=linked.private)
-    for label in ("Group", "Linked groups", "Take out C"):
-        await linked.press(linked.private.from_bot[-1], label)
+    await linked.press(linked.private.from_bot[-1], "Take out C")
     assert "1 other group" in words(linked.private.from_bot[-1])
-
-
-async def test_another_admin_cannot_join_their_groups_to_the_link(linked):
-    await linked.say(linked.other_admin, "/settings", chat=linked.outside)
-    answer = await linked.press(linked.outside.from_bot[-1], "Link all", linked.other_admin)
-    assert "no other group" in answer
 
 
 async def test_a_link_follows_a_group_into_its_supergroup(scene):
     basic = scene.telegram.group("Basic", scene.admin, kind="group")
-    await scene.choose("Link all my groups")
+    await scene.link()
     upgraded = basic.upgrade()
-    await scene.command("/ban", await scene.say(scene.member, HAM[0]))
+    await scene.command("/spam", await scene.say(scene.member, UNSEEN_ADVERT))
     assert upgraded.status(scene.member) == "kicked"
