@@ -139,13 +139,10 @@ def test_searches_links_and_the_history(telegram, club, page, db_path):
         search(page, words)
         expect(page.locator(".line")).to_contain_text(["Zoë Müller"])
         expect(page.locator(".line")).to_contain_text(["newcomer"])
-    press(page, "Members", "link")
-    page.get_by_label("Someone else's id").fill("0")
+    search(page, str(silent["id"]))
+    press(page, "Silent", "link")
     press(page, "Trust")
-    expect(page.get_by_role("alert")).to_contain_text("no account with the id 0")
-    page.get_by_label("Someone else's id").fill(str(silent["id"]))
-    press(page, "Trust")
-    expect(page.locator(".line", has_text="Silent")).to_contain_text("trusted by an admin")
+    expect(page.get_by_text("Trusted by an admin. Admin decided that")).to_be_visible()
 
     texts = {"微信 红包": "加微信领红包", "usdt": "高价回收USDT联系我", "елки": "Продаём ёлки"}
     rows = json.dumps([("spam", text) for text in texts.values()]).encode()
@@ -177,3 +174,12 @@ def test_searches_links_and_the_history(telegram, club, page, db_path):
     page.goto(f"{club.address}/history")
     done = ["Unlinked", "Blocked tulips", "Linked their", "Uploaded old.json", "Trusted Silent"]
     expect(page.get_by_role("listitem")).to_contain_text(done)
+
+    club.ban(rude := telegram.user("Rude" * 16, username="rude_one"), club.admin)
+    telegram.wait_until(lambda: query(db_path, "SELECT * FROM sanctions"))
+    search(page, "t.me/rude_one")
+    press(page, "Banned", "link")
+    expect(page.locator("#sanctions")).to_contain_text("Banned Admin")
+    assert page.locator("html").evaluate("root => root.scrollWidth <= root.clientWidth")
+    press(page, "Unban")
+    telegram.wait_until(lambda: club.status(rude) == "left")

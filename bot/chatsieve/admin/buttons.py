@@ -3,7 +3,7 @@
 from chatsieve.admin import cards
 from chatsieve.core import Refusal
 from chatsieve.dialog.request import Button, Request
-from chatsieve.incidents import descriptions, rulings
+from chatsieve.incidents import accounting, descriptions, rulings
 from chatsieve.store import recipients, sent_cards
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Incident
@@ -50,6 +50,8 @@ def _press_in_own_language(
 def _rule(request: Request, incident: Incident, group: Group, admin: Admin, choice: str) -> str:
     said = cards.ruled(request.core, incident, ruling := rulings.by_name(choice))
     freed = rulings.rule(request.core, incident, ruling, admin)
+    if ruling == "spam" and not cards.not_learnt(request.core, group.chat, ruling):
+        said = accounting.not_banned(request.core, [incident], admin) or said
     # The question that /spam asks about a trusted member has done its job.
     if not sent_cards.incident_on(request.core.db, request.chat, request.message["message_id"]):
         request.tidy()

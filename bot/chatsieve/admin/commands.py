@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from chatsieve.admin import cards, menu, reviewing, starting
+from chatsieve.admin import cards, menu, people, reviewing, starting
 from chatsieve.core import Core, Refusal
-from chatsieve.detect import policy
 from chatsieve.dialog import targets
 from chatsieve.dialog.request import NotAnAdmin, Request
 from chatsieve.dialog.targets import ChatCommand, Command
 from chatsieve.features import reports
-from chatsieve.incidents import choices, descriptions, rulings, undoing
+from chatsieve.incidents import accounting, choices, descriptions, rulings, undoing
 from chatsieve.store import groups, history, logins, members, recipients
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident
@@ -79,8 +78,8 @@ def _rule(request: Request, command: Command) -> None:
         return
     if members.trusts(request.core.db, group, incident.sender.id):
         _ask_to_ban(request, group, incident)
-    elif not admin.can_restrict and policy.capped("ban", group, incident.sender) != "none":
-        request.say(card_words.NOT_BANNED())
+    elif not_banned := accounting.not_banned(request.core, [incident], admin):
+        request.say(not_banned)
 
 
 def _ask_to_ban(request: Request, group: Group, incident: Incident) -> None:
@@ -116,6 +115,10 @@ def _stop(request: Request, _: Command) -> None:
 
 
 def _why(request: Request, command: Command) -> None:
+    if targets.names_someone(request, command):
+        visible = people.visible_to(request, request.own_groups())
+        people.explain(request, visible, targets.named(request, command, visible))
+        return
     incident, group, _ = targets.incident(request, command, "why")
     reviewing.explain(request, group, incident)
 

@@ -3,7 +3,7 @@
 import re
 from itertools import product
 
-from chatsieve.admin import announcing, reviewing
+from chatsieve.admin import announcing, people, reviewing
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Request
 from chatsieve.dialog.targets import Command
@@ -12,6 +12,7 @@ from chatsieve.features.checks import questions
 from chatsieve.incidents import choices, descriptions, membership
 from chatsieve.store import groups, recipients
 from chatsieve.telegram import keyboards
+from chatsieve.telegram.post import Sender
 from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import command_words, languages, member_words, menu_words
 from chatsieve.wording.command_words import COMMANDS
@@ -20,6 +21,7 @@ from chatsieve.wording.refusals import Refused
 _LINK = re.compile(
     keyboards.START_PREFIX + r"(review|open|log|share|links|phrases|mine)_(-?\d{1,18})"
 )
+_PERSON_LINK = re.compile(keyboards.START_PREFIX + r"person_(-?\d{1,18})_(-?\d{1,18})")
 GROUPS_NAMED = 20
 
 _NOT_FOR_ADMINS_IN_GROUPS = ("report", "dashboard", "cards", "stop", "question")
@@ -50,6 +52,9 @@ def start(request: Request, command: Command) -> None:
         return  # In a group it is mostly meant for some other bot.
     elif link:
         _follow(request, link[1], int(link[2]))
+    elif about := _PERSON_LINK.fullmatch(payload):
+        visible = people.visible_to(request, [request.admin_of(int(about[2]))[0]])
+        people.explain(request, visible, Sender(int(about[1]), ""))
     elif payload.startswith(f"{keyboards.START_PREFIX}help"):
         explain(request, command)
     elif not _show_own_matters(request) or groups.administered_by(

@@ -17,6 +17,15 @@ from chatsieve.wording.refusals import Refused
 
 _COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
 _PERSON = re.compile(r"@(\w{3,32})\b|(-?[1-9][0-9]{4,17})(?!\S)")
+_LINK_TO_PERSON = re.compile(
+    r"""(?<!\S)(?:https?://)?(?:
+        (?:www\.)?(?:t|telegram)\.me/(?P<path>\w{3,32})
+        | (?P<host>\w{3,32})\.t\.me
+        | tg://resolve\?domain=(?P<domain>\w{3,32})
+        | tg://user\?id=(?P<id>[0-9]{1,18})
+    )/?(?:[?&]\S*)?(?!\S)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _RULING_BUTTON = re.compile(PRESS_PREFIX + r"rule:(\d+):")
 
 
@@ -86,9 +95,16 @@ def _shown_on(message: Json, bot: Sender) -> int | None:
     return None
 
 
+def without_links(typed: str) -> str:
+    """With each link to a person as their @username or id."""
+    return _LINK_TO_PERSON.sub(
+        lambda link: link["id"] or f"@{link['path'] or link['host'] or link['domain']}", typed
+    )
+
+
 def names_someone(request: Request, command: Command) -> bool:
     """In a reply, what follows the command is a reason, and may mention anyone."""
-    is_named = _mentioned(request, command) or _PERSON.match(command.argument)
+    is_named = _mentioned(request, command) or _PERSON.match(without_links(command.argument))
     return bool(is_named) and not replied_to(request.message)
 
 
@@ -100,18 +116,23 @@ def one_group(request: Request, command: Command) -> tuple[Group, Admin]:
 
 
 def person(request: Request, command: Command) -> tuple[Sender, Group, Admin]:
-    """Whom it names by mention, username or id. A family of groups counts as one."""
-    db, (group, admin) = request.core.db, one_group(request, command)
+    """Whom it names, and where. A family of groups counts as one."""
+    group, admin = one_group(request, command)
+    return named(request, command, [group, *groups.relatives(request.core.db, group)]), group, admin
+
+
+def named(request: Request, command: Command, among: list[Group]) -> Sender:
+    """By mention, username, link or id."""
     if mentioned := _mentioned(request, command):
-        return mentioned, group, admin
-    if not (match := _PERSON.match(command.argument)):
+        return mentioned
+    if not (match := _PERSON.match(without_links(command.argument))):
         raise Refusal(Refused.NEEDS_PERSON, command=command.name)
-    chats = [each.chat for each in (group, *groups.relatives(db, group))]
-    if known := search.find_person(db, chats, match[1] or int(match[2])):
-        return known, group, admin
+    chats = [each.chat for each in among]
+    if known := search.find_person(request.core.db, chats, match[1] or int(match[2])):
+        return known
     if match[1]:
         raise Refusal(Refused.UNKNOWN_USERNAME)
-    return Sender(int(match[2]), match[2]), group, admin
+    return Sender(int(match[2]), match[2])
 
 
 def _mentioned(request: Request, command: Command) -> Sender | None:

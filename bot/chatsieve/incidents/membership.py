@@ -3,7 +3,7 @@
 import logging
 
 from chatsieve.core import Core
-from chatsieve.incidents import descriptions, follow_up, outcomes, trust
+from chatsieve.incidents import accounting, descriptions, follow_up, outcomes, trust
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnAdminsChanged, OnJoin, OnSilenced
 from chatsieve.store import groups, history, incidents, members, messages, recipients, tables, tasks
@@ -112,6 +112,7 @@ def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:
     # A host application bans through the same bot account as we do.
     if by == member.id or (by == bot and (not banned or member.sanction_time)):
         return
+    accounting.note_by_hand(core, group.chat, change, is_the_hosts=by == bot)
     if {old["status"], new["status"]} & {"kicked", "restricted"}:
         trust.release(core, group.chat, member.id, banned=banned)
     if banned or new.get("can_send_messages") is False:

@@ -131,10 +131,10 @@ def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Ou
     return outcome._replace(sweep=not sender.is_placeholder)
 
 
-def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Json) -> None:
+def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Json | None) -> None:
     """Lifts the bot's bans and mutes in the group's whole family, and anyone's where the admin may.
 
-    Telegram's answer goes to the `chat` of `answer_in`, with its `params`.
+    Telegram's answer goes to the `chat` of `answer_in`, with its `params`, and into the log.
     """
     require_right(admin, to_ban=True)
     db, done = core.db, []
@@ -156,11 +156,10 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
             done.append(Step.of(incident, lifted))
             outcomes.move_to(core, incident, lifted)
     change = {"steps": [step.stored() for step in done], "person": person._asdict()}
-    history.add(db, group.chat, admin, core.now(), "unban", change)
-    core.queue("unban", group.chat, person=person._asdict(), answer_in=answer_in)
+    entry = history.add(db, group.chat, admin, core.now(), "unban", change)
+    asked: Json = {"person": person._asdict(), "answer_in": answer_in, "entry": entry}
+    core.queue("unban", group.chat, **asked)
     for each in (each for each in groups.relatives(db, group) if not each.is_basic):
         there = groups.admin(db, each.chat, admin.id)
         elsewhere = {"may_lift": bool(there and there.can_restrict)}
-        core.queue(
-            "unban", each.chat, person=person._asdict(), answer_in=answer_in, linked=elsewhere
-        )
+        core.queue("unban", each.chat, **asked, linked=elsewhere)

@@ -7,16 +7,19 @@ from contextlib import suppress
 from chatsieve.clock import TOLERANCE_SECONDS
 from chatsieve.core import BRIEF_SECONDS, Core
 from chatsieve.detect.policy import MUTE_SECONDS
-from chatsieve.incidents import descriptions, trust
+from chatsieve.incidents import accounting, descriptions, trust
+from chatsieve.incidents.accounting import Result
 from chatsieve.incidents.attempts import Attempt, finishing
-from chatsieve.store import groups, incidents, members, recipients, tasks
+from chatsieve.store import groups, incidents, members, recipients, sanction_log, tasks
 from chatsieve.store.groups import Group, Sanction
 from chatsieve.store.members import Member
+from chatsieve.store.sanction_log import Answer
 from chatsieve.store.tasks import ACT, TaskKind
 from chatsieve.telegram.api import Api, ApiBusy, ApiRejected
-from chatsieve.telegram.post import Json, Sender, to_json
+from chatsieve.telegram.post import Json, Sender, identify, to_json
 from chatsieve.telegram.text import fill, quoted
 from chatsieve.wording import command_words
+from chatsieve.wording.languages import Line
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +37,11 @@ async def _reconcile(attempt: Attempt) -> None:
             actual = await api.call("getChatMember", chat_id=chat, user_id=who)
     if not core.clock.is_exact and _needs_a_date(core, chat, who):
         await _ask_the_time(core, api, chat)
-    member = members.get(db, chat, who)
-    if not member.name and (cause := incidents.get(db, task.incident)):
-        member = member._replace(name=cause.sender.name)
-    before = member
+    member, cause = members.get(db, chat, who), incidents.get(db, task.incident)
+    person = _named(cause.sender if cause else Sender(who, member.name, member.username), actual)
+    if member.name in ("", str(who)):
+        member = member._replace(name=person.name, username=person.username)
+    before, known = member, sanction_log.of_person(db, chat, who)
     owed, until = incidents.owed_sanction(db, chat, who, core.now() + SHORTEST_MUTE_SECONDS)
     if owed == "mute" and until > (latest := core.now() + MUTE_SECONDS) + 2 * TOLERANCE_SECONDS:
         tasks.cap_mutes(db, chat, who, until := latest)  # Another process's clock was fast.
@@ -45,34 +49,47 @@ async def _reconcile(attempt: Attempt) -> None:
         if not _goes_further(owed, actual):
             with db.writing():
                 trust.release(core, chat, who, banned=actual["status"] == "kicked")
+                is_so = (owed, actual["status"]) == ("ban", "kicked")
+                result = Result(owed, 0, "already" if is_so else "by hand")
+                accounting.note_result(core, person, known, result)
                 with finishing(core, task):
                     return
         member = member._replace(restriction=to_json(actual))
     failure = ""
+    answer: Answer = "needless" if owed == "none" else "already"
     try:
         if owed != "none":
             # Noted first: after a crash, a sanction with no note would pass for an admin's.
             _note(core, member, owed, until)
             if not _is_in_force(actual, member, owed, until):
                 await _impose(api, member, owed, until)
+                answer = "done"
         elif member.sanction != "none":
             await _lift(api, member, core.now())
             _note(core, member._replace(restriction=None), "none", 0)
+            answer = "needless" if Group(chat).is_basic else "done"
     except ApiRejected as error:
-        failure = str(error)
+        answer, failure = "refused", str(error)
         log.warning("Could not change the sanction of %d in %d to %s: %s", who, chat, owed, error)
         if owed != "none":
             _note(core, before, before.sanction, before.sanction_until)
     else:
         log.info("The sanction of %d in %d is now: %s", who, chat, owed)
     with finishing(core, task) as incident:
+        accounting.note_result(core, person, known, Result(owed, until, answer, failure))
         if incident:
+            incident.sender = _named(incident.sender, actual)
             if owed == member.sanction == "none":  # A mute may have run out before it could begin.
                 incident.outcome = incident.outcome._replace(sanction="none", until=0)
             incident.note_sanction("lift" if owed == "none" else owed, failure)
         if owed == "mute" and member.restriction:  # When ours ends, Telegram lifts everything.
             delay = until - SHORTEST_MUTE_SECONDS / 2 - core.now()
             core.queue("sanction", chat, delay=delay, member=who)
+
+
+def _named(who: Sender, actual: Json) -> Sender:
+    """Someone who was given by their id alone has no name until Telegram tells it."""
+    return identify(actual["user"]) if actual and who.name in ("", str(who.id)) else who
 
 
 def _needs_a_date(core: Core, chat: int, who: int) -> bool:
@@ -86,21 +103,42 @@ async def _unban(attempt: Attempt) -> None:
     core, api, task = attempt.core, attempt.api, attempt.task
     person, chat = Sender(**task.payload["person"]), task.chat
     elsewhere, where = task.payload.get("linked"), task.payload["answer_in"]
-    status, cause = "left", ""
+    cause, may_lift = "", not elsewhere or elsewhere["may_lift"]
+    answer: Answer = "needless" if may_lift else "no right"
     try:
-        if not elsewhere or elsewhere["may_lift"]:
+        actual = await _ask_about(api, chat, person)
+        person, was_banned = _named(person, actual), actual.get("status", "kicked") == "kicked"
+        if may_lift:
             await _lift_any_ban(api, chat, person)
-        if not person.is_channel:
-            status = (await api.call("getChatMember", chat_id=chat, user_id=person.id))["status"]
+            actual = await _ask_about(api, chat, person) if was_banned else actual
+        status = actual.get("status", "left")
+        if not was_banned:
+            answer = "needless"
+        elif may_lift:
+            answer, cause = ("refused", status) if status == "kicked" else ("done", "")
     except ApiRejected as error:
-        status, cause = "refused", str(error)
-    line = command_words.UNBANNED_BY_STATUS.get(status, command_words.NOT_BANNED_NOW)
-    with core.db.writing(), core.speaking_to(where["chat"]):
+        answer, status, cause = "refused", "refused", str(error)
+    with core.db.writing():
         attempt.finish()
-        if elsewhere:
-            if status not in ("kicked", "refused"):
-                return
-            line = command_words.NOT_UNBANNED_LINKED
+        result = Result("none", 0, answer, cause)
+        accounting.note_unban(core, chat, person, task.payload.get("entry"), result)
+        if where and (not elsewhere or status in ("kicked", "refused")):
+            line = command_words.UNBANNED_BY_STATUS.get(status, command_words.NOT_BANNED_NOW)
+            _answer(
+                core, where, command_words.NOT_UNBANNED_LINKED if elsewhere else line, person, cause
+            )
+
+
+async def _ask_about(api: Api, chat: int, person: Sender) -> Json:
+    """Their ChatMember. A channel has none."""
+    if person.is_channel:
+        return {}
+    actual: Json = await api.call("getChatMember", chat_id=chat, user_id=person.id)
+    return actual
+
+
+def _answer(core: Core, where: Json, line: Line, person: Sender, cause: str) -> None:
+    with core.speaking_to(where["chat"]):
         # Their name may be an advert, so the group sees only their id.
         name = quoted(person.name if where["chat"] > 0 else str(person.id))
         params = fill(line, name=name, cause=descriptions.cause(cause)).params() | where["params"]
@@ -143,7 +181,12 @@ def _note(core: Core, member: Member, sanction: Sanction, until: float) -> None:
     with core.db.writing():
         current = members.get(core.db, member.chat, member.id)
         noted = current._replace(sanction=sanction, sanction_until=until, sanction_time=core.now())
-        members.save(core.db, noted._replace(name=member.name, restriction=member.restriction))
+        members.save(
+            core.db,
+            noted._replace(
+                name=member.name, username=member.username, restriction=member.restriction
+            ),
+        )
 
 
 async def _impose(api: Api, member: Member, sanction: Sanction, until: float) -> None:
@@ -208,4 +251,4 @@ def _permissions(*, allowed: bool) -> Json:
     return every.to_dict()
 
 
-ROWS = (TaskKind("sanction", ACT, _reconcile), TaskKind("unban", ACT, _unban))
+ROWS = (TaskKind("sanction", ACT, _reconcile), TaskKind("unban", ACT, _unban), *accounting.ROWS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chatsieve.core import Core, Refusal
 from chatsieve.incidents import choices, descriptions, follow_up, freeing, lessons
 from chatsieve.incidents.rulings import require_right
-from chatsieve.store import groups, history, incidents, members
+from chatsieve.store import groups, history, incidents, members, sanction_log
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Entry, Step
 from chatsieve.store.incident_records import Incident
@@ -79,11 +79,13 @@ def undo(core: Core, entry: Entry, admin: Admin) -> Text:
     require_right(admin, to_ban=kind.is_about_bans and not admin.can_delete)
     history.mark_undone(core.db, entry, core.now())
     reached, restored = _reach(core, entry, admin), list[Incident]()
+    last_sanction = sanction_log.newest(core.db)
     for each in (*history.along_with(core.db, entry), entry):
         reverse = kind_of(core, each).reverse
         if reverse and (each is entry or each.chat in reached):
             undone = reverse(Undo(core, each, admin, reached)) or Undone()
             restored = [*undone.restored, *restored]
+    sanction_log.note_undoing(core.db, last_sanction, admin)
     return undone.said or _answer(core, name, undone._replace(restored=restored))
 
 

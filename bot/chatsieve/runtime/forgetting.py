@@ -11,7 +11,7 @@ from sqlite_utils import Database, Migrations
 
 from chatsieve.core import Core
 from chatsieve.incidents import membership
-from chatsieve.store import groups, incidents, recipients, tables
+from chatsieve.store import groups, incidents, recipients, sanction_log, tables
 from chatsieve.store.tables import Table
 from chatsieve.telegram.post import NOBODY
 from chatsieve_model import InputError
@@ -41,6 +41,7 @@ def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
             tables.erase_person(db, core.rows(Table), user, chats),
         )
         recipients.drop_destination(db, user)
+        sanction_log.unsign(db, user)
         for incident in filter(None, (incidents.get(db, number) for number in decided)):
             if incident.reporter and incident.reporter.id == user:
                 incident.reporter = NOBODY

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from chatsieve.admin import announcing, buttons, commands, menu, pasted, reviewing
+from chatsieve.admin import announcing, buttons, commands, menu, pasted, people, reviewing
 from chatsieve.core import Core, Source
 from chatsieve.detect import behaviour, deception, texts
 from chatsieve.dialog.targets import ChatCommand
@@ -65,6 +65,7 @@ ROWS: tuple[object, ...] = (
     *menu.ROWS,
     *reviewing.ROWS,
     *pasted.ROWS,
+    *people.ROWS,
     *admission.ROWS,
 )
 COMMANDS = frozenset(row.name for row in ROWS if isinstance(row, ChatCommand))

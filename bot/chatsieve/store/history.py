@@ -4,6 +4,7 @@ import json
 import zlib
 from typing import Any, NamedTuple
 
+from chatsieve.store import sanction_log
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
 from chatsieve.store.incident_records import Incident, Outcome
@@ -32,7 +33,15 @@ def add(
 ) -> int:
     query = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, NULL, ?)"
     row = (chat, admin.id, now, kind, to_json(change), admin.name, result)
-    return db.conn.execute(query, row).lastrowid or 0
+    entry = db.conn.execute(query, row).lastrowid or 0
+    # A ruling with no result only follows from a change to a label, and History leaves it out.
+    if (numbers := incidents_in(change)) and (result or kind != "ruling"):
+        sanction_log.attach(db, entry, chat, admin.id, numbers)
+    return entry
+
+
+def incidents_in(change: Json) -> list[int]:
+    return [each["incident"] for each in change.get("steps", [change]) if "incident" in each]
 
 
 def tie(db: Store, first: int) -> None:
@@ -43,6 +52,17 @@ def tie(db: Store, first: int) -> None:
 def _select(db: Store, condition: str, *values: Any) -> list[Entry]:
     rows = map(Entry._make, db.conn.execute(f"SELECT * FROM history WHERE {condition}", values))
     return [row._replace(change=json.loads(str(row.change))) for row in rows]
+
+
+def get(db: Store, entry: int | None) -> Entry | None:
+    return next(iter(_select(db, "id = ?", entry)), None)
+
+
+def on_trust(db: Store, chat: int, person: int) -> Entry | None:
+    """The latest choice of it that stands."""
+    theirs = "kind = 'trust' AND NOT undone AND json_extract(change, '$.id') = ?"
+    found = _select(db, f"chat = ? AND {theirs} ORDER BY id DESC LIMIT 1", chat, person)
+    return next(iter(found), None)
 
 
 def last(db: Store, admin: int, chat: int | None) -> Entry | None:

@@ -158,6 +158,13 @@ def with_sanctions(db: Store, chat: int, sender: int) -> list[Incident]:
     return _against(db, chat, sender, "(sanction != 'none' OR sweep OR failed)")
 
 
+def singled_out(db: Store, chat: int, sender: int) -> list[int]:
+    """The ids of the sender's that are about more than a sanction, the newest first."""
+    query = f"""SELECT id FROM incidents WHERE sender = ? AND +chat = ? AND {VIEWS["all"]}
+        AND (message NOT NULL OR action != 'leave') ORDER BY id DESC"""
+    return [number for (number,) in db.conn.execute(query, (sender, chat))]
+
+
 def ruled_spam(db: Store, chat: int, sender: int) -> list[Incident]:
     return _against(db, chat, sender, "label = 'spam' ORDER BY id")
 

@@ -11,6 +11,7 @@ from chatsieve_model.engine import Steps
 MESSAGE_DAYS = 2  # Telegram lets a bot delete nothing older.
 INCIDENT_DAYS = 60
 IDLE_MEMBER_DAYS = 365
+SANCTION_DAYS = 365
 ROWS_PER_STEP = 500
 MOST_BYTES = 100 * 2**20
 LONGEST_USUAL_ROW = 50_000  # A group with too few rows to reach the limit so is not measured.
@@ -89,6 +90,7 @@ ROWS = (
         in_time_order=True,
         bulk="change",
     ),
+    Table("sanctions", "move", "person = :id", "time < :time", SANCTION_DAYS, in_time_order=True),
     Table(
         "tasks",
         "move",

@@ -13,7 +13,7 @@ COMMANDS = {
     "unban": _("Reply, @username or id: let them join again"),
     "del": _("Reply: only delete it"),
     "undo": _("Reverse your last action"),
-    "why": _("Reply: explain its verdict, to admins only"),
+    "why": _("Reply, @username or id: explain it, to admins only"),
     "trust": _("Reply: trust this member"),
     "untrust": _("Reply: stop trusting this member"),
     "block": _("Treat messages with this phrase or domain as spam"),

@@ -55,7 +55,12 @@ LINES = {
     ("rule", "removed"): _("Removed the rule for {what}"),
     ("trust", "given"): _("Trusted {what}"),
     ("trust", "denied"): _("Stopped trusting {what}"),
-    ("unban", ""): _("Unbanned {what}"),
+    # History names the people below these, each with what came of it.
+    ("ruling", "spam"): _("Marked as spam"),
+    ("ruling", "ham"): _("Marked as not spam"),
+    ("ruling", "ban"): _("Asked for a ban"),
+    ("ruling", "del"): _("Asked for a deletion"),
+    ("unban", ""): _("Asked for an unban"),
     ("mirror", ""): _("Ruled against {what} in a linked group, which counts here too"),
     ("sharing", "on"): _("Began to share lessons with {what}"),
     ("sharing", "off"): _("Stopped sharing lessons with {what}"),

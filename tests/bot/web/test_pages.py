@@ -87,8 +87,9 @@ async def test_settings_and_members_take_effect_in_the_chat(scene, admin, at):
     ((rule,),) = scene.rows("SELECT id FROM rules")
     await admin.submit(at + "settings", change=f"unrule:{rule}")
     assert scene.group.has(await scene.say(scene.user(), QUESTION))
-    page = await admin.submit(at + "members", change="trust", id=scene.member["id"])
-    assert "trusted by an admin" in page.text
+    page = await admin.submit(f"{at}person?id={scene.member['id']}", change="trust")
+    assert "is now trusted" in page.text
+    assert "trusted by an admin" in (await admin.get(at + "members")).text
     assert scene.group.has(await scene.say(scene.member, ADVERT))
     await admin.submit(at + "settings", change="enforce:off")
     assert scene.group.has(await scene.say(scene.user(), ADVERT))

@@ -166,6 +166,50 @@ _INCIDENTS = (
     """UPDATE incidents SET origin = 'command' WHERE relation = 'mirror' AND parent IN (
         SELECT id FROM incidents WHERE ruled_by NOT NULL AND sweep AND label IS NULL)""",
 )
+_SANCTIONS = (
+    """CREATE TABLE sanctions (  -- each ban, mute and lifting, and what Telegram answered
+        chat INTEGER NOT NULL,
+        person INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        username TEXT NOT NULL,
+        time REAL NOT NULL,
+        measure TEXT NOT NULL,
+        cause TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        error TEXT NOT NULL,
+        until REAL NOT NULL,
+        admin INTEGER,  -- unless the bot decided it
+        admin_name TEXT NOT NULL,
+        hits TEXT NOT NULL,  -- their kinds
+        incident INTEGER,
+        entry INTEGER REFERENCES history ON DELETE SET NULL,
+        id INTEGER PRIMARY KEY
+    )""",
+    "CREATE INDEX sanctions_by_person ON sanctions (person)",
+    "CREATE INDEX sanctions_by_chat ON sanctions (chat)",
+    "CREATE INDEX sanctions_by_incident ON sanctions (incident)",
+    "CREATE INDEX sanctions_by_entry ON sanctions (entry) WHERE entry NOT NULL",
+    # The sanctions that stand: first those that have outlasted their incidents.
+    """INSERT INTO sanctions SELECT chat, id, name, username, sanction_time,
+        iif(chat > -1000000000000, 'kick', 'ban'), 'unknown', 'done', '', 0,
+        NULL, '', '', NULL, NULL, NULL
+    FROM members WHERE sanction = 'ban' AND NOT EXISTS (
+        SELECT 1 FROM incidents WHERE sender = members.id AND chat = members.chat
+        AND sanction = 'ban'
+    ) ORDER BY sanction_time""",
+    """INSERT INTO sanctions SELECT chat, sender, json_extract(details, '$.sender.name'),
+        coalesce(json_extract(details, '$.sender.username'), ''), time,
+        iif(chat > -1000000000000 AND error IS NULL AND NOT is_owed, 'kick', sanction),
+        CASE WHEN ruled_by NOT NULL THEN coalesce(label, 'order')
+            WHEN relation = 'mirror' THEN 'linked' ELSE 'bot' END,
+        CASE WHEN is_owed THEN 'waiting' WHEN error NOT NULL THEN 'refused' ELSE 'done' END,
+        coalesce(error, ''), until, ruled_by, coalesce(json_extract(details, '$.ruler'), ''),
+        coalesce(json_extract(details, '$.hits[0].kind'), ''), id, NULL, NULL
+    FROM (SELECT *, json_extract(details, '$.failures.' || sanction) AS error,
+        id IN (SELECT incident FROM tasks WHERE kind = 'sanction' AND incident) AS is_owed
+        FROM incidents WHERE sanction != 'none'
+    ) ORDER BY id""",
+)
 _DOUBT, _STRONG, _SPAM = 2, 3, 4
 # Each reason's kind of hit, and its weight and subject
 _HITS = {
@@ -329,6 +373,6 @@ def keep_every_hit(db: Database) -> None:
     db.conn.create_function("converted_details", 6, _details)
     db.conn.create_function("converted_change", 3, _change)
     _name_the_originals(db)
-    for statement in (*_PEOPLE, *_GROUPS, *_HISTORY, *_INCIDENTS):
+    for statement in (*_PEOPLE, *_GROUPS, *_HISTORY, *_INCIDENTS, *_SANCTIONS):
         db.execute(statement)
     _link_or_end_pairs(db)

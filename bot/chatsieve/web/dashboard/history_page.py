@@ -2,22 +2,33 @@
 
 import heapq
 import sys
-from collections.abc import Collection
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from starlette.responses import Response
 
-from chatsieve.core import Refusal
-from chatsieve.incidents import undoing
-from chatsieve.store import history, tables
-from chatsieve.store.groups import Group
+from chatsieve.admin import people
+from chatsieve.admin.people import Account
+from chatsieve.core import Core, Refusal
+from chatsieve.dialog import targets
+from chatsieve.incidents import descriptions, undoing
+from chatsieve.store import history, incidents, members, sanction_log, tables
+from chatsieve.store.history import Entry
+from chatsieve.store.sanction_log import Record
+from chatsieve.store.search import SearchWords
+from chatsieve.telegram.post import NOBODY, Sender
 from chatsieve.telegram.text import Text
+from chatsieve.web.dashboard.rendering import PageError
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.wording import history_words
 from chatsieve.wording.refusals import Refused
 
 PAGE = 50
 KEPT_DAYS = tables.INCIDENT_DAYS
+
+T = TypeVar("T", Entry, Record)
 
 
 class Offer(NamedTuple):
@@ -56,31 +67,151 @@ def take_back(visit: Visit) -> str:
     return Text.join(" ", said).text
 
 
+class Involved(NamedTuple):
+    """Someone whom a row is about."""
+
+    who: Sender
+    texts: list[str]
+    accounts: list[Account]  # The latest first
+
+
 class Row(NamedTuple):
-    entry: history.Entry
-    group: Group
-    who: str
+    """An admin's action, or a sanction that is no part of one."""
+
+    source: Entry | Record
+    by: str
     what: str
+    involved: list[Involved]
+    texts: list[str]  # The phrases, or the message with no sender, that it is about
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.source if isinstance(self.source, Entry) else None
+
+    @property
+    def tally(self) -> Counter[tuple[str, str]]:
+        latest = (each.accounts[0] for each in self.involved if each.accounts)
+        return Counter((each.tone, each.headline) for each in latest)
+
+    def narrowed(self, sought: SearchWords) -> "Row | None":
+        """None if it is not what is sought. Otherwise, whoever is sought comes first."""
+        words = " ".join([self.by, self.what, *self.texts])
+        found, others = list[Involved](), list[Involved]()
+        for each in self.involved:
+            theirs = [words, *each.texts, *(account.headline for account in each.accounts)]
+            (found if sought.matches(each.who, " ".join(theirs)) else others).append(each)
+        is_sought = found or sought.matches(NOBODY, words)
+        return self._replace(involved=found + others) if is_sought else None
+
+
+def _row(core: Core, source: Entry | Record) -> Row:
+    if isinstance(source, Entry):
+        return _entry_row(core, source)
+    account = people.account_of(core.db, source)
+    involved = Involved(_named(core, source.chat, source.who), [], [account])
+    return Row(source, account.by, account.what, [involved], [])
+
+
+def _entry_row(core: Core, entry: Entry) -> Row:
+    db, change = core.db, entry.change
+    involved: dict[int, Involved] = {}
+
+    def involve(who: Sender) -> Involved:
+        return involved.setdefault(who.id, Involved(_named(core, entry.chat, who), [], []))
+
+    with_text = (*change.get("steps", ()), change.get("message", {}))
+    texts = list(dict.fromkeys(each["text"] for each in with_text if each.get("text")))
+    for incident in filter(None, (incidents.get(db, at) for at in history.incidents_in(change))):
+        if incident.chat != entry.chat:  # An action can reach groups that are not the visitor's.
+            continue
+        is_nobodys = incident.pasted or incident.sender.is_placeholder
+        theirs = texts if is_nobodys else involve(incident.sender).texts
+        theirs += [descriptions.excerpt(incident)] if incident.contents else []
+    for record in reversed(sanction_log.of_entry(db, entry.id)):
+        involve(record.who).accounts.append(people.account_of(db, record))
+    if entry.kind == "unban":
+        involve(Sender(**change["person"]))
+    elif entry.kind == "trust":
+        involve(Sender(change["id"], ""))
+    by, what = entry.name or history_words.THE_BOT(), undoing.story(core, entry).text
+    return Row(entry, by, what, list(involved.values()), texts)
+
+
+def _named(core: Core, chat: int, who: Sender) -> Sender:
+    """The id stands in for a name that had not been heard at the time."""
+    if who.name not in ("", str(who.id)):
+        return who
+    member = members.get(core.db, chat, who.id)
+    return Sender(who.id, member.name, member.username)
+
+
+class Cursor(NamedTuple):
+    """The ids below which the next page begins."""
+
+    before: int
+    earlier: int  # Among the sanctions
+
+
+def _in_pages(read: Callable[[int], Sequence[T]], before: int) -> Iterator[T]:
+    while found := read(before):
+        yield from found
+        before = found[-1].id or 0
+
+
+def _find(
+    core: Core, chats: list[int], sought: SearchWords, start: Cursor
+) -> tuple[list[Row], Cursor | None]:
+    """A page, and where the next begins. A search may read all the history of those groups."""
+    db = core.db
+    entries = (_in_pages(partial(history.page, db, at, limit=PAGE), start.before) for at in chats)
+    records = (
+        _in_pages(partial(sanction_log.page, db, at, limit=PAGE), start.earlier) for at in chats
+    )
+    # A sanction that is dated as an entry is has followed from it, so it stands above it.
+    streams: list[Iterator[Entry | Record]] = [
+        heapq.merge(*records, key=lambda each: -(each.id or 0)),
+        heapq.merge(*entries, key=lambda each: -each.id),
+    ]
+    rows: list[Row] = []
+    for source in heapq.merge(*streams, key=lambda each: -each.time):
+        row = _row(core, source)
+        if found := row.narrowed(sought) if sought.words else row:
+            if len(rows) == PAGE:
+                return rows, start
+            rows.append(found)
+        is_entry, number = isinstance(source, Entry), source.id or 0
+        start = start._replace(before=number) if is_entry else start._replace(earlier=number)
+    return rows, None
 
 
 async def page(visit: Visit) -> Response:
-    core, before = visit.core, visit.number("before", sys.maxsize)
-    pages = (history.page(core.db, chat, before, PAGE + 1) for chat in visit.groups)
-    found = list(heapq.merge(*pages, key=lambda entry: -entry.id))
+    typed, chats = visit.text("q").strip(), list(visit.groups)
+    sought = SearchWords.of(targets.without_links(typed))
+    start = Cursor(*(visit.number(name, sys.maxsize) for name in Cursor._fields))
+    rows, older = await visit.site.in_turn(
+        visit.group.chat, lambda core: _find(core, chats, sought, start)
+    )
+    following = older._asdict().items() if older else ()
     return visit.page(
         "history",
-        rows=[
-            Row(
-                each,
-                visit.groups[each.chat],
-                each.name or history_words.THE_BOT(),
-                undoing.story(core, each).text,
-            )
-            for each in found[:PAGE]
-        ],
-        older=len(found) > PAGE and found[PAGE - 1].id,
+        rows=rows,
+        sought=typed,
+        older={name: number for name, number in following if number != sys.maxsize},
         kept_days=KEPT_DAYS,
         undo=undo_offer(visit),
+    )
+
+
+async def entry_page(visit: Visit) -> Response:
+    entry, skip = history.get(visit.db, visit.number("id")), max(0, visit.number("skip"))
+    if not entry or entry.chat not in visit.groups:
+        raise PageError(404, Refused.TOO_OLD.value())
+    row = await visit.site.in_turn(entry.chat, lambda core: _entry_row(core, entry))
+    return visit.page(
+        "entry",
+        row=row,
+        involved=row.involved[skip : skip + PAGE],
+        more=len(row.involved) > skip + PAGE and skip + PAGE,
     )
 
 

@@ -1,82 +1,170 @@
-"""Finding members, and trusting them or not."""
+"""Finding a person, and their page."""
 
 import asyncio
+import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from starlette.responses import Response
 
-from chatsieve.detect import standing
-from chatsieve.incidents import choices
-from chatsieve.incidents.rulings import require_right
-from chatsieve.store import groups, members, search
+from chatsieve.admin import cards, people, reasons
+from chatsieve.admin.people import Account
+from chatsieve.dialog import targets
+from chatsieve.incidents import descriptions
+from chatsieve.store import groups, incidents, members, sanction_log, search, tables
 from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Incident
 from chatsieve.store.search import SearchWords
 from chatsieve.telegram.api import ApiBusy, ApiRejected, ChatMoved
-from chatsieve.telegram.post import Sender, identify
-from chatsieve.web.dashboard.visit import Visit, as_number
+from chatsieve.telegram.post import Json, Sender, identify
+from chatsieve.telegram.statuses import is_present
+from chatsieve.telegram.text import Text
+from chatsieve.web.dashboard import history_page
+from chatsieve.web.dashboard.rendering import PageError
+from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording import page_words
 
 PAGE = 50
 MOST_ASKED = 10  # Names that one page asks Telegram for
 NAME_SECONDS = 2
+MOST_INCIDENTS = 20
+_ID = re.compile(r"-?[1-9][0-9]{0,17}")
 
 
-async def page(visit: Visit) -> Response:
-    chat, typed, skip = visit.group.chat, visit.text("q").strip(), max(0, visit.number("skip"))
-    sought = SearchWords.of(typed)
+class Told(NamedTuple):
+    """What Telegram says of someone in a group. It is all empty if it cannot tell."""
+
+    who: Sender | None = None
+    status: str = ""
+    is_nobody: bool = False
+
+
+async def _ask_telegram(visit: Visit, chat: int, person: int) -> Told:
+    if person <= 0:  # A channel's id has the form of a supergroup's.
+        return Told(is_nobody=Group(person).is_basic)
+    if api := visit.site.api:
+        with suppress(ApiBusy, ChatMoved):
+            try:
+                member = await api.call("getChatMember", NAME_SECONDS, chat_id=chat, user_id=person)
+            except ApiRejected as error:
+                return Told(is_nobody=error.says("user not found") or error.says("id_invalid"))
+            return Told(identify(member["user"]), _status(member))
+    return Told()
+
+
+def _status(member: Json) -> str:
+    if member["status"] == "restricted":
+        return "restricted" if member.get("can_send_messages") else "muted"
+    return "member" if is_present(member) else str(member["status"])
+
+
+async def members_page(visit: Visit) -> Response:
+    db, group, now = visit.db, visit.group, visit.core.now()
+    typed, skip = visit.text("q").strip(), max(0, visit.number("skip"))
+    plain = targets.without_links(typed)
     found = await visit.site.reading(
-        lambda db: search.list_people(db, chat, sought, PAGE + 1, skip)
+        lambda db: search.list_people(db, group.chat, SearchWords.of(plain), PAGE + 1, skip)
     )
     nameless = [each.id for each in found[:PAGE] if not each.name][:MOST_ASKED]
-    asked = await asyncio.gather(*(_ask_telegram(visit, each) for each in nameless))
-    named = {each.id: each for each in asked if each}
+    asked = await asyncio.gather(*(_ask_telegram(visit, group.chat, each) for each in nameless))
+    named = {told.who.id: told.who for told in asked if told.who}
+    for who in named.values():
+        members.note_name(db, group.chat, who, now)
+    listed = [named.get(each.id, each) for each in found[:PAGE]]
+    if not skip:
+        listed += await _unheard(visit, plain, {each.id for each in found})
     rows = [
-        (named.get(each.id, each), members.get(visit.db, chat, each.id), _role(visit, each))
-        for each in found[:PAGE]
+        (who, people.role(db, group, who, now), people.in_force(db, group.chat, who.id, now))
+        for who in listed
     ]
     return visit.page("members", rows=rows, sought=typed, older=len(found) > PAGE and skip + PAGE)
 
 
-def _role(visit: Visit, who: Sender) -> str:
-    if groups.is_staff(visit.db, visit.group, who.id):
-        return "admin"
-    if trust := members.get(visit.db, visit.group.chat, who.id).trust:
-        return trust
-    group = visit.group._replace(checks="doubt")  # Someone is new whether or not it checks them.
-    return "newcomer" if standing.of(visit.db, group, who, visit.core.now()).newcomer else "member"
+async def _unheard(visit: Visit, typed: str, listed: set[int]) -> list[Sender]:
+    """Admins, and the owner of an id, can be found even if they have never written."""
+    sought, chat = SearchWords.of(typed), visit.group.chat
+    admins = (Sender(at.id, at.name, at.username) for at in groups.admins(visit.db, chat))
+    found = [each for each in admins if sought.words and sought.matches(each)]
+    if not found and _ID.fullmatch(typed) and int(typed) not in listed:
+        told = await _ask_telegram(visit, chat, int(typed))
+        found = [] if told.is_nobody else [told.who or Sender(int(typed), "")]
+    return [each for each in found if each.id not in listed]
 
 
-async def _ask_telegram(visit: Visit, person: int) -> Sender | None:
-    """Stores their name. Gives None if there is no such account, and no name if it cannot tell."""
-    if person <= 0:  # A channel's id has the form of a supergroup's.
-        return None if Group(person).is_basic else Sender(person, "")
-    if api := visit.site.api:
-        with suppress(ApiBusy, ChatMoved):
-            try:
-                member = await api.call(
-                    "getChatMember", NAME_SECONDS, chat_id=visit.chat, user_id=person
-                )
-            except ApiRejected as error:
-                is_unknown = error.says("user not found") or error.says("id_invalid")
-                return None if is_unknown else Sender(person, "")
-            who = identify(member["user"])
-            members.note_name(visit.db, visit.group.chat, who, visit.core.now())
-            return who
-    return Sender(person, "")
+class Place(NamedTuple):
+    """The person in one group."""
+
+    group: Group
+    status: str
+    standing: str
+    choices: list[str]
 
 
-async def set_trust(visit: Visit) -> Response:
-    require_right(visit.admin)
-    choice, _, given = visit.text("change").partition(":")
-    person, trusted = as_number(given or visit.text("id")), choice == "trust"
-    who = search.find_person(visit.db, [visit.group.chat], person) or await _ask_telegram(
-        visit, person
+class Case(NamedTuple):
+    incident: Incident
+    headline: str
+    text: str
+    reasons: str
+    status: str
+
+
+async def _find(visit: Visit, among: list[Group]) -> tuple[Sender, dict[Group, Told]]:
+    """With the page's own group, and those of the others that know them."""
+    person = visit.number("id")
+    known = await visit.site.reading(lambda db: people.known_in(db, among, person))
+    shown = [visit.group, *(each for each in known if each.chat != visit.chat)]
+    told = await asyncio.gather(*(_ask_telegram(visit, each.chat, person) for each in shown))
+    if told[0].is_nobody and not known:
+        raise PageError(404, page_words.NO_SUCH_ACCOUNT(id=person))
+    names = (each for each in (told[0].who, *known.values()) if each and each.name)
+    return next(names, Sender(person, "")), dict(zip(shown, told, strict=True))
+
+
+async def page(visit: Visit) -> Response:
+    core, db = visit.core, visit.db
+    visible = [visit.group, *await visit.administered(groups.linked(db, visit.group))]
+    who, told = await _find(visit, visible)
+    places = [
+        Place(
+            group,
+            there.status,
+            people.standing_in(core, group, who, visible).text,
+            people.open_choices(core, group, who, there.status),
+        )
+        for group, there in told.items()
+    ]
+    records = [each for group in told for each in sanction_log.of_person(db, group.chat, who.id)]
+    records.sort(key=lambda each: each.id or 0, reverse=True)
+    accounts: list[Account] = [people.account_of(db, each) for each in records]
+    numbers = [each for group in told for each in incidents.singled_out(db, group.chat, who.id)]
+    latest = (incidents.get(db, each) for each in sorted(numbers, reverse=True)[:MOST_INCIDENTS])
+    return visit.page(
+        "person",
+        who=who,
+        places=places,
+        group_names={each.chat: each.title or str(each.chat) for each in told},
+        accounts=accounts,
+        cases=[_case(visit, each) for each in latest if each],
+        more_cases=len(numbers) > MOST_INCIDENTS,
+        kept_days=tables.INCIDENT_DAYS,
+        undo=history_page.undo_offer(visit) if visit.note.text else None,
     )
-    if not who and person and members.get(visit.db, visit.group.chat, person).trust:
-        who = Sender(person, "")  # Trust in an id that was mistyped can still be withdrawn.
-    if not who:
-        return visit.done(page_words.NO_SUCH_ACCOUNT(id=person), tone="error")
+
+
+def _case(visit: Visit, incident: Incident) -> Case:
+    return Case(
+        incident,
+        cards.headline(incident),
+        descriptions.excerpt(incident),
+        Text.join(" ", reasons.of_incident(incident, incident.hits)).text,
+        Text.join(" ", cards.status(visit.core, incident)).text,
+    )
+
+
+async def act(visit: Visit) -> Response:
+    if "undo" in visit.form:
+        return visit.done(history_page.take_back(visit))
+    who, _ = await _find(visit, [visit.group])
     with visit.db.writing():
-        choices.set_trust(visit.core, visit.group, who, trusted, visit.admin)
-    said = page_words.TRUSTED if trusted else page_words.UNTRUSTED
-    return visit.done(said(name=who.name or who.id))
+        said = people.act(visit.core, visit.group, who, visit.text("change"), visit.admin)
+    return visit.done(said)

@@ -19,6 +19,7 @@ from chatsieve.wording import (
     link_words,
     menu_words,
     page_words,
+    person_words,
 )
 from chatsieve.wording.clues import description
 from chatsieve.wording.languages import Line
@@ -87,6 +88,7 @@ _templates.globals |= {
     "link_words": link_words,
     "menu_words": menu_words,
     "page_words": page_words,
+    "person_words": person_words,
     "Refused": Refused,
     "marked": marked,
     "once": lambda: secrets.token_urlsafe(16),

@@ -13,7 +13,7 @@ from chatsieve.admin import cards
 from chatsieve.core import Refusal
 from chatsieve.features import raids
 from chatsieve.features.raids import Raid
-from chatsieve.incidents import descriptions, rulings
+from chatsieve.incidents import accounting, descriptions, rulings
 from chatsieve.incidents.rulings import Ruling
 from chatsieve.store import incidents, search, tasks
 from chatsieve.store.groups import Group
@@ -133,7 +133,7 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
     if not numbers:
         raise Refusal(Refused.NOTHING_TICKED)
     by_group, refusals = defaultdict(list), []
-    decided, freed, not_learnt, answer = 0, 0, "", ""
+    decided, freed, not_learnt, answer, not_banned = 0, 0, "", "", ""
     with visit.db.writing():
         for number in numbers:
             try:
@@ -147,11 +147,16 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
             ruled = rulings.rule_all(visit.core, chosen, ruling, visit.admin_of(chat))
             decided, freed = decided + ruled.decided, freed + ruled.freed
             refusals += ruled.refusals
+            if ruling == "spam" and ruled.decided:
+                spared = accounting.not_banned(visit.core, chosen, visit.admin_of(chat))
+                not_banned = not_banned or spared
     visit.site.recalibrate()
     said = answer if decided and not not_learnt else ""
     if len(numbers) > 1:
         title = card_words.BUTTONS[ruling]()
         said = page_words.DECIDED(ruling=title, done=decided, count=len(numbers))
+    if not_banned and not not_learnt:  # It says that they were learnt, too.
+        said = f"{said} {not_banned}" if len(numbers) > 1 else not_banned
     tone: Tone = "done" if not refusals else "warning" if decided else "error"
     reasons = dict.fromkeys(map(str, refusals))
     return Note(Text.join(" ", [said, not_learnt, descriptions.freed(freed), *reasons]).text, tone)
