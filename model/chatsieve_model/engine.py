@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sqlite_utils import Migrations
 
-from chatsieve_model import evaluation, starter, traffic
+from chatsieve_model import evaluation, starter
 from chatsieve_model.records import (
     Example,
     Import,
@@ -18,6 +18,7 @@ from chatsieve_model.records import (
     Result,
 )
 from chatsieve_model.scoring import calibration
+from chatsieve_model.scoring.copies import has_a_contact
 from chatsieve_model.scoring.scorers import Scorers
 from chatsieve_model.store import batches, browsing, bulk, group_scopes, labels, schema, steps
 from chatsieve_model.store.browsing import searchable
@@ -39,12 +40,12 @@ from chatsieve_model.store.scopes import (
     scope_name,
     visible,
 )
-from chatsieve_model.store.steps import Steps
+from chatsieve_model.store.steps import Steps, chunks
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import TOKENIZER, clue_words
-from chatsieve_model.thresholds import HAM_TO_IGNORE_TRAFFIC, Budget, Cutoffs, Terms
+from chatsieve_model.thresholds import Budget, Cutoffs, Terms
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
 __all__ = [
@@ -56,22 +57,21 @@ __all__ = [
     "Steps",
     "Terms",
     "cause_of",
+    "chunks",
     "clean",
     "clue_words",
     "dated",
     "evaluation",
+    "has_a_contact",
     "is_damage",
     "rejoin",
     "searchable",
     "size_of",
     "starter",
-    "traffic",
     "word_skeleton",
 ]
 
 STALE_SHARE = 0.1
-
-_DEFAULT = Terms()
 
 
 class Engine:
@@ -126,12 +126,6 @@ class Engine:
     def cutoffs(self, group: int | None, terms: Terms) -> Cutoffs:
         """The scores above which a message is flagged, and deleted. Infinite until it is ready."""
         return self._scorers.of(scope_name(group)).cutoffs(terms)
-
-    def cutoff_to_check(self, group: int) -> float | None:
-        """The default flag cut-off, while live messages could move it: see `traffic`."""
-        scorer = self._scorers.of(scope_name(group))
-        is_open = scorer.ready and scorer.groups_ham < HAM_TO_IGNORE_TRAFFIC
-        return scorer.cutoffs(_DEFAULT).flag if is_open else None
 
     def clear_caches(self) -> None:
         """Needed after a rollback."""
@@ -192,12 +186,18 @@ class Engine:
         """Each message comes with its sender. Gives None for one that has a label already."""
         return labels.add_automatic(self._db, scope_name(group), ham, when)
 
+    def withdraw(self, group: int, ham: Iterable[tuple[bytes, int]]) -> None:
+        """Unlearn the automatic labels, if any, of these digests, each with its sender."""
+        if found := labels.automatic_ids(self._db, scope_name(group), ham):
+            self.unlearn(group, found)
+
     def unlearn_automatic(
         self, group: int, *, sender: int | None = None, keep: int = 0, limit: int = -1
     ) -> list[Message]:
         """Of the group or of one sender, all but the newest `keep`. Returns them, oldest first."""
         found = labels.automatic(self._db, scope_name(group), sender, keep, limit)
-        self.unlearn(group, [each.id for each in found])
+        if found:
+            self.unlearn(group, [each.id for each in found])
         return [each.example.message for each in reversed(found)]
 
     # Imports

@@ -29,7 +29,6 @@ class Terms(NamedTuple):
     """What a message is judged by, besides the labels."""
 
     budget: Budget = Budget()
-    flag_shift: float = 0  # How far a group's live messages move the flag cut-off: see `traffic`
     adverts: bool = False  # Whether honest ones are welcome
     spares_unknown_languages: bool = False  # Whether a score in one of them can only flag
 
@@ -51,7 +50,6 @@ MIN_HAM = 50
 # With this much ham, a scope's own cut-off and the inherited one count equally.
 HAM_TO_RAISE = 100
 HAM_TO_LOWER = 500
-HAM_TO_OUTWEIGH_TRAFFIC, HAM_TO_IGNORE_TRAFFIC = 500, 5_000
 HARMLESS_SPAM, SPAM_TO_MISLEAD = 10, 40
 MOST_CAUTION = 1.8
 STARTER_MARGIN = 0.15  # Two scores that can each raise a false alarm must share the budget.
@@ -117,13 +115,6 @@ def starter_lift(calibrations: list[Calibration], caution: float) -> float:
     """Added to the starter set's own score, so that caution costs little of what that catches."""
     raised = cutoffs(calibrations, Budget(), caution).flag - cutoffs([], Budget()).flag
     return min(caution, raised) - STARTER_MARGIN
-
-
-def shifted(labelled: Cutoffs, flag_shift: float, own_ham: int) -> Cutoffs:
-    """Live messages have their say until the group's own labels can take over."""
-    share = HAM_TO_OUTWEIGH_TRAFFIC / (HAM_TO_OUTWEIGH_TRAFFIC + own_ham)
-    flag = max(labelled.flag + share * flag_shift, LEAST.flag)
-    return Cutoffs(flag, max(labelled.delete, flag))
 
 
 def _cutoff(calibrations: list[Calibration], one_in: int, caution: float) -> float:

@@ -1,24 +1,17 @@
 """A group with few labels or none: python -m tests.benchmarks.day_one"""
 
-import asyncio
-import random
 from unittest.mock import patch
 
-from chatsieve.store import groups
 from chatsieve_model import Budget, starter
 from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message
 from chatsieve_model.store import lookup
 from tests import starter_counts
 from tests.benchmarks.publishing import publish, table
-from tests.scene import Scene
 from tests.shared_data import CORPORA, OWN_DATA, rows
 
 PAGE = "accuracy.md"
-STREAM = 1_500
-MEMBERS = 120
 IN_A_GROUP = Terms(spares_unknown_languages=True)
-WORDY = 15  # A group of such messages starts over its budget.
 MIXES = [(20, 0), (150, 0), (150, 40), (150, 150), (0, 500)]
 
 
@@ -67,44 +60,6 @@ def mixes(suites):
     publish(PAGE, "mixes", table(["Spam + ham taught", *(f"{a} + {b}" for a, b in MIXES)], lines))
 
 
-async def budget_after(train, intrusion, test):
-    """The real bot sees a stream of good messages with these among them, and nobody labels."""
-    rng = random.Random(0)
-    # The whole stream bears one date, so with checks on every member would be flooding.
-    async with Scene(":memory:", starter=True, checks="never") as scene:
-        members, talker = [scene.user() for _ in range(MEMBERS)], scene.user()
-        stream = [
-            (rng.choice(members), each) for each in rng.choices(texts(train, "ham"), k=STREAM)
-        ]
-        # Spam that is not deleted does the most harm, since its sender stays.
-        engine, spam = scene.core.engine, texts(train, "spam")
-        mild = [t for t in spam if engine.classify(Message.of(t), None, Terms()).verdict != "spam"]
-        if intrusion == "A tenth is spam":
-            stream[::10] = [(scene.user(), rng.choice(spam)) for _ in stream[::10]]
-        elif intrusion == "A raid of 300":
-            stream[900:1200] = [(scene.user(), rng.choice(mild)) for _ in range(300)]
-        elif intrusion == "One account sends a third":
-            stream[::3] = [(talker, rng.choice(mild)) for _ in stream[::3]]
-        for sender, text in stream:
-            scene.group.post(sender, text[:4_000])
-        await scene.settle()
-        return shares(engine, test, groups.current(scene.core.db, scene.group.id).terms(Budget()))
-
-
-def live(suites):
-    streams = ["Good messages", "A tenth is spam", "A raid of 300", "One account sends a third"]
-    lines = []
-    # Its later half, taken in turns, since the two halves differ more than one group's days do.
-    later = suites["ham-en-irc"][1]
-    kept = [row for row in later if row["label"] == "spam" or len(row["text"].split()) >= WORDY]
-    wordy = [kept[::2], kept[1::2]]
-    for name, (train, test) in (suites | {"The same, long messages only": wordy}).items():
-        found = [asyncio.run(budget_after(train, each, test)) for each in streams]
-        found.insert(0, shares(new_engine(), test, Terms()))
-        lines.append([name, *("{:.0f} / {:.2f}".format(*each) for each in found)])
-    publish(PAGE, "live", table(["After", "No messages", *streams], lines))
-
-
 def writers():
     """Every language is counted from one writer's examples, and measured on the other's."""
     found = {}
@@ -145,8 +100,6 @@ def own_data():
 
 
 if __name__ == "__main__":
-    corpora = halves()
-    live(corpora)
-    mixes(corpora)
+    mixes(halves())
     writers()
     own_data()

@@ -3,7 +3,7 @@
 import time
 from itertools import chain, islice
 
-from chatsieve.incidents.trust import KEPT_HAM
+from chatsieve.incidents.plain_talk import KEPT as KEPT_HAM
 from chatsieve.runtime.wiring import open_core
 from chatsieve.store import groups
 from chatsieve_model.records import Example, Message, Origin
@@ -46,7 +46,7 @@ def fill(path, chats):
     for number, chat in enumerate(chats):
         with core.db.writing():
             groups.ensure(core.db, chat)
-            groups.update(core.db, chat, since=now, is_served=True, sampled=1_500, **NEW_GROUPS)
+            groups.update(core.db, chat, since=now, is_served=True, knows_talk=True, **NEW_GROUPS)
             scope = ensure_scope(core.db, scope_name(chat))
             values = {"first": first, "scope": scope.id, "edition": scope.edition}
             values |= {"shift": number * LABEL_IDS_A_GROUP, "ids": LABEL_IDS_A_GROUP}

@@ -36,10 +36,10 @@ def report(core: Core, group: Group, incident: Incident, reporter: Sender) -> bo
         return False
     if _is_over_the_limit(core, group, reporter, is_trusted=is_trusted):
         return False
+    trust.challenge(core, incident.posts)
     is_on_a_card = incident.action not in ("leave", "hold")
     if not (is_on_a_card or incident.reporter or incident.outcome != Outcome()):
         incident.reporter = reporter
-        trust.challenge(core, incident.posts)
         outcomes.move_to(core, incident, Outcome())
     elif not is_trusted or incident.outcome.remove or incident.outcome.ruled_by is not None:
         return False

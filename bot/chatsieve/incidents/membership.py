@@ -6,7 +6,17 @@ from chatsieve.core import Core
 from chatsieve.incidents import accounting, descriptions, follow_up, outcomes, trust
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnAdminsChanged, OnJoin, OnSilenced
-from chatsieve.store import groups, history, incidents, members, messages, recipients, tables, tasks
+from chatsieve.store import (
+    groups,
+    history,
+    incidents,
+    members,
+    messages,
+    recipients,
+    tables,
+    talk,
+    tasks,
+)
 from chatsieve.store.groups import SETTINGS, Group
 from chatsieve.store.incident_records import Hit, Incident, Outcome, Weight
 from chatsieve.store.messages import DAY
@@ -176,8 +186,6 @@ def carry_over(core: Core, old: int, new: int) -> None:
             "log_chat",
             "since",
             "is_served",
-            "flag_shift",
-            "sampled",
         )
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
@@ -191,6 +199,7 @@ def carry_over(core: Core, old: int, new: int) -> None:
         core.engine.move(old, new)
         log.info("Group %d became the supergroup %d", old, new)
     messages.disown_ids(db, old, new)
+    talk.disown_ids(db, old)
     for incident in incidents.in_group(db, old):
         incident.reposts = []
         for part in incident.parts:

@@ -4,7 +4,7 @@ from chatsieve.core import Core
 from chatsieve.detect import detection, policy, standing
 from chatsieve.detect.detection import Context, Judgement
 from chatsieve.detect.policy import Decision
-from chatsieve.incidents import outcomes, recording, sampling, trust
+from chatsieve.incidents import learning, outcomes, recording, trust
 from chatsieve.incidents.events import KnowsStaff, OnJudged, OnRecheck
 from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
@@ -32,23 +32,24 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
         judged = detection.judge(context := _context(core, group, posts, is_edit=edited))
     deletable = not edited or post.is_deletable(now)
     decision = _decide(context, judged.hits, knows_staff, deletable=deletable)
+    if edited:
+        learning.note_edit(core, post)
     if deletable:
-        # An admin may quote spam as a warning, which makes it no example of ham.
-        learnable = judged.verdict != "spam" and post.voice != "notice" and not edited
-        messages.add(db, post, now, trusted=context.standing.trusted, waiting=learnable)
+        stands = judged.verdict != "spam" and post.voice != "notice" and not edited
+        messages.add(db, post, now, trusted=context.standing.trusted, waiting=stands)
         ask_about(context, decision.action)
     if edited:
-        seen = messages.find(db, post.chat, post.id)
         # A mended typo earns no trust, but the message still stands.
-        if judged.verdict != "ham" or (seen and seen.label):
+        if judged.verdict != "ham":
             trust.challenge(core, [post])
     elif len(posts) == 1:
         messages.count(db, group.chat, now)
-        if post.voice != "notice" and not (judged.lesson or context.media_text):
-            sampling.note(core, group, post, judged.result)
-    if decision.action == "leave" and not (post.album or edited):
-        return False
-    return _carry_out(core, group, posts, judged, decision)
+    is_to_go = False
+    if decision.action != "leave" or post.album or edited:
+        is_to_go = _carry_out(core, group, posts, judged, decision)
+    if not edited:
+        learning.hear(core, group, post, judged, "delete" if is_to_go else decision.action)
+    return is_to_go
 
 
 def _context(core: Core, group: Group, posts: list[Post], *, is_edit: bool) -> Context:

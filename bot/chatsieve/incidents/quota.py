@@ -6,17 +6,23 @@ Sizes are as `Engine.size` reckons them, by which 10,000 real messages are about
 from collections.abc import Iterable
 
 from chatsieve.core import Core, Refusal
+from chatsieve.store import talk
 from chatsieve.wording.refusals import Refused
 from chatsieve_model.engine import size_of
 from chatsieve_model.records import Example
 
 MEGABYTE = 2**20
 MOST_BYTES = 150 * MEGABYTE
-MOST_IN_BULK = 140 * MEGABYTE  # So that uploads and automatic ham leave room for /spam
+MOST_IN_BULK = 140 * MEGABYTE  # So that uploads leave room for /spam
+
+
+def _used(core: Core, chat: int) -> int:
+    """The talk that the bot learns by itself has a bound of its own, and takes no room here."""
+    return core.engine.size(chat) - talk.learnt_size(core.db, chat)
 
 
 def is_full(core: Core, chat: int) -> bool:
-    return core.engine.size(chat) >= MOST_BYTES
+    return core.engine.size(chat) >= MOST_BYTES and _used(core, chat) >= MOST_BYTES
 
 
 def refusal(most: int = MOST_BYTES) -> Refusal:
@@ -25,7 +31,7 @@ def refusal(most: int = MOST_BYTES) -> Refusal:
 
 def require_room(core: Core, chat: int, upload: Iterable[Example]) -> None:
     """For those of its messages that are new. It reads no further than the limit."""
-    size = core.engine.size(chat)
+    size = _used(core, chat)
     for example in upload:
         if not core.engine.label_on(chat, example.message):
             size += size_of(example.message)

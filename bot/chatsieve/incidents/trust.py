@@ -1,6 +1,6 @@
-"""Members' trust, and the ham that is learnt from trusted members.
+"""Members' trust.
 
-Both come only from messages that have stood unchallenged for a day. Telegram does not say what
+It comes only from messages that have stood unchallenged for a day. Telegram does not say what
 admins delete by hand, so anything flagged, reported or edited counts as challenged.
 """
 
@@ -10,12 +10,11 @@ from itertools import accumulate
 
 from chatsieve.core import Core
 from chatsieve.detect import behaviour, lookalikes
-from chatsieve.incidents import quota
-from chatsieve.store import groups, incidents, members, messages
+from chatsieve.incidents import learning
+from chatsieve.store import incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
-from chatsieve.telegram.extract import GUEST
 from chatsieve.telegram.post import Json, Post
 from chatsieve_model.engine import Fingerprint
 from chatsieve_model.records import Message
@@ -23,7 +22,6 @@ from chatsieve_model.records import Message
 CREDITS_FOR_TRUST = 4
 DAYS_FOR_TRUST = 3
 SUBSTANTIAL_WORDS = 5
-KEPT_HAM = 10_000
 STEP = 20  # Messages in one transaction
 STEP_CHARACTERS = 10_000
 MOST_CAUGHT_UP = 500
@@ -37,32 +35,17 @@ def catch_up(core: Core, group: Group, sender: int) -> bool:
 
 
 def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_CHARACTERS) -> int:
-    """Credit and learn the oldest messages that have stood for a day. Returns their number."""
+    """Credit the oldest messages that have stood for a day. Returns their number."""
     db = core.db
     due = messages.waiting(db, group.chat, core.clock.reached() - DAY, limit)
     before = accumulate((len(each.post.text) for each in due), initial=0)
     due = [each for each, read in zip(due, before, strict=False) if read < characters]
-    learnable = []
-    for post, was_trusted, _ in due:
-        member = members.get(db, group.chat, post.sender.id)
-        # Only what was posted while trusted. Before that, anything that scored high was flagged,
-        # and learning just the rest would drag the cut-offs down.
-        trusted = members.is_trusted(db, group, member) and (
-            was_trusted or (member.trusted and member.trusted_since < post.date)
-        )
-        vouched = trusted or groups.is_staff(db, group, post.sender.id)
-        credit(core, post, member)
-        if group.learn and vouched and not post.edited and _is_by_a_person(post):
-            learnable.append(post)
+    for post, _ in due:
+        credit(core, post, members.get(db, group.chat, post.sender.id))
         if not post.is_bare_command:
             note_author(core, post)
             members.count_message(db, group.chat, post.sender, core.now())
         messages.stop_waiting(db, post)
-    if learnable and core.engine.size(group.chat) < quota.MOST_IN_BULK:
-        ham = [(post.message, post.sender.id) for post in learnable]
-        ids = core.engine.learn_automatic(group.chat, ham, core.now())
-        for post, label in zip(learnable, ids, strict=True):
-            messages.stop_waiting(db, post, label)
     return len(due)
 
 
@@ -77,11 +60,6 @@ def credit(core: Core, post: Post, member: Member) -> None:
         earns = member.trust is None and not post.edited
         member = _credited(member, post) if earns else member
         members.save(core.db, member._replace(is_settled=True))
-
-
-def _is_by_a_person(post: Post) -> bool:
-    """A bot repeats what it is given, as in "Welcome, <an advert for a name>"."""
-    return not post.sender.is_bot and GUEST not in post.extra
 
 
 def _can_be_trusted(post: Post) -> bool:
@@ -114,39 +92,30 @@ def _credited(member: Member, post: Post) -> Member:
     return member
 
 
-def trim(core: Core, group: Group) -> int:
-    """Unlearn some of the automatic ham beyond the newest KEPT_HAM. Returns how many."""
-    return len(core.engine.unlearn_automatic(group.chat, keep=KEPT_HAM, limit=STEP))
-
-
 def challenge(core: Core, posts: Iterable[Post]) -> None:
     """These messages earn no trust, and are not, or no longer, automatic ham."""
     for post in posts:
-        if seen := messages.find(core.db, post.chat, post.id):
-            if seen.label:
-                core.engine.unlearn(post.chat, [seen.label])
-            messages.stop_waiting(core.db, post)
+        learning.withdraw(core, post)
+        messages.stop_waiting(core.db, post)
 
 
 def forfeit(core: Core, chat: int, sender: int) -> Json:
     """Take a sender's trust and automatic ham. Returns what `reinstate` needs."""
     db = core.db
     member = members.get(db, chat, sender)
-    ham = core.engine.unlearn_automatic(chat, sender=sender)
     messages.stop_waiting_for(db, chat, sender)
     if member.credits or member.trusted:
         members.save(db, member._replace(credits=0, days=0, last_day=0, trust=None))
     fields = ("credits", "days", "last_day", "trust", "trusted_since")
     before = {field: getattr(member, field) for field in fields}
-    return {"member": before, "ham": [message._asdict() for message in ham]}
+    return {"member": before} | learning.forfeit(core, chat, sender)
 
 
 def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
     member = members.get(core.db, chat, sender)
     if member.trust is None:
         members.save(core.db, member._replace(**forfeited["member"]))
-    if ham := [(Message.of(**message), sender) for message in forfeited["ham"]]:
-        core.engine.learn_automatic(chat, ham, core.now())
+    learning.reinstate(core, chat, sender, forfeited)
 
 
 def release(core: Core, chat: int, sender: int, *, banned: bool = False) -> None:

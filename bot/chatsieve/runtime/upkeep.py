@@ -1,4 +1,4 @@
-"""Work that no update asks for: trust and ham that have matured, cut-offs, retention, rebuilds."""
+"""Work that no update asks for: trust, learning the talk, cut-offs, retention, rebuilds."""
 
 import logging
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 
 from chatsieve.core import Core
-from chatsieve.incidents import sampling, trust
+from chatsieve.incidents import learning, trust
 from chatsieve.incidents.events import OnUpkeep
 from chatsieve.jobs import Jobs
 from chatsieve.store import groups, messages, tables
@@ -56,15 +56,11 @@ class Upkeep:
     def _dated_steps(self) -> Steps:
         now = self._core.now()
         yield from self._mature()
+        yield from learning.learning(self._core)
         today = int(now // DAY)
         yield from tables.expiring(
             self._core.db, self._core.rows(Table), now, thorough=self._day != today
         )
-        for group in groups.everywhere(self._core.db) if self._day != today else ():
-            # Samples expire, and senders prove to be spammers.
-            if group.flag_shift or group.sampled:
-                sampling.renew(self._core, group.chat)
-                yield 0
         self._day = today
         for event in self._core.rows(OnUpkeep):
             with self._core.db.writing():
@@ -73,12 +69,11 @@ class Upkeep:
     def _mature(self) -> Steps:
         core = self._core
         for chat in messages.chats_waiting(core.db, core.now() - DAY):
-            for step in (trust.mature, trust.trim):
-                done = trust.STEP
-                while done:
-                    with core.db.writing():
-                        done = step(core, groups.ensure(core.db, chat))
-                    yield 0
+            done = trust.STEP
+            while done:
+                with core.db.writing():
+                    done = trust.mature(core, groups.ensure(core.db, chat))
+                yield 0
 
 
 def rebuilding_steps(core: Core) -> Steps:

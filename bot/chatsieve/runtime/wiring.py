@@ -23,8 +23,8 @@ from chatsieve.features.pictures.reader import Reader
 from chatsieve.incidents import (
     attempts,
     deleting,
+    learning,
     membership,
-    sampling,
     sanctions,
     senders,
     undoing,
@@ -43,7 +43,7 @@ ROWS: tuple[object, ...] = (
     *deleting.ROWS,
     *sanctions.ROWS,
     *membership.ROWS,
-    *sampling.ROWS,
+    *learning.ROWS,
     *senders.ROWS,
     *undoing.ROWS,
     # The features

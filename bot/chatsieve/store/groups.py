@@ -64,8 +64,7 @@ class Group(NamedTuple):
     warning: int | None = None
     language: str = "en"
     adverts: bool = False
-    flag_shift: float = 0
-    sampled: int = 0
+    knows_talk: bool = False  # Whether so much of it is learnt that a sample will do
     may_invite: bool | None = None  # None until Telegram has said
     question: str = ""  # Its own for the check, then the right answer and the others, a line each
     username: str = ""
@@ -100,7 +99,7 @@ class Group(NamedTuple):
     def terms(self, normal: Budget, share: float = 1) -> Terms:
         """With a `share` of the flag budget, the flag line is the one for a hold."""
         budget = _budget(normal, self.strictness, share)
-        return Terms(budget, self.flag_shift, bool(self.adverts), spares_unknown_languages=True)
+        return Terms(budget, bool(self.adverts), spares_unknown_languages=True)
 
 
 @lru_cache

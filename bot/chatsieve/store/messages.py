@@ -16,20 +16,19 @@ MOST_SWEPT = 1_000
 class Seen(NamedTuple):
     post: Post
     trusted: bool
-    label: int | None
 
 
 def _select(db: Store, chat: int, condition: str, *values: object) -> list[Seen]:
-    query = f"SELECT post, trusted, label FROM messages WHERE chat = ? AND {condition}"
+    query = f"SELECT post, trusted FROM messages WHERE chat = ? AND {condition}"
     rows = db.conn.execute(query, (chat, *values))
-    return [Seen(Post.load(json.loads(post)), trusted, label) for post, trusted, label in rows]
+    return [Seen(Post.load(json.loads(post)), trusted) for post, trusted in rows]
 
 
 def add(db: Store, post: Post, now: float, *, trusted: bool, waiting: bool) -> None:
     """Store a message. An edit replaces the text, and keeps the standing of the first version."""
     row = (post.chat, post.id, post.sender.id, min(post.date, int(now)), now, post.album)
     db.conn.execute(
-        """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)
+        """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET post = excluded.post, size = excluded.size""",
         (*row, len(post.text), trusted, waiting, to_json(post.stored())),
     )
@@ -49,6 +48,11 @@ def counted_since(db: Store, time: float) -> dict[int, int]:
 
 def find(db: Store, chat: int, message: int) -> Seen | None:
     return next(iter(_select(db, chat, "id = ?", message)), None)
+
+
+def has(db: Store, chat: int, message: int) -> bool:
+    query = "SELECT 1 FROM messages WHERE chat = ? AND id = ?"
+    return db.conn.execute(query, (chat, message)).fetchone() is not None
 
 
 def with_album(db: Store, post: Post) -> list[Post]:
@@ -141,9 +145,9 @@ def has_waiting(db: Store, chat: int, sender: int, before: float) -> bool:
     return db.conn.execute(query, (chat, before, sender)).fetchone() is not None
 
 
-def stop_waiting(db: Store, post: Post, label: int | None = None) -> None:
-    query = "UPDATE messages SET waiting = 0, label = ? WHERE chat = ? AND id = ?"
-    db.conn.execute(query, (label, post.chat, post.id))
+def stop_waiting(db: Store, post: Post) -> None:
+    query = "UPDATE messages SET waiting = 0 WHERE chat = ? AND id = ?"
+    db.conn.execute(query, (post.chat, post.id))
 
 
 def stop_waiting_for(db: Store, chat: int, sender: int) -> None:

@@ -11,7 +11,7 @@ SETTINGS = _(
     "Strictness: {strictness}. I aim to delete at most 1 in {delete:,} good messages, and"
     " to flag at most 1 in {flag:,}.\n"
     "What happens to spammers: {sanction}\n"
-    "Trusted members' messages: {learn}\n"
+    "Members' everyday messages: {learn}\n"
     "Check newcomers: {checks}\n"
     "Join requests: {requests}\n"
     "Buying, selling and hiring: {adverts}\n"
@@ -21,7 +21,7 @@ TITLES = {
     "enforce": _("Mode"),
     "strictness": _("Strictness"),
     "sanction": _("What happens to spammers"),
-    "learn": _("Trusted members' messages"),
+    "learn": _("Members' everyday messages"),
     "checks": _("Check newcomers"),
     "requests": _("Join requests"),
     "adverts": _("Buying, selling and hiring"),

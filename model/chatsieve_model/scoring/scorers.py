@@ -52,7 +52,6 @@ class Scorer:
         self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
         self._calibrations = calibrations.stored(db, scopes)
         own = [scope for scope in scopes if scope.name != STARTER]
-        self.groups_ham = sum(scope.ham for scope in own if scope.name != SHARED)
         self._caution = thresholds.caution(sum(s.spam for s in own), sum(s.ham for s in own))
         self._lift = thresholds.starter_lift(self._calibrations, self._caution)
         # Counts that another tokenizer made only flag, until they are rebuilt.
@@ -141,7 +140,6 @@ class Scorer:
             return thresholds.NEVER
         if not (cutoffs := self._cutoffs.get(terms)):
             cutoffs = thresholds.cutoffs(self._calibrations, terms.budget, self._caution)
-            cutoffs = thresholds.shifted(cutoffs, terms.flag_shift, self.groups_ham)
             self._cutoffs[terms] = cutoffs
             self._meter.entries += 1
         return cutoffs

@@ -204,6 +204,14 @@ def automatic(
     return list(map(_lesson, rows))
 
 
+def automatic_ids(db: Database, scope_name: str, ham: Iterable[tuple[bytes, int]]) -> list[int]:
+    """Of these digests, each with its sender."""
+    query = """SELECT id FROM labels INDEXED BY labels_by_digest
+        WHERE scope = (SELECT id FROM scopes WHERE name = ?) AND digest = ?
+        AND source = 'automatic' AND sender = ?"""
+    return [found for each in ham for (found,) in db.conn.execute(query, (scope_name, *each))]
+
+
 def newest(db: Database, scope: Scope, condition: str, *values: object, limit: int) -> list[Lesson]:
     """The newest of the labels that count and meet a condition."""
     rows = db.conn.execute(

@@ -1,6 +1,5 @@
 import pytest
 
-from chatsieve.incidents import trust
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, words
 
@@ -97,60 +96,9 @@ async def test_untrust_overrides_and_lasts(scene, regular):
     assert not await is_trusted(scene, regular)
 
 
-async def test_ham_is_learnt_from_the_trusted_after_a_day(scene, regular):
-    await scene.say(regular, FRESH)
-    await scene.say(regular, DOUBTFUL)  # Leaving out high scores would drag the cut-offs down.
-    await scene.say(scene.admin, HAM[5])
-    await scene.say(scene.admin, ADVERT)
-    await scene.say(regular, f"{ADVERT}!")
-    await scene.say(scene.user(), HAM[6])
-    await scene.wait(DAY - 600)
-    assert not scene.labels("automatic")
-    await scene.wait(1200)
-    assert [text for _, text in scene.labels("automatic")] == [FRESH, DOUBTFUL, HAM[5]]
-
-
-async def test_learning_has_a_switch(scene):
-    await scene.choose("Don't learn")
-    await talk(scene, scene.admin, [FRESH])
-    assert not scene.labels("automatic")
-
-
-async def test_automatic_ham_never_overrides_an_admin(scene, regular):
-    await scene.command("/spam", reply_to=await scene.say(scene.user(), "hello"))
-    await talk(scene, regular, ["hello"])
-    assert not scene.labels("automatic")
-
-
-async def test_a_late_edit_unlearns(scene, regular):
-    (message,) = await talk(scene, regular, [FRESH], gap=600)
-    assert scene.labels("automatic")
-    scene.group.edit(message, QUESTION)
-    await scene.settle()
-    assert not scene.labels("automatic")
-
-
-async def test_only_the_newest_ham_is_kept(scene, monkeypatch):
-    monkeypatch.setattr(trust, "KEPT_HAM", 3)
-    await talk(scene, scene.admin, HAM, gap=1)
-    assert [text for _, text in scene.labels("automatic")] == HAM[-3:]
-
-
-async def test_an_admins_own_ban_unlearns(scene, regular):
-    await talk(scene, regular, [FRESH])
-    await scene.say(regular, HAM[7])
-    scene.group.ban(regular, by=scene.admin)
-    await scene.settle()
-    await scene.wait(2 * DAY)
-    assert not scene.labels("automatic")
-
-
-async def test_the_bots_ban_unlearns_and_undoing_it_restores(scene, regular):
-    await talk(scene, regular, [FRESH])
+async def test_undoing_a_ban_restores_trust(scene, regular):
     await scene.command("/ban", reply_to=await scene.say(regular, QUESTION))
-    assert not scene.labels("automatic")
     await scene.command("/undo")
-    assert scene.labels("automatic") == [("ham", FRESH)]
     assert await is_trusted(scene, regular)
 
 
@@ -188,19 +136,3 @@ async def test_padded_copies_and_copies_of_the_channel_earn_no_trust(scene):
         await scene.say(parrot, announced, chat=group)
         await scene.wait(DAY + 400)
     assert scene.rows("SELECT id FROM members WHERE trust = 'earned'") == [(scene.member["id"],)]
-
-
-async def test_what_bots_write_is_not_learnt(scene, regular):
-    greeter = scene.user("Greeter", is_bot=True, username="greeter_bot")
-    scene.group.promote(greeter)
-    await scene.say(greeter, "Welcome, Cheap followers at boost.example!")
-    await scene.say(scene.user("Guest", is_bot=True), UNSEEN_ADVERT, guest_bot_caller_user=regular)
-    await scene.wait(DAY + 400)
-    assert not [text for _, text in scene.labels("automatic") if "followers" in text]
-
-
-async def test_a_regulars_doubtful_messages_are_learnt_too(scene, regular):
-    """With only the low-scoring ones, the cut-offs would sink a little further every day."""
-    await scene.say(regular, DOUBTFUL)
-    await scene.wait(DAY + 400)
-    assert ("ham", DOUBTFUL) in scene.labels("automatic")

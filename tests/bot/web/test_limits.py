@@ -5,7 +5,6 @@ import pytest
 from chatsieve.incidents import quota
 from chatsieve.store import tables
 from tests.examples import HAM, UNSEEN_ADVERT
-from tests.scene import DAY
 
 
 async def test_the_size_follows_learning_unlearning_and_a_rebuild(scene):
@@ -29,13 +28,8 @@ async def test_a_full_group_is_still_moderated_and_is_told_that_nothing_was_lear
 
 
 @pytest.mark.parametrize(("room", "learnt"), [(0, False), (100_000, True)])
-async def test_uploads_and_automatic_ham_stop_at_their_limits(
-    scene, admin, at, monkeypatch, room, learnt
-):
+async def test_uploads_stop_at_their_limit(admin, at, monkeypatch, room, learnt):
     monkeypatch.setattr(quota, "MOST_IN_BULK", room)
-    await scene.say(scene.admin, UNSEEN_ADVERT)
-    await scene.wait(2 * DAY - 600)
-    assert bool(scene.core.engine.size(scene.group.id)) == learnt
     page = await admin.submit(at + "upload", {"file": ("a.txt", "\n".join(HAM))}, label="ham")
     assert ("reached their limit" in page.text) != learnt
 

@@ -12,17 +12,19 @@ from chatsieve.features.importing import phrase_lists
 from chatsieve.features.importing.phrase_lists import Phrase, Rules
 from chatsieve.features.importing.replaying import Judged, Replay
 from chatsieve.features.rules import rulebook
-from chatsieve.incidents import freeing, quota
-from chatsieve.incidents.trust import KEPT_HAM
+from chatsieve.incidents import freeing, plain_talk, quota
 from chatsieve.store import groups, incidents, members
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
 from chatsieve.store.members import Member
+from chatsieve.store.talk import Grade
+from chatsieve.telegram.post import Post
 from chatsieve.wording import command_words, file_words
 from chatsieve_model.files import Contents, plain, tg_spam
 from chatsieve_model.records import LABELS, Example, Import, ImportSummary, Label, Origin, storable
 
 SAMPLES_OF_A_LABEL = 3
+MOST_READ = 20_000  # Of a history's newest messages
 
 
 def _note_addition(
@@ -108,29 +110,38 @@ def from_phrase_list(path: Path, encoding: str | None) -> PendingImport:
 def from_history(
     name: str, replay: Replay, judged: Iterable[Judged], on_suspect: Callable[[Judged], None]
 ) -> PendingImport:
-    """The newest good messages, as automatic ham, which admins' labels outrank and bans unlearn."""
-    ham: deque[Example] = deque(maxlen=KEPT_HAM)
+    """Its plain talk, as automatic ham, which admins' labels outrank and bans unlearn."""
+    # With each, what to show if it is in doubt and is not learnt
+    heard: deque[tuple[Post, Grade, Judged | None]] = deque(maxlen=MOST_READ)
     skipped: Counter[str] = Counter()
     db, chat, spammers = replay.core.db, replay.group.chat, set()
     banned = members.banned(db, chat)
     for each in judged:
-        post, verdict = each.post, each.judgement.verdict
-        if verdict == "spam" or (verdict == "unsure" and not each.vouched):
-            skipped["that may be spam"] += 1
-            on_suspect(each)
-            spammers |= {post.sender.id} if verdict == "spam" else set()
-        elif post.sender.id in banned:
+        post, grade = each.post, plain_talk.grade(each.judgement, each.action)
+        spammers |= {post.sender.id} if each.judgement.verdict == "spam" else set()
+        if post.sender.id in banned:
             skipped["from banned members"] += 1
         elif post.voice == "notice":
             skipped["service messages"] += 1
+        elif not plain_talk.is_talk(post):
+            skipped["not plain talk"] += 1
         else:
-            skipped[f"older than the newest {KEPT_HAM:,}"] += len(ham) == KEPT_HAM
-            ham.append(
-                Example(post.message, "ham", Origin("automatic", None, post.sender.id, post.date))
-            )
+            skipped[f"older than the newest {MOST_READ:,}"] += len(heard) == MOST_READ
+            heard.append((post, grade, None if grade == "good" else each))
+    remarks = [plain_talk.remark_on(post, post.date, grade) for post, grade, _ in heard]
+    chosen, ham = set(plain_talk.choose(reversed(remarks)).ham), []
+    for remark, (post, _, suspect) in zip(remarks, heard, strict=True):
+        if remark in chosen:
+            origin = Origin("automatic", None, post.sender.id, post.date)
+            ham.append(Example(post.message, "ham", origin))
+        elif suspect:
+            skipped["that may be spam"] += 1
+            on_suspect(suspect)
+        else:
+            skipped["not plain talk"] += 1
     barred = banned | spammers
     earned = [m for m in members.trusted(db, chat) if m.trust == "earned" and m.id not in barred]
-    return PendingImport(name, list(ham), skipped + replay.skipped, earned)
+    return PendingImport(name, ham, skipped + replay.skipped, earned)
 
 
 def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSummary:

@@ -87,12 +87,34 @@ _GROUPS = (
     "ALTER TABLE callouts ADD nonce INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",
-    "ALTER TABLE groups RENAME leeway TO flag_shift",
     "ALTER TABLE groups ADD link INTEGER",
     "ALTER TABLE groups ADD linked_by INTEGER",
     "UPDATE groups SET link = family, linked_by = family",
     "CREATE INDEX groups_in_a_link ON groups (link) WHERE link NOT NULL",
     "UPDATE groups SET is_served = 1 WHERE since",
+)
+_TALK = (
+    "DROP TRIGGER drop_samples",
+    "DROP TABLE samples",
+    "ALTER TABLE groups DROP leeway",
+    "ALTER TABLE groups RENAME sampled TO knows_talk",
+    "UPDATE groups SET knows_talk = 0",
+    "ALTER TABLE messages DROP label",
+    """CREATE TABLE talk (  -- recent messages without their words, to choose what is learnt
+        chat INTEGER NOT NULL,
+        message INTEGER NOT NULL,
+        sender INTEGER NOT NULL,
+        date INTEGER NOT NULL,
+        grade TEXT NOT NULL,
+        digest TEXT NOT NULL DEFAULT '',  -- from here on, empty until it has been read
+        wording TEXT NOT NULL DEFAULT '',
+        addresses TEXT NOT NULL DEFAULT '',
+        words REAL NOT NULL DEFAULT 0,
+        size INTEGER NOT NULL DEFAULT 0,
+        is_learnt INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (chat, message)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX talk_unread ON talk (chat, date) WHERE digest = ''",
 )
 _HISTORY = (
     """UPDATE history SET name = coalesce(
@@ -373,6 +395,6 @@ def keep_every_hit(db: Database) -> None:
     db.conn.create_function("converted_details", 6, _details)
     db.conn.create_function("converted_change", 3, _change)
     _name_the_originals(db)
-    for statement in (*_PEOPLE, *_GROUPS, *_HISTORY, *_INCIDENTS, *_SANCTIONS):
+    for statement in (*_PEOPLE, *_GROUPS, *_TALK, *_HISTORY, *_INCIDENTS, *_SANCTIONS):
         db.execute(statement)
     _link_or_end_pairs(db)

@@ -81,20 +81,27 @@ def test_import_learns_ham_trusts_regulars_and_can_be_taken_back(trained, db_pat
     assert query(db_path, "SELECT * FROM members WHERE trust IS NOT NULL") == []
 
 
+def test_import_learns_no_advert_that_scores_as_good(trained, db_path):
+    said = [message(day, "user7", text) for day, text in enumerate(SAID)]
+    referral = message(5, "user7", f"{HAM[5]} https://a.example/ref/7")
+    cli("import", saved(group([*said, referral, message(6, "user8", QUESTION)])))
+    assert query(db_path, "SELECT text FROM labels WHERE sender ORDER BY id") == list(zip(SAID))
+
+
 def test_a_whole_account_asks_which_group_and_leaves_private_chats_alone(trained, db_path):
     private = {"name": "Friend", "type": "personal_chat", "id": 5}
     chats = [
         private | {"messages": [message(0, "user5", "our secret")]},
-        group([message(0, "user7", QUESTION)]),
+        group([message(0, "user7", text) for text in SAID]),
         group([message(0, "user7", "elsewhere")], name="Basic", type="private_group", id=42),
     ]
     file = saved({"about": "", "contacts": {"list": [{"name": "x"}]}, "chats": {"list": chats}})
     asked = cli("import", file).stderr
-    assert f"Club ({CHAT}), 1 message\n" in asked
+    assert f"Club ({CHAT}), 4 messages\n" in asked
     assert "Basic (-42)" in asked
     assert "Friend" not in asked
     cli("import", file, "--chat", CHAT)
-    assert query(db_path, "SELECT text FROM labels WHERE sender") == [(QUESTION,)]
+    assert query(db_path, "SELECT text FROM labels WHERE sender") == [(text,) for text in SAID]
     assert "no group in it" in cli("import", saved(chats[0])).stderr
 
 

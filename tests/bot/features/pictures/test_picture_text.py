@@ -61,7 +61,10 @@ async def test_on_its_score_a_picture_is_held_from_a_newcomer_and_flagged_from_a
 
 async def test_a_harmless_picture_stands_and_is_never_learnt(seeing):
     assert seeing.group.has(await show(seeing, await seeing.newcomer(), QUESTION))
-    await seeing.command("/why", await show(seeing, await seeing.regular(), HAM[0], caption=HAM[1]))
+    regular = await seeing.regular()
+    for text in HAM[2:4]:
+        await seeing.say(regular, text)
+    await seeing.command("/why", await show(seeing, regular, HAM[0], caption=HAM[1]))
     assert HAM[0] in words(seeing.cards[0])
     await seeing.wait(DAY + 600)
     await seeing.say(seeing.member, "hello")

@@ -1,0 +1,147 @@
+"""Learning a group's plain talk as provisional ham, and unlearning it.
+
+A message costs one small row. All else is done in the background, where the labels are brought in
+line with what `plain_talk` chooses.
+"""
+
+from collections.abc import Iterable
+
+from chatsieve.core import Core
+from chatsieve.detect.detection import Judgement
+from chatsieve.incidents import plain_talk
+from chatsieve.store import groups, incidents, messages, talk
+from chatsieve.store.groups import Group
+from chatsieve.store.incident_records import Action
+from chatsieve.store.tables import IDLE_MEMBER_DAYS, ROWS_PER_STEP, Table
+from chatsieve.store.talk import Remark
+from chatsieve.telegram.post import Json, Post
+from chatsieve_model.engine import Steps, chunks
+from chatsieve_model.records import Message
+
+STANDING_SECONDS = 15 * 60  # Time for lookups, reports and admins
+DUE_SECONDS = 30 * 60  # The gap between the two makes a busy group's rounds few.
+MOST_READ = 2_000  # In one round
+HAM_TO_KNOW_TALK = 1_000
+LATER_ONE_IN = 10  # Keeps up with the topics, without paying for every message
+READ_PER_STEP = 10
+BYTES_PER_STEP = 30_000
+LEAST_BYTES = 1_000  # What any change costs, beside its text
+
+
+def hear(core: Core, group: Group, post: Post, judged: Judgement, action: Action) -> None:
+    is_wanted = group.learn and not (group.knows_talk and post.id % LATER_ONE_IN)
+    if is_wanted and plain_talk.is_talk(post):
+        talk.add(core.db, post, min(post.date, int(core.now())), plain_talk.grade(judged, action))
+
+
+def learning(core: Core) -> Steps:
+    """Learn what is due, in every group. The caller renews the cut-offs."""
+    now = core.clock.reached()
+    for chat in talk.chats_with_unread(core.db, now - DUE_SECONDS):
+        yield from _reading(core, chat, now - STANDING_SECONDS)
+        if groups.current(core.db, chat).learn:
+            yield from _renewing(core, chat)
+
+
+def _reading(core: Core, chat: int, before: float) -> Steps:
+    db = core.db
+    for _ in range(MOST_READ // READ_PER_STEP):
+        with db.writing():
+            due = talk.unread(db, chat, before, READ_PER_STEP)
+            talk.remove(db, chat, due)
+            if groups.current(db, chat).learn:
+                talk.save(db, chat, filter(None, (_read(core, chat, each) for each in due)))
+        yield 0
+        if len(due) < READ_PER_STEP:
+            return
+    while due := talk.unread(db, chat, before, ROWS_PER_STEP):
+        with db.writing():
+            talk.remove(db, chat, due)
+        yield 0
+
+
+def _read(core: Core, chat: int, unread: Remark) -> Remark | None:
+    seen = messages.find(core.db, chat, unread.message)
+    if not seen or incidents.is_condemned(core.db, chat, unread.sender):
+        return None
+    return plain_talk.remark_on(seen.post, unread.date, unread.grade)
+
+
+def _renewing(core: Core, chat: int) -> Steps:
+    db = core.db
+    remarks = talk.read(db, chat)
+    yield 0
+    kept, ham = map(set, plain_talk.choose(remarks))
+    fresh = [each for each in remarks[::-1] if each in ham and not each.is_learnt]
+    # A sender may come to chat long after their first messages, whose words are gone by then.
+    fresh = [each for each in fresh if messages.has(db, chat, each.message)]
+    stale = [each for each in remarks if each.is_learnt and each not in ham]
+    yield 0
+    for work, these in ((_unlearn, stale), (_learn, fresh)):
+        for part in chunks(these, BYTES_PER_STEP, lambda each: LEAST_BYTES + each.size):
+            with db.writing():
+                # Between steps, a message may have been withdrawn.
+                work(core, chat, [at for at in part if talk.find(db, chat, at.message) == at])
+            yield 0
+    for part in chunks((each for each in remarks if each not in kept), ROWS_PER_STEP):
+        with db.writing():
+            talk.remove(db, chat, part)
+        yield 0
+    if (knows_talk := len(ham) >= HAM_TO_KNOW_TALK) != groups.current(db, chat).knows_talk:
+        with db.writing():
+            groups.update(db, chat, knows_talk=knows_talk)
+
+
+def _learn(core: Core, chat: int, remarks: list[Remark]) -> None:
+    found = {each: messages.find(core.db, chat, each.message) for each in remarks}
+    stored = {each: seen for each, seen in found.items() if seen}
+    if ham := [(seen.post.message, each.sender) for each, seen in stored.items()]:
+        core.engine.learn_automatic(chat, ham, core.now())
+        talk.save(core.db, chat, (each._replace(is_learnt=True) for each in stored))
+        # What an import or an earlier release learnt gives way only as new talk comes.
+        core.engine.unlearn_automatic(chat, keep=plain_talk.KEPT, limit=2 * len(ham))
+
+
+def _unlearn(core: Core, chat: int, remarks: list[Remark]) -> None:
+    core.engine.withdraw(chat, [(bytes.fromhex(each.digest), each.sender) for each in remarks])
+    talk.save(core.db, chat, (each._replace(is_learnt=False) for each in remarks))
+
+
+def withdraw(core: Core, post: Post) -> None:
+    """It is not, or no longer, automatic ham, even if an import made it so."""
+    _withdraw(core, post, [post.message])
+
+
+def note_edit(core: Core, post: Post) -> None:
+    """Call it before the edit is stored. A reaction to an old message looks like one too."""
+    if seen := messages.find(core.db, post.chat, post.id):
+        withdraw(core, seen.post)
+        return
+    remark = talk.find(core.db, post.chat, post.id)
+    if remark and remark.digest != post.message.digest.hex():
+        _withdraw(core, post, [])
+
+
+def _withdraw(core: Core, post: Post, versions: Iterable[Message]) -> None:
+    digests = {each.digest for each in versions}
+    if remark := talk.find(core.db, post.chat, post.id):
+        digests.add(bytes.fromhex(remark.digest))
+        talk.remove(core.db, post.chat, [remark])
+    core.engine.withdraw(post.chat, [(digest, post.sender.id) for digest in digests])
+
+
+def forfeit(core: Core, chat: int, sender: int) -> Json:
+    """Unlearn all of a sender's talk. Returns what `reinstate` needs."""
+    ham = core.engine.unlearn_automatic(chat, sender=sender)
+    remarks = talk.sent_by(core.db, chat, sender)
+    talk.remove(core.db, chat, remarks)
+    return {"ham": [message._asdict() for message in ham], "talk": list(map(list, remarks))}
+
+
+def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
+    talk.save(core.db, chat, map(Remark._make, forfeited.get("talk", ())))
+    if ham := [(Message.of(**message), sender) for message in forfeited["ham"]]:
+        core.engine.learn_automatic(chat, ham, core.now())
+
+
+ROWS = (Table("talk", "move", "sender = :id", "date < :time AND NOT is_learnt", IDLE_MEMBER_DAYS),)
