@@ -87,8 +87,15 @@ def test_sessions_second_taps_and_errors(club, page, port, db_path):
         )
         press(page, "Settings", "link")
 
-    page.get_by_label("Phrase or domain").fill("tulips")
+    (phrase := page.get_by_label("Phrase or domain")).fill("tulips\nHi, dear")
     press(page, "Block")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    expect(phrase).to_have_value("tulips\nHi, dear")
+    phrase.fill("tulips\nrare roses\ncasino, poker, betting")
+    press(page, "Block")
+    expect(phrase).to_be_in_viewport()
+    expect(page.get_by_role("status")).to_be_in_viewport()
+    expect(page.locator("#phrases .line")).to_have_count(5)
     success = page.get_by_role("status").evaluate("note => getComputedStyle(note).background")
     expect(page.get_by_role("status")).to_contain_text("the words tulips")
     # The first tap arrives, but the browser drops its answer for the second's.

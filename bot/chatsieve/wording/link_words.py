@@ -79,3 +79,5 @@ BAN_IN_THE_REST = _("Ban in the linked groups too")
 BANNING = ngettext(
     "I am banning them in {count} linked group.", "I am banning them in {count} linked groups."
 )
+
+RULE_FROM = _("{rule} · from {group}")

@@ -40,6 +40,11 @@ class Refused(Enum):
     NO_GROUP_LEFT = _("There is no linked group left to ban them in.")
     MAY_NOT_BAN_THERE = _("You may not ban in the other linked groups.")
     LINKED_BY_ANOTHER = _("Another admin has linked this group. Take it out first.")
+    LIST_OR_PHRASE = _(
+        "I cannot tell whether those commas make a list. Give each phrase its own line, "
+        'or put a line in "quotes" to keep it as one phrase.'
+    )
+    ANOTHER_GROUPS_RULE = _("That rule belongs to a linked group, and only goes if removed there.")
     EMPTY_RULE = _("That has no word or address to match.")
     BAD_RULE = ngettext(
         "That is too long. A phrase or a domain may have {count} character.",

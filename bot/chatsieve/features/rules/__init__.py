@@ -6,6 +6,8 @@ from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
+import regex
+
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog import targets
 from chatsieve.dialog.request import Button, Page, Request
@@ -21,8 +23,9 @@ from chatsieve.store.history import Entry
 from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill, one_line, quoted
-from chatsieve.wording import card_words, command_words, history_words
+from chatsieve.wording import card_words, command_words, history_words, link_words
 from chatsieve.wording.refusals import Refused
+from chatsieve_model.engine import UNSPACED
 
 LONGEST_RULE = 100
 MOST_RULES = 1_000
@@ -33,6 +36,10 @@ MOST_RULES_LISTED = 20
 RULES_PER_PAGE = 20
 MOST_RULES_NAMED = 10
 
+MOST_WORDS_IN_TWO_ENTRIES = 5  # With more, a line with one comma is a sentence.
+_COMMA = regex.compile(r"(?<!\d)[,;，；、،؛]|[,;，；、،؛](?!\d)")  # But not that of 1,000
+_IN_QUOTES = regex.compile(r"\p{Quotation_Mark}[\P{Quotation_Mark}'’]*\p{Quotation_Mark}")
+
 
 class Added(NamedTuple):
     kind: rulebook.Kind
@@ -41,7 +48,9 @@ class Added(NamedTuple):
 
 
 def keys_of(core: Core, chat: int) -> dict[str, Rule]:
-    return {_key(rule): rule for rule in rulebook.in_force(core.db, groups.current(core.db, chat))}
+    """Of its own rules. A linked group's may go at any time, so they stand in for none."""
+    own = rulebook.own_rules(core.db, groups.current(core.db, chat).chat)
+    return {_key(rule): rule for rule in own}
 
 
 def _key(rule: Rule) -> str:
@@ -60,20 +69,32 @@ def understand(text: str, existing: Collection[str]) -> Meaning:
     return meaning
 
 
+def _entries(line: str) -> list[str]:
+    """Raises Refusal where it could be a list or a phrase: "Hi, dear" must not block "hi"."""
+    parts = [part.strip() for part in _COMMA.split(line) if part.strip()]
+    if len(parts) < 2 or _IN_QUOTES.fullmatch(line):
+        return [line]
+    words = len(" ".join(parts).split())
+    if len(parts) == 2 and words > MOST_WORDS_IN_TWO_ENTRIES:
+        return [line]
+    if len(parts) > 2 and words == len(parts) and not regex.search(UNSPACED, line):
+        return parts
+    raise Refusal(Refused.LIST_OR_PHRASE)
+
+
 def add(core: Core, group: Group, text: str, kind: rulebook.Kind, admin: Admin) -> Added:
-    """Each rule in the text, in place of any for the same thing. All or none."""
+    """Each rule in the text, in place of any of its own for the same thing. All or none."""
     require_right(admin)
     existing = keys_of(core, group.chat)
+    entries = [each for line in rulebook.split(text) for each in _entries(line)]
     keys, new = set(existing), {}
-    for each in rulebook.split(text) or [""]:
+    for each in entries or [""]:
         meaning = understand(each, keys)
         keys.add(meaning.key)
         new[meaning] = each
     before = []
     for meaning, each in new.items():
-        old = existing.get(meaning.key)
-        # A relative's rule for the same thing would contradict it.
-        for rule in _namesakes(core, group, old):
+        for rule in _namesakes(core, group, existing.get(meaning.key)):
             before.append(_stored(rule))
             rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
         before.append({"chat": group.chat, "key": meaning.key, "text": each, "kind": None})
@@ -84,8 +105,11 @@ def add(core: Core, group: Group, text: str, kind: rulebook.Kind, admin: Admin) 
 
 
 def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
+    """Only one of the group's own."""
     require_right(admin)
     chosen = next((each for each in rulebook.in_force(core.db, group) if each.id == number), None)
+    if chosen and chosen.chat != group.chat:
+        raise Refusal(Refused.ANOTHER_GROUPS_RULE)
     if alike := _namesakes(core, group, chosen):
         change = {"steps": list(map(_stored, alike))}
         history.add(core.db, group.chat, admin, core.now(), "rule", change, "removed")
@@ -96,7 +120,7 @@ def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
 def _namesakes(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
     if not rule:
         return []
-    return [each for each in rulebook.in_force(core.db, group) if _key(each) == _key(rule)]
+    return [each for each in rulebook.own_rules(core.db, group.chat) if _key(each) == _key(rule)]
 
 
 def _stored(rule: Rule) -> Json:
@@ -158,19 +182,25 @@ def phrases(request: Request, group: Group, skip: int = 0) -> None:
         _list_phrases(request, group, chat, skip)
 
 
+def listed(core: Core, group: Group) -> list[Rule]:
+    """Its own and then its family's, the newest first."""
+    found = rulebook.in_force(core.db, group)
+    return sorted(found, key=lambda rule: (rule.chat != group.chat, -rule.id))
+
+
+def _rule_button(core: Core, group: Group, rule: Rule) -> Json:
+    """Another group's leads to that group's list, if the presser is its admin."""
+    if rule.chat == group.chat:
+        label = command_words.RULE_BUTTONS[rule.kind](text=one_line(rule.text, 50))
+        return button(label, "unrule", group.chat, rule.id)
+    label = command_words.RULE_BUTTONS[rule.kind](text=one_line(rule.text, 25))
+    title = descriptions.title(groups.current(core.db, rule.chat)).text
+    return button(link_words.RULE_FROM(rule=label, group=title), "phrases", rule.chat, 0)
+
+
 def _list_phrases(request: Request, group: Group, chat: int, skip: int) -> None:
-    found = sorted(rulebook.in_force(request.core.db, group), reverse=True)
-    rows = [
-        [
-            button(
-                command_words.RULE_BUTTONS[rule.kind](text=one_line(rule.text, 50)),
-                "unrule",
-                group.chat,
-                rule.id,
-            )
-        ]
-        for rule in found[skip : skip + RULES_PER_PAGE]
-    ]
+    found = listed(request.core, group)
+    rows = [[_rule_button(request.core, group, rule)] for rule in found[skip:][:RULES_PER_PAGE]]
     if len(found) > skip + RULES_PER_PAGE:
         rows.append([button(card_words.OLDER(), "phrases", group.chat, skip + RULES_PER_PAGE)])
     text = fill(

@@ -148,14 +148,15 @@ class Rulebook:
         else:
             self._phrases.add(clean(rule.text), rule, is_stem=meaning.is_stem)
 
-    def match(self, text: str) -> Match:
-        return self._match(text, _MENTION_LINE)
+    def match(self, text: str, chat: int = 0) -> Match:
+        """For that group, whose own Block no other group's Allow excuses."""
+        return self._match(text, _MENTION_LINE, chat)
 
-    def match_names(self, signatures: str) -> Match:
+    def match_names(self, signatures: str, chat: int = 0) -> Match:
         """One a line, each with its @username last."""
-        return self._match(signatures, _USERNAME_SIGN)
+        return self._match(signatures, _USERNAME_SIGN, chat)
 
-    def _match(self, text: str, added: regex.Pattern[str]) -> Match:
+    def _match(self, text: str, added: regex.Pattern[str], chat: int) -> Match:
         has_addresses = self._addresses or self._address_stems
         if not (text and (has_addresses or self._phrases or self._with_signs)):
             return Match(None, text)
@@ -175,11 +176,13 @@ class Rulebook:
             for start, end, address in addresses.find(plain):
                 by_zone = not addresses.may_be_two_sentences(plain, start, end)
                 found += [(start, end, rule) for rule in self._rules_on(address, by_zone=by_zone)]
-        allowed = {
-            at for start, end, rule in found if rule.kind == "allow" for at in range(start, end)
-        }
+        allowed = _allowed(found)
+        allowed_here = _allowed(each for each in found if each[2].chat == chat)
         blocked = (
-            rule for start, _, rule in found if rule.kind == "block" and start not in allowed
+            rule
+            for start, _, rule in found
+            if rule.kind == "block"
+            and start not in (allowed_here if rule.chat == chat else allowed)
         )
         rest = "".join(c for at, c in enumerate(plain) if at not in allowed) if allowed else text
         return Match(next(blocked, None), rest)
@@ -202,6 +205,10 @@ class Rulebook:
                     yield stem
 
 
+def _allowed(found: Iterable[tuple[int, int, Rule]]) -> set[int]:
+    return {at for start, end, rule in found if rule.kind == "allow" for at in range(start, end)}
+
+
 _compiled = lru_cache(maxsize=200)(Rulebook)
 
 
@@ -218,7 +225,7 @@ def _book(context: Context) -> Rulebook:
 
 
 def _match(context: Context) -> Match:
-    return context.once(_book).match(context.message.text)
+    return context.once(_book).match(context.message.text, context.group.chat)
 
 
 def blocked_phrase(context: Context) -> Finding | None:
@@ -239,7 +246,7 @@ def _blocked_account(context: Context) -> Rule | None:
     """A rule that names the account itself is meant for it. Words in a name may be chance."""
     for post in context.posts[:1]:
         for username in _USERNAME.findall(_names(post) if post.sender.is_channel else post.sources):
-            rule = context.once(_book).match_names(username).blocked
+            rule = context.once(_book).match_names(username, context.group.chat).blocked
             if rule and (meaning := meaning_of(rule.text)) and meaning.address:
                 return rule
     return None
@@ -248,7 +255,7 @@ def _blocked_account(context: Context) -> Rule | None:
 def blocked_name(context: Context) -> Finding | None:
     """Admins are asked once. A newcomer is held until they, or the check, have answered."""
     post = context.posts[0]
-    rule = context.once(_book).match_names(_names(post)).blocked
+    rule = context.once(_book).match_names(_names(post), context.group.chat).blocked
     if not rule or rule == _blocked_account(context):
         return None
     asked = [

@@ -6,6 +6,7 @@ import sys
 from starlette.responses import RedirectResponse, Response
 
 from chatsieve.incidents import descriptions, lessons
+from chatsieve.store import groups
 from chatsieve.web.dashboard import history_page, uploads
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit, as_number
@@ -31,9 +32,12 @@ async def labels_page(visit: Visit) -> Response:
         before = visit.number("before", sys.maxsize)
         found = engine.search(visit.chat, sought, files.label_in(view), before, PAGE + 1)
         older = len(found) > PAGE and found[PAGE - 1].id
+    taught = engine.taught()
     return visit.page(
         "labels",
-        taught=engine.taught().get(visit.chat, {}),
+        taught=taught.get(visit.chat, {}),
+        linked={each: taught[each.chat] for each in groups.linked(core.db, visit.group)},
+        own={each.chat for each in visit.known_groups()},
         view=view,
         sought=sought,
         found=found[:PAGE],

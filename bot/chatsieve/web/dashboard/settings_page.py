@@ -41,7 +41,7 @@ async def page(visit: Visit) -> Response:
         notes={each: menu.source_note(visit.core, group, each).text for each in visit.core.sources},
         budget=group.budget(visit.core.budget),
         cards=choices.cards_go_to(group),
-        rules=sorted(rulebook.in_force(db, group), reverse=True),
+        rules=rules.listed(visit.core, group),
         linked={each.chat: each for each in groups.linked(db, group)},
         link_summary=link_menus.summary(visit.core, group).text,
         own={each.chat for each in own},
@@ -73,13 +73,19 @@ async def act(visit: Visit) -> Response:
         return visit.done(history_page.take_back(visit))
     what, _, value = visit.text("change").partition(":")
     own = await visit.own_groups() if what in _REACH_OTHER_GROUPS else []
-    with visit.db.writing():
-        # Asking Telegram took time, and may have ended a link.
-        visit.group = groups.current(visit.db, visit.group.chat)
-        if what in _REACH_OTHER_GROUPS:
-            said = _change_links(visit, what, value, own)
-        else:
-            said = _change(visit, what, value)
+    try:
+        with visit.db.writing():
+            # Asking Telegram took time, and may have ended a link.
+            visit.group = groups.current(visit.db, visit.group.chat)
+            if what in _REACH_OTHER_GROUPS:
+                said = _change_links(visit, what, value, own)
+            else:
+                said = _change(visit, what, value)
+    except Refusal as refusal:
+        if what != "rule":
+            raise
+        visit.note = Note(str(refusal), "error")
+        return await page(visit)  # With no redirect, so that it shows what was typed
     return visit.done(said)
 
 

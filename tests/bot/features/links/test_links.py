@@ -71,7 +71,7 @@ async def test_phrases_and_trust_are_shared(linked):
     await linked.command("/block tulips")
     assert standing(await everywhere(linked, linked.user(), "tulips")) == [False] * 3 + [True]
     await linked.say(linked.admin, "/allow tulips", chat=linked.third)
-    assert all(standing(await everywhere(linked, linked.user(), "tulips")))
+    assert standing(await everywhere(linked, linked.user(), "tulips")) == [False] + [True] * 3
     await linked.say(linked.admin, "/undo", chat=linked.third)
     assert not linked.second.has(await linked.say(linked.user(), "tulips", chat=linked.second))
     regular = await linked.regular()
@@ -151,3 +151,30 @@ async def test_a_link_follows_a_group_into_its_supergroup(scene):
     upgraded = basic.upgrade()
     await scene.command("/spam", await scene.say(scene.member, UNSEEN_ADVERT))
     assert upgraded.status(scene.member) == "kicked"
+
+
+async def stands_in(scene, text, sender=None):
+    return standing(await everywhere(scene, sender or scene.user(), text))[:3]
+
+
+async def test_a_group_keeps_its_own_phrases_whatever_the_others_do(linked):
+    await linked.command("/block tulips")
+    await linked.say(linked.other_admin, "/block tulips", chat=linked.second)
+    await linked.say(linked.other_admin, "/block", chat=linked.second)
+    listed = linked.telegram.private(linked.other_admin).from_bot[-1]
+    assert labels_on(listed) == ["⛔ tulips", "⛔ tulips · from Group"]
+    assert "admins" in await linked.press(listed, "from Group", linked.other_admin)
+    await linked.press(listed, "⛔ tulips", linked.other_admin)
+    await linked.say(linked.other_admin, "/allow tulips\nred tulips", chat=linked.second)
+    assert await stands_in(linked, "red tulips") == [False, True, True]
+    linked.second.demote(linked.admin)
+    assert await stands_in(linked, "red tulips") == [False, True, False]
+
+
+async def test_a_group_keeps_its_own_trust_whatever_the_others_do(linked):
+    regular = await linked.regular()
+    hello = await linked.say(regular, "hello", chat=linked.second)
+    await linked.command("/untrust", hello, linked.other_admin)
+    assert await stands_in(linked, ADVERT, regular) == [True, False, True]
+    linked.third.demote(linked.admin)
+    assert not linked.third.has(await linked.say(regular, ADVERT, chat=linked.third))

@@ -215,3 +215,23 @@ async def test_blocking_the_at_sign_stops_mentions_and_not_those_with_a_username
     origin = {"type": "channel", "date": 1, "chat": news, "message_id": 5}
     assert scene.group.has(await scene.say(ann, QUESTION, forward_origin=origin))
     assert not scene.group.has(await scene.say(ann, "Ask @bob_k"))
+
+
+async def test_commas_never_silently_make_one_phrase_or_several(scene):
+    for typed, expected in [
+        ("casino, poker, betting", ["casino", "poker", "betting"]),
+        ("Hi, dear", []),
+        ("free coins; easy money; work from home", []),
+        ("加微信，领红包，送彩金", []),
+        ('"Hi, dear"', ['"Hi, dear"']),
+        ("«Yes, no, maybe»", ["«Yes, no, maybe»"]),
+        ("win 1,000,000", ["win 1,000,000"]),
+        ("Earn a lot, write to me", ["Earn a lot, write to me"]),
+    ]:
+        scene.rows("DELETE FROM rules")
+        await scene.say(scene.admin, f"/block {typed}", chat=scene.private)
+        assert [text for (text,) in scene.rows("SELECT text FROM rules ORDER BY id")] == expected
+        assert ("own line" in scene.private.from_bot[-1]["text"]) == (not expected)
+    await scene.say(scene.admin, '/block "Hi, dear"', chat=scene.private)
+    assert not scene.group.has(await scene.say(scene.user(), "Hi, dear!"))
+    assert scene.group.has(await scene.say(scene.user(), "Hi all"))
