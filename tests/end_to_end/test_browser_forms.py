@@ -186,7 +186,7 @@ def test_searches_links_and_the_history(telegram, club, page, db_path):
     telegram.wait_until(lambda: query(db_path, "SELECT * FROM sanctions"))
     search(page, "t.me/rude_one")
     press(page, "Banned", "link")
-    expect(page.locator("#sanctions")).to_contain_text("Banned Admin")
+    expect(page.locator("#sanctions")).to_contain_text("By: Admin")
     assert page.locator("html").evaluate("root => root.scrollWidth <= root.clientWidth")
     press(page, "Unban")
     telegram.wait_until(lambda: club.status(rude) == "left")

@@ -50,6 +50,12 @@ async def test_queued_deletions_and_sanctions_are_done(old):
     assert HAM[9] not in standing(old, "Stuck")
 
 
+async def test_old_sanctions_are_in_the_log(old):
+    logged = old.rows("SELECT name, measure, cause, answer, admin_name FROM sanctions")
+    assert ("Muted", "mute", "bot", "done", "") in logged
+    assert [row[1:] for row in logged if row[0] == "Owed"] == [("ban", "order", "done", "Keeper")]
+
+
 async def test_queued_messages_are_sent(old):
     busy, keeper = old.named["Busy"], private(old, "Keeper")
     assert SPAM[3] in words(shown(busy, "Wronged wrote"))

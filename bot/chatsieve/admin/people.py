@@ -7,6 +7,7 @@ from chatsieve.admin import reasons
 from chatsieve.core import Core, Refusal
 from chatsieve.detect import standing
 from chatsieve.dialog.request import Button, Request
+from chatsieve.features.links import bans
 from chatsieve.incidents import choices, descriptions, rulings, trust
 from chatsieve.store import groups, history, incidents, members, sanction_log, search
 from chatsieve.store.connection import Store
@@ -14,7 +15,7 @@ from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Hit, Incident, Weight
 from chatsieve.store.sanction_log import Record
 from chatsieve.telegram.keyboards import button
-from chatsieve.telegram.post import Json, Sender
+from chatsieve.telegram.post import NOBODY, PLACEHOLDERS, Json, Sender
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import card_words, history_words, page_words, person_words
 from chatsieve.wording.person_words import moment
@@ -77,7 +78,7 @@ def in_force(db: Store, chat: int, person: int, now: float) -> Record | None:
     last, member = next(records, None), members.get(db, chat, person)
     if not last or last.measure in ("lift", "kick") or 0 < last.until < now:
         return None
-    if last.cause in ("hand", "host"):
+    if last.cause in ("hand", "other bot", "host"):
         return None if last.measure == "ban" and member.joined > last.time else last
     return last if member.sanction != "none" else None
 
@@ -89,7 +90,7 @@ class Account(NamedTuple):
     tone: str
     headline: str
     what: str  # The headline, with its end
-    by: str
+    by: Sender  # With no id, if that is not a person
     why: Text
     answer: str
 
@@ -110,11 +111,15 @@ def account_of(db: Store, record: Record) -> Account:
     return Account(record, tone, headline, what, _by(record), _why(db, record), answer)
 
 
-def _by(record: Record) -> str:
-    if record.admin is None:
-        return "…" if record.cause == "unknown" else history_words.THE_BOT()
-    is_anonymous = record.admin and Sender(record.admin, "").is_placeholder
-    return person_words.ANONYMOUS() if is_anonymous else record.admin_name
+def _by(record: Record) -> Sender:
+    return NOBODY if record.cause == "unknown" else actor(record.admin, record.admin_name)
+
+
+def actor(admin: int | None, name: str) -> Sender:
+    """An anonymous admin has the id of their group, or one that Telegram gives them all."""
+    if admin in PLACEHOLDERS:
+        return Sender(0, person_words.ANONYMOUS())
+    return Sender(max(admin or 0, 0), name or history_words.THE_BOT())
 
 
 def _why(db: Store, record: Record) -> Text:
@@ -155,6 +160,12 @@ def open_choices(core: Core, group: Group, who: Sender, status: str = "") -> lis
         *([] if is_banned else ["ban"]),
         *(["unban"] if is_banned or is_owed else []),
     ]
+
+
+def ban_to_carry(core: Core, group: Group, who: Sender) -> Incident | None:
+    """A ban in this group that some of its family have not followed."""
+    found = incidents.with_sanctions(core.db, group.chat, who.id)
+    return next((each for each in found if bans.the_rest(core, each)), None)
 
 
 def act(
@@ -211,7 +222,9 @@ def _in_short(core: Core, group: Group, who: Sender, visible: Sequence[Group]) -
     ]
     for record in sanction_log.of_person(db, group.chat, who.id, SANCTIONS_TOLD):
         told, time = account_of(db, record), moment(record.time)
-        lines.append(fill(person_words.SANCTION, what=told.what, who=quoted(told.by), time=time))
+        lines.append(
+            fill(person_words.SANCTION, what=told.what, who=quoted(told.by.name), time=time)
+        )
         lines.append(f"{person_words.CAUSES[record.cause]()} {told.answer}")
     if found := incidents.singled_out(db, group.chat, who.id):
         latest = incidents.get(db, found[0])

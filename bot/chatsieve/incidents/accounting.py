@@ -19,24 +19,30 @@ _SANCTIONS = {measure: sanction for sanction, measure in _MEASURES.items()}
 
 
 def _asked_over(core: Core, incident: Incident, measure: Measure) -> Record:
-    outcome, hits = incident.outcome, incident.hits
-    cause: Cause
-    if outcome.ruled_by is not None:
-        is_an_unban = measure == "lift" and outcome.label == "spam"
-        cause = "order" if is_an_unban else outcome.label or "order"
-    elif incident.relation == "mirror":
-        original = incidents.get(core.db, incident.parent)
-        cause, outcome = "linked", original.outcome if original else outcome
-    else:
-        cause = "bot"
+    cause, decision = _cause(incident, measure), incident.outcome
+    if cause == "linked" and (original := incidents.get(core.db, incident.parent)):
+        # If the original ban stands, it is the end of the link that lifts this one.
+        follows = (measure == "lift") == (original.outcome.sanction == "none")
+        decision = original.outcome if follows else decision
     record = sanction_log.about(incident.chat, incident.sender, core.now(), measure, cause)
     return record._replace(
         until=incident.outcome.until,
-        admin=outcome.ruled_by,
-        admin_name=outcome.ruler,
-        hits="" if measure == "lift" else "\n".join(hit.kind for hit in hits),
+        admin=decision.ruled_by,
+        admin_name=decision.ruler,
+        hits="" if measure == "lift" else "\n".join(hit.kind for hit in incident.hits),
         incident=incident.id,
     )
+
+
+def _cause(incident: Incident, measure: Measure) -> Cause:
+    outcome = incident.outcome
+    if outcome.ruled_by is None:
+        return "linked" if incident.relation == "mirror" else "bot"
+    if measure != "lift":
+        return outcome.label or "order"
+    if outcome.label == "ham":
+        return "ham"
+    return "order" if outcome.remove or incident.action == "mute" else "freed"
 
 
 def _note_request(core: Core, incident: Incident, old: Outcome) -> None:
@@ -110,7 +116,11 @@ def _note_another_try(core: Core, known: list[Record], result: Result) -> None:
     """Of what did not come about before: once the bot has the right, say."""
     asked = (each for each in known if each.incident and each.measure == _MEASURES[result.owed])
     last = next((each for each in asked if each.answer not in ("trusted", "no right")), None)
-    if last and not last.is_confirmed and (last.answer, last.error) != result[2:]:
+    if (
+        last
+        and not last.is_confirmed
+        and (last.answer, last.error) != (result.answer, result.error)
+    ):
         # Its entry may have gone while the call was on its way.
         entry = history.get(core.db, last.entry)
         again = last._replace(time=core.now(), entry=entry and entry.id)
@@ -146,7 +156,9 @@ def note_by_hand(core: Core, chat: int, change: Json, *, is_the_hosts: bool) -> 
         return
     who, by, time = identify(new["user"]), identify(change["from"]), min(change["date"], core.now())
     members.note(core.db, chat, who.id, core.now(), name=who.name, username=who.username)
-    record = sanction_log.about(chat, who, time, measure, "host" if is_the_hosts else "hand")
+    is_a_bots = by.is_bot and not by.is_placeholder
+    cause: Cause = "host" if is_the_hosts else "other bot" if is_a_bots else "hand"
+    record = sanction_log.about(chat, who, time, measure, cause)
     record = record._replace(answer="done", until=new.get("until_date", 0))
     sanction_log.add(
         core.db, record if is_the_hosts else record._replace(admin=by.id, admin_name=by.name)

@@ -36,12 +36,12 @@ def add(
     entry = db.conn.execute(query, row).lastrowid or 0
     # A ruling with no result only follows from a change to a label, and History leaves it out.
     if (numbers := incidents_in(change)) and (result or kind != "ruling"):
-        sanction_log.attach(db, entry, chat, admin.id, numbers)
+        sanction_log.attach(db, entry, chat, admin, numbers)
     return entry
 
 
 def incidents_in(change: Json) -> list[int]:
-    return [each["incident"] for each in change.get("steps", [change]) if "incident" in each]
+    return [each["incident"] for each in (change, *change.get("steps", ())) if "incident" in each]
 
 
 def tie(db: Store, first: int) -> None:

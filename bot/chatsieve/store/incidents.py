@@ -159,9 +159,10 @@ def with_sanctions(db: Store, chat: int, sender: int) -> list[Incident]:
 
 
 def singled_out(db: Store, chat: int, sender: int) -> list[int]:
-    """The ids of the sender's that are about more than a sanction, the newest first."""
+    """The ids of the sender's, the newest first, without mere bans and swept join notices."""
     query = f"""SELECT id FROM incidents WHERE sender = ? AND +chat = ? AND {VIEWS["all"]}
-        AND (message NOT NULL OR action != 'leave') ORDER BY id DESC"""
+        AND (action != 'leave' OR json_extract(details, '$.parts[0].post.voice') != 'notice')
+        ORDER BY id DESC"""
     return [number for (number,) in db.conn.execute(query, (sender, chat))]
 
 

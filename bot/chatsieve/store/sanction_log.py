@@ -12,9 +12,19 @@ from chatsieve.telegram.post import Sender
 
 # To kick is to remove with no ban, as in a basic group. Only an admin restricts short of a mute.
 Measure = Literal["ban", "kick", "mute", "restrict", "lift"]
-# The bot's own judgement; an admin's ruling, or its undoing; a linked group; Telegram's own menus
-# or another bot; the application that the filter is attached to; none that was recorded
-Cause = Literal["bot", "spam", "ham", "order", "undo", "linked", "hand", "host", "unknown"]
+Cause = Literal[
+    "bot",  # Its own judgement
+    "spam",
+    "ham",
+    "freed",  # The label that it rested on is gone.
+    "order",  # /ban or /unban
+    "undo",
+    "linked",
+    "hand",  # In Telegram's own menus
+    "other bot",
+    "host",  # The application that the filter is attached to
+    "unknown",
+]
 # After the first four come the reasons for which Telegram was never asked.
 Answer = Literal[
     "waiting",
@@ -98,19 +108,28 @@ def of_entry(db: Store, entry: int) -> list[Record]:
 
 
 def page(db: Store, chat: int, before: int, limit: int) -> list[Record]:
-    """Those that are no part of an entry in the history, the latest first."""
-    alone = "chat = ? AND id < ? AND entry IS NULL ORDER BY id DESC LIMIT ?"
-    return _select(db, alone, chat, before, limit)
+    """Those that are no part of an entry in the history, the latest first.
+
+    Another bot's captcha mutes and frees everyone who joins, so only its bans are among them.
+    """
+    shown = "+entry IS NULL AND (cause != 'other bot' OR measure IN ('ban', 'kick'))"
+    return _select(
+        db, f"chat = ? AND id < ? AND {shown} ORDER BY id DESC LIMIT ?", chat, before, limit
+    )
 
 
-def attach(db: Store, entry: int, chat: int, admin: int, incidents: list[int]) -> None:
-    """Make what the admin has just asked for over these incidents a part of the entry."""
+def attach(db: Store, entry: int, chat: int, admin: Admin, incidents: list[int]) -> None:
+    """Make what the admin has just asked for over these incidents a part of the entry.
+
+    They may have carried another admin's ban to this group, which makes it theirs.
+    """
     db.conn.execute(
-        """UPDATE sanctions SET entry = ? WHERE id IN (
-            SELECT max(id) FROM sanctions WHERE incident IN (SELECT value FROM json_each(?))
+        """UPDATE sanctions SET entry = ?1, admin = ?2, admin_name = ?3 WHERE id IN (
+            SELECT max(id) FROM sanctions WHERE incident IN (SELECT value FROM json_each(?4))
             GROUP BY incident
-        ) AND +chat = ? AND admin = ? AND answer = 'waiting' AND entry IS NULL""",
-        (entry, json.dumps(incidents), chat, admin),
+        ) AND +chat = ?5 AND (admin = ?2 OR cause = 'linked')
+        AND answer = 'waiting' AND entry IS NULL""",
+        (entry, admin.id, admin.name, json.dumps(incidents), chat),
     )
 
 

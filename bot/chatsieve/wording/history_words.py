@@ -65,7 +65,7 @@ LINES = {
     ("sharing", "on"): _("Began to share lessons with {what}"),
     ("sharing", "off"): _("Stopped sharing lessons with {what}"),
     ("question", ""): _("Changed the question of the check"),
-    ("ban linked", ""): _("Banned {what} in the linked groups too"),
+    ("ban linked", ""): _("Asked to ban {what} in the linked groups too"),
     ("link", "lessons"): _("Linked their groups for lessons alone"),
     ("link", "full"): _("Linked their groups"),
     ("unlink", ""): _("Unlinked this group"),

@@ -68,10 +68,12 @@ CAUSES = {
     "bot": _("Automatic, over what they posted."),
     "spam": _("Their message was marked as spam."),
     "ham": _("Their message was marked as not spam."),
+    "freed": _("The spam label that it rested on was taken back."),
     "order": _("An admin asked for it."),
     "undo": _("An earlier decision was undone."),
     "linked": _("It follows what was decided in a linked group."),
     "hand": _("Done in Telegram, and not through this bot."),
+    "other bot": _("Done by another bot."),
     "host": _("Done by another part of this bot, and not by its spam filter."),
     "unknown": _("The reason is no longer on record."),
 }
@@ -80,7 +82,7 @@ NO_NAME = _("No name known")
 
 WHO = _("👤 {name} (id {id})")
 IN_GROUP = _("In {group}:")
-SANCTION = _("• {what} · {who} · {time}")
+SANCTION = _("• {what}, by {who}, {time}")
 INCIDENTS = ngettext(
     "{count:,} message of theirs was singled out: {text}",
     "{count:,} messages of theirs were singled out. The latest: {text}",

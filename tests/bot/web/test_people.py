@@ -43,15 +43,15 @@ async def test_a_ban_that_was_made_refused_or_never_tried_reads_so(scene, admin,
     await scene.command("/ban", await scene.say(refused, "hello"))
 
     last, middle, first = await history(admin, at)
-    assert says(first, "Marked as spam Admin", f"Ada Banned @Ada · id {made['id']}")
+    assert says(first, "Marked as spam By: Admin", f"Ada Banned @Ada · id {made['id']}")
     assert says(middle, "Junior", "Cyd Not banned", "lacked the right to ban")
     assert says(last, "Bob Ban refused", "Telegram refused: I lack the right to ban users.")
     (told,) = await sanctions(admin, made, scene.group)
-    assert says(told, "Banned Admin", "15 Jan, 08:00 UTC", "marked as spam", "Telegram confirmed")
+    assert says(told, "Banned 15 Jan, 08:00 UTC By: Admin", "marked as spam", "Telegram confirmed")
 
     await scene.grant(*rights.DEFAULT_RIGHTS)
     again, before = await sanctions(admin, refused, scene.group)
-    assert says(again, "Banned Admin", "08:04") and says(before, "Ban refused Admin")
+    assert says(again, "Banned", "08:04", "By: Admin") and says(before, "Ban refused", "By: Admin")
     assert "Bob Banned" in (await history(admin, at))[0]
 
 
@@ -60,10 +60,15 @@ async def test_the_bots_own_bans_and_those_made_by_hand_are_listed(scene, admin,
     await scene.say(copier := scene.user("Copier"), UNSEEN_ADVERT)
     scene.group.promote(other := scene.user("Other"))
     scene.group.ban(rude := scene.user("Rude", username="rude_one"), other)
+    scene.group.promote(captcha := scene.user("Captcha", is_bot=True))
+    scene.group.restrict(scene.member, captcha)
     await scene.wait(60)
+    assert says(
+        *await sanctions(admin, scene.member, scene.group), "Muted", "By: Captcha", "another bot"
+    )
     by_hand, by_bot, _ = await history(admin, at)
-    assert says(by_hand, "Banned Other", "Rude @rude_one", "Done in Telegram")
-    assert says(by_bot, "Banned The bot", "Copier", "repeats spam that an admin confirmed")
+    assert says(by_hand, "Banned By: Other", "Rude @rude_one", "Done in Telegram")
+    assert says(by_bot, "Banned By: The bot", "Copier", "repeats spam that an admin confirmed")
     assert UNSEEN_ADVERT in plain((await admin.get(page_of(copier, scene.group))).text)
     assert says(plain((await admin.get(at + "members?q=rude")).text), "Rude", "Banned")
 
@@ -71,7 +76,7 @@ async def test_the_bots_own_bans_and_those_made_by_hand_are_listed(scene, admin,
     await scene.settle()
     assert scene.group.status(rude) == "left"
     lifted, _ = await sanctions(admin, rude, scene.group)
-    assert says(lifted, "lifted Admin", "Telegram confirmed")
+    assert says(lifted, "lifted", "By: Admin", "Telegram confirmed")
 
 
 async def test_the_pages_buttons_are_the_commands(scene, admin, sign_in, at):
@@ -84,7 +89,9 @@ async def test_the_pages_buttons_are_the_commands(scene, admin, sign_in, at):
     assert (scene.group.status(scene.member), scene.group.has(message)) == ("kicked", False)
     await scene.command("/undo")
     assert scene.group.status(scene.member) == "left"
-    assert says((await sanctions(admin, scene.member, scene.group))[0], "lifted Admin", "undone")
+    assert says(
+        (await sanctions(admin, scene.member, scene.group))[0], "lifted", "By: Admin", "undone"
+    )
 
     await admin.submit(address, change="ban")
     await admin.submit(address, undo="")
@@ -137,7 +144,7 @@ async def test_an_admin_of_one_linked_group_learns_nothing_of_another(linked, ad
 
     other = await sign_in(linked.other_admin)
     (own,) = await sanctions(other, spammer, second)
-    assert says(own, "Banned Admin", "decided in a linked group")
+    assert says(own, "Banned", "By: Admin", "decided in a linked group")
     page = await other.get(page_of(spammer, second))
     assert UNSEEN_ADVERT not in plain(page.text) and str(home.id) not in page.text
     ((entry,),) = linked.rows("SELECT id FROM history WHERE kind = 'ruling'")
@@ -147,6 +154,18 @@ async def test_an_admin_of_one_linked_group_learns_nothing_of_another(linked, ad
     assert "Banned" in told and "In Group" not in told and UNSEEN_ADVERT[:20] not in told
     await linked.say(linked.user(username="only_here"), "hello")
     assert "not seen" in words(await linked.open_bot(linked.other_admin, "/why @only_here"))
+
+
+async def test_a_ban_that_is_carried_to_the_linked_groups_is_its_carriers(linked, admin):
+    linked.group.promote(colleague := linked.user("Colleague"))
+    await linked.command("/ban", await linked.say(linked.member, "hello"), by=colleague)
+    address = page_of(linked.member, linked.group)
+    assert 'name="carry"' in (await admin.get(address)).text
+    await admin.submit(address, carry="")
+    await linked.settle()
+    assert [each.status(linked.member) for each in linked.all] == ["kicked"] * 3
+    told = await sanctions(admin, linked.member, linked.group)
+    assert re.findall(r"By: (\w+)", " ".join(told)) == ["Admin", "Admin", "Colleague"]
 
 
 async def test_why_on_a_person_is_told_in_private_and_its_buttons_act(scene):
@@ -164,7 +183,7 @@ async def test_why_on_a_person_is_told_in_private_and_its_buttons_act(scene):
     link = start_command(scene.group.from_bot[-1])
     assert "Only that group's admins" in words(await scene.open_bot(scene.member, link))
     told = await scene.open_bot(shy, link)
-    assert says(words(told), "Banned · Admin · 15 Jan", "Telegram confirmed it.")
+    assert says(words(told), "Banned, by Admin, 15 Jan", "Telegram confirmed it.")
     await scene.press(told, "Unban", shy)
     assert scene.group.status(person) == "left"
 
@@ -188,7 +207,7 @@ async def test_a_ban_outlasts_its_message_an_upgrade_and_its_admin(scene, operat
     group = basic.upgrade()
     await scene.settle()
     cli("forget", "--user", scene.admin["id"])
-    assert says(*await sanctions(operator, spammer, group), "Removed from the group …")
+    assert says(*await sanctions(operator, spammer, group), "Removed from the group", "By: …")
     assert says(*await history(operator, f"/{group.id}/"), "Removed", "Xanthippe")
 
     scene.group.ban(scene.member, scene.admin)

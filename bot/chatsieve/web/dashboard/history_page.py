@@ -22,7 +22,6 @@ from chatsieve.telegram.post import NOBODY, Sender
 from chatsieve.telegram.text import Text
 from chatsieve.web.dashboard.rendering import PageError
 from chatsieve.web.dashboard.visit import Visit, as_number
-from chatsieve.wording import history_words
 from chatsieve.wording.refusals import Refused
 
 PAGE = 50
@@ -79,7 +78,7 @@ class Row(NamedTuple):
     """An admin's action, or a sanction that is no part of one."""
 
     source: Entry | Record
-    by: str
+    by: Sender
     what: str
     involved: list[Involved]
     texts: list[str]  # The phrases, or the message with no sender, that it is about
@@ -95,7 +94,7 @@ class Row(NamedTuple):
 
     def narrowed(self, sought: SearchWords) -> "Row | None":
         """None if it is not what is sought. Otherwise, whoever is sought comes first."""
-        words = " ".join([self.by, self.what, *self.texts])
+        words = " ".join([self.by.name, self.what, *self.texts])
         found, others = list[Involved](), list[Involved]()
         for each in self.involved:
             theirs = [words, *each.texts, *(account.headline for account in each.accounts)]
@@ -133,7 +132,7 @@ def _entry_row(core: Core, entry: Entry) -> Row:
         involve(Sender(**change["person"]))
     elif entry.kind == "trust":
         involve(Sender(change["id"], ""))
-    by, what = entry.name or history_words.THE_BOT(), undoing.story(core, entry).text
+    by, what = people.actor(entry.admin, entry.name), undoing.story(core, entry).text
     return Row(entry, by, what, list(involved.values()), texts)
 
 

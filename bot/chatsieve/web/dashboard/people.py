@@ -8,8 +8,9 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from chatsieve.admin import cards, people, reasons
-from chatsieve.admin.people import Account
+from chatsieve.core import Refusal
 from chatsieve.dialog import targets
+from chatsieve.features.links import bans
 from chatsieve.incidents import descriptions
 from chatsieve.store import groups, incidents, members, sanction_log, search, tables
 from chatsieve.store.groups import Group
@@ -22,7 +23,9 @@ from chatsieve.telegram.text import Text
 from chatsieve.web.dashboard import history_page
 from chatsieve.web.dashboard.rendering import PageError
 from chatsieve.web.dashboard.visit import Visit
-from chatsieve.wording import page_words
+from chatsieve.wording import link_words, page_words
+from chatsieve.wording.refusals import Refused
+from chatsieve_model import Clue
 
 PAGE = 50
 MOST_ASKED = 10  # Names that one page asks Telegram for
@@ -98,12 +101,14 @@ class Place(NamedTuple):
     status: str
     standing: str
     choices: list[str]
+    may_carry_ban: bool
 
 
 class Case(NamedTuple):
     incident: Incident
     headline: str
     text: str
+    clues: list[Clue]
     reasons: str
     status: str
 
@@ -124,18 +129,20 @@ async def page(visit: Visit) -> Response:
     core, db = visit.core, visit.db
     visible = [visit.group, *await visit.administered(groups.linked(db, visit.group))]
     who, told = await _find(visit, visible)
+    may_ban_elsewhere = len(visible) > 1 and not visit.is_operator  # It takes an admin's rights.
     places = [
         Place(
             group,
             there.status,
             people.standing_in(core, group, who, visible).text,
             people.open_choices(core, group, who, there.status),
+            may_ban_elsewhere and bool(people.ban_to_carry(core, group, who)),
         )
         for group, there in told.items()
     ]
     records = [each for group in told for each in sanction_log.of_person(db, group.chat, who.id)]
     records.sort(key=lambda each: each.id or 0, reverse=True)
-    accounts: list[Account] = [people.account_of(db, each) for each in records]
+    accounts = [people.account_of(db, each) for each in records]
     numbers = [each for group in told for each in incidents.singled_out(db, group.chat, who.id)]
     latest = (incidents.get(db, each) for each in sorted(numbers, reverse=True)[:MOST_INCIDENTS])
     return visit.page(
@@ -156,6 +163,7 @@ def _case(visit: Visit, incident: Incident) -> Case:
         incident,
         cards.headline(incident),
         descriptions.excerpt(incident),
+        reasons.worth_showing(incident.clues),
         Text.join(" ", reasons.of_incident(incident, incident.hits)).text,
         Text.join(" ", cards.status(visit.core, incident)).text,
     )
@@ -165,6 +173,17 @@ async def act(visit: Visit) -> Response:
     if "undo" in visit.form:
         return visit.done(history_page.take_back(visit))
     who, _ = await _find(visit, [visit.group])
+    if "carry" in visit.form:
+        return await _ban_in_the_rest(visit, who)
     with visit.db.writing():
         said = people.act(visit.core, visit.group, who, visit.text("change"), visit.admin)
     return visit.done(said)
+
+
+async def _ban_in_the_rest(visit: Visit, who: Sender) -> Response:
+    await visit.administered(groups.relatives(visit.db, visit.group))  # For their rights there
+    with visit.db.writing():
+        if not (incident := people.ban_to_carry(visit.core, visit.group, who)):
+            raise Refusal(Refused.NO_GROUP_LEFT)
+        count = bans.ban_in_the_rest(visit.core, incident, visit.admin)
+    return visit.done(link_words.BANNING(count=count))
