@@ -6,6 +6,7 @@ from chatsieve.runtime.wiring import Sources, open_core
 from chatsieve.sandbox.content import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
+from chatsieve.wording import menu_words
 from chatsieve_model.records import Example, Message
 from tests.examples import LABELLED
 from tests.simulator.conformance import check
@@ -94,11 +95,21 @@ class Scene(Rig):
         await self.settle()
         return self.telegram.answers[query].get("text", "")
 
-    async def choose(self, *labels):
-        await self.command("/settings")
+    async def settings(self, group=None, by=None):
+        """The group's menu, in the admin's private chat."""
+        await self.settle()  # So that the menu is the last thing said
+        chat = (group or self.group).id
+        return await self.open_bot(by or self.admin, f"/start chatsieve_page_main_{chat}")
+
+    async def choose(self, *labels, group=None):
+        """Press each in the menu. A choice is found under its setting's line."""
+        menu = await self.settings(group)
         for label in labels:
-            await self.press(self.group.from_bot[-1], label)
-        await self.press(self.group.from_bot[-1], labels_on(self.group.from_bot[-1])[-1])
+            for setting, offered in menu_words.CHOICES.items():
+                if any(each.singular.startswith(label) for each in offered.values()):
+                    await self.press(menu, f"chatsieve:menu:{(group or self.group).id}:{setting}")
+            await self.press(menu, label)
+        await self.press(menu, labels_on(menu)[-1])
 
     async def link(self, *ticks, depth="bans", group=None, by=None, confirm=True):
         """From the group's page of links. Returns the last pop-up."""
@@ -171,6 +182,10 @@ class Scene(Rig):
     def said(self):
         """The bot's last words in the group."""
         return words(self.group.from_bot[-1])
+
+    async def stats(self):
+        await self.command("/stats")
+        return words(self.private.from_bot[-1])
 
     def rows(self, query, *values):
         return self.core.db.conn.execute(query, values).fetchall()

@@ -100,7 +100,10 @@ async def test_undo_is_in_reach_with_no_other_command_on(host):
 async def test_other_commands_are_opt_in(host):
     host.group.post(host.admin, "/stats")
     await host.settle()
-    assert "Spam stopped" in host.group.from_bot[0]["text"]
+    private = host.telegram.private(host.admin)
+    private.post(host.admin, start_command(host.group.from_bot[0]))  # /start is the host's.
+    await host.settle()
+    assert "Spam stopped" in private.from_bot[0]["text"]
 
 
 @pytest.mark.parametrize("commands", [["sats"], "stats"])

@@ -48,7 +48,7 @@ def in_language(code, line, **values):
 
 async def test_each_chat_has_its_own_language(scene):
     await scene.say(scene.admin | {"language_code": "pt-BR"}, "/start", chat=scene.private)
-    await scene.choose("🌐", "Deutsch")
+    await scene.choose("Deutsch")
     scene.group.join(newcomer := scene.user() | {"language_code": "uk"})
     await scene.say(newcomer, DOUBTFUL)
     await scene.wait(10)
@@ -86,9 +86,8 @@ def test_a_persian_name_does_not_reorder_english():
 
 async def test_a_log_chat_follows_its_group(scene):
     log = scene.telegram.group("Log", scene.admin)
-    await scene.command("/settings")
-    await scene.press(scene.group.from_bot[-1], "Log chat")
-    url = re.search(r"startgroup=([\w-]+)", str(scene.group.from_bot[-1]))[1]
+    await scene.press(await scene.settings(), "Log chat")
+    url = re.search(r"startgroup=([\w-]+)", str(scene.private.from_bot[-1]))[1]
     await scene.say(scene.admin, f"/start {url}", chat=log)
     await scene.say(scene.admin, "/settings", chat=log)
     await scene.press(log.from_bot[-1], "🌐")
@@ -112,7 +111,7 @@ async def test_a_group_created_with_the_bot_in_it(scene):
 
 
 async def test_undoing_the_language_answers_in_the_restored_one(scene):
-    await scene.choose("🌐", "中文")
+    await scene.choose("中文")
     await scene.command("/undo")
     assert groups.current(scene.core.db, scene.group.id).language == "en"
     assert "language" in scene.said

@@ -63,6 +63,8 @@ def test_signing_in_behind_caddy_over_https(caddy, open_club, page):
     (cookie,) = page.context.cookies()
     assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
     press(page, "Settings", "link")
+    page.get_by_text("Strictness: Normal").click()
+    expect(page.get_by_text("at most 1 in 10,000")).to_be_visible()
     press(page, "Careful")
     expect(page).to_have_url(f"{club.address}/settings")
     expect(page.get_by_role("status")).to_have_text("Saved. Strictness: Careful.")

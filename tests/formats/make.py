@@ -61,7 +61,7 @@ async def links(scene):
     await enter(scene, "Partner")
     scene.group = home
     await menu(scene, "Partner", "Share lessons", "Group")
-    await menu(scene, "Group", "Only delete", "Linked groups", "Copy these settings")
+    await menu(scene, "Group", "Spammers", "Only delete", "Linked groups", "Copy these settings")
     await scene.command("/undo")
     await scene.command("/undo")
     twin.join(roamer := await scene.newcomer("Roamer"))

@@ -1,5 +1,7 @@
 """Presses of the bot's buttons. Their data can be forged, so each is authorised afresh."""
 
+import re
+
 from chatsieve.admin import cards
 from chatsieve.core import Refusal
 from chatsieve.dialog.request import Button, Request
@@ -11,28 +13,39 @@ from chatsieve.telegram.keyboards import PRESS_PREFIX
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import ANSWER_LIMIT, shortened
 from chatsieve.wording import languages
+from chatsieve.wording.refusals import Refused
+
+_DATA = re.compile(PRESS_PREFIX + r"([^:]+):(-?\d{1,18})((?::.*)?)")
 
 
 def press(request: Request, query: Json) -> None:
-    verb, target, *arguments = query["data"].removeprefix(PRESS_PREFIX).split(":")
-    button = next(each for each in request.core.rows(Button) if each.verb == verb)
     said, is_alert = None, True
     try:
+        button, target, arguments = _parse(request, query["data"])
         if button.about == "incident":
             said, is_alert = (
-                button.press(request, *request.incident(int(target)), *arguments),
+                button.press(request, *request.incident(target), *arguments),
                 False,
             )
         elif button.about == "group":
-            said = button.press(request, *request.admin_of(int(target)), *arguments)
+            said = button.press(request, *request.admin_of(target), *arguments)
         else:
-            said = _press_in_own_language(request, button, int(target), arguments)
+            said = _press_in_own_language(request, button, target, arguments)
     except Refusal as refusal:
         said = str(refusal)
     answer = {"text": shortened(said, ANSWER_LIMIT), "show_alert": is_alert} if said else {}
     request.core.call(
         request.actor.id, "answerCallbackQuery", callback_query_id=query["id"], **answer
     )
+
+
+def _parse(request: Request, data: str) -> tuple[Button, int, list[str]]:
+    """Messages stay in chats for years, with the buttons of the release that sent them."""
+    if match := _DATA.fullmatch(data):
+        for button in request.core.rows(Button):
+            if button.verb == match[1]:
+                return button, int(match[2]), match[3].split(":")[1:]
+    raise Refusal(Refused.OLD_BUTTON)
 
 
 def _press_in_own_language(

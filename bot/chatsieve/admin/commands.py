@@ -19,12 +19,7 @@ from chatsieve.wording import card_words, command_words
 from chatsieve.wording.refusals import Refused
 
 ALWAYS_ON = frozenset({"spam", "ham", "undo"})
-_NOT_UNDERSTOOD = (
-    Refused.NEEDS_REPLY,
-    Refused.NEEDS_PERSON,
-    Refused.UNKNOWN_USERNAME,
-    Refused.IS_THE_BOT,
-)
+_NOT_UNDERSTOOD = (Refused.NEEDS_REPLY, Refused.IS_THE_BOT)
 
 
 def row_of(core: Core, command: Command) -> ChatCommand:
@@ -34,7 +29,7 @@ def row_of(core: Core, command: Command) -> ChatCommand:
 def obey(request: Request, command: Command) -> None:
     row = row_of(request.core, command)
     may_be_anothers = row.is_common and not command.is_addressed and request.is_beside_another_bot
-    if may_be_anothers and command.name in ("help", "stop"):
+    if may_be_anothers and command.name != "report":  # Counting one twice harms nobody.
         return
     try:
         row.obey(request, command)
@@ -158,10 +153,18 @@ def _review(request: Request, _: Command) -> None:
 
 
 def _page(page: str, request: Request, _: Command) -> None:
-    if len(found := request.own_groups()) == 1 or page == "cards":
+    if len(found := request.own_groups()) == 1:
         request.show_page(page, found[0].chat)
     else:
         menu.pick_group(request, found, page)
+
+
+def _cards(request: Request, _: Command) -> None:
+    """It concerns a chat and not a group, so any of theirs will do."""
+    group = request.own_groups()[0]
+    if request.chat == group.chat and group.log_chat and group.log_chat < 0:
+        raise Refusal(Refused.CHOOSE_IN_THE_LOG)
+    request.show_page("cards", group.chat)
 
 
 def _dashboard(request: Request, _: Command) -> None:
@@ -187,7 +190,7 @@ ROWS = (
     ChatCommand("review", _review),
     ChatCommand("stats", partial(_page, "stats")),
     ChatCommand("settings", partial(_page, "main")),
-    ChatCommand("cards", partial(_page, "cards")),
+    ChatCommand("cards", _cards),
     ChatCommand("stop", _stop, is_common=True),
     ChatCommand("dashboard", _dashboard),
     ChatCommand("start", starting.start, is_for_anyone=True),

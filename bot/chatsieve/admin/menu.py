@@ -1,133 +1,179 @@
-"""The pages of /settings and /cards."""
+"""The pages of /settings and /cards, and the one question that a new group is asked."""
 
-from typing import get_args
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NamedTuple, get_args
 
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Button, Page, Request, ticked
-from chatsieve.features.links import link_menus
 from chatsieve.incidents import choices, descriptions
-from chatsieve.incidents.choices import offered
-from chatsieve.store import groups, recipients
-from chatsieve.store.groups import Admin, Group
+from chatsieve.incidents.rulings import require_right
+from chatsieve.store import groups, history, recipients
+from chatsieve.store.groups import SETTINGS, Admin, Group
 from chatsieve.store.recipients import Wants
 from chatsieve.telegram.keyboards import button, link
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill, quoted
-from chatsieve.wording import languages, link_words, menu_words
+from chatsieve.wording import menu_words
 from chatsieve.wording.refusals import Refused
 
-WIDEST_ROW = 3  # Of buttons, on a phone
+MOST_GROUPS = 90
+LANGUAGES_IN_A_ROW = 3
+# What each answer to "What kind of group is it?" sets
+KINDS: dict[str, dict[str, object]] = {
+    "chat": {"adverts": False, "checks": "doubt"},
+    "comments": {"adverts": False, "checks": "links"},
+    "market": {"adverts": True, "checks": "doubt"},
+}
 
 
-def source_note(core: Core, group: Group, source: str) -> Text:
-    """What a lookup sends, and where to."""
-    choice = menu_words.CHOICES[source][choices.chosen(group, source)]()
-    return fill(menu_words.SOURCES[source], choice=choice, host=quoted(core.sources[source].host))
+class Choice(NamedTuple):
+    name: str
+    label: str
+    meaning: Text
+    is_chosen: bool
 
 
-def pick_group(request: Request, found: list[Group], page: str = "main") -> None:
+class Setting(NamedTuple):
+    """As the menu and the dashboard both show it."""
+
+    name: str
+    title: str
+    value: str
+    choices: list[Choice]
+    note: str
+
+
+def settings(core: Core, group: Group) -> list[Setting]:
+    return [_setting(core, group, name) for name in choices.offered(core)]
+
+
+def _setting(core: Core, group: Group, name: str) -> Setting:
+    now = choices.chosen(group, name)
+    offered = [
+        Choice(each, label(), _meaning(core, group, name, each), each == now)
+        for each, label in menu_words.CHOICES[name].items()
+    ]
+    note = menu_words.LANGUAGE_NOTE() if name == "language" else ""
+    if name == "requests" and group.misses_requests:
+        note = menu_words.MISSES_REQUESTS()
+    return Setting(name, menu_words.TITLES[name](), menu_words.VALUES[name][now](), offered, note)
+
+
+def _meaning(core: Core, group: Group, setting: str, choice: str) -> Text:
+    if setting not in menu_words.MEANINGS:
+        return Text()
+    chosen: dict[str, Any] = {setting: SETTINGS[setting][choice]}
+    budget, source = group._replace(**chosen).budget(core.budget), core.sources.get(setting)
+    host = quoted(source.host) if source else ""
+    line = menu_words.MEANINGS[setting][choice]
+    return fill(line, delete=budget.delete, flag=budget.flag, host=host)
+
+
+def pick_group(request: Request, found: list[Group], page: str) -> None:
     rows = [
-        [button(descriptions.title(group).text, "menu", group.chat, page)] for group in found[:90]
+        [button(descriptions.title(group).text, "menu", group.chat, page)]
+        for group in found[:MOST_GROUPS]
     ]
     request.show(menu_words.PICK_GROUP(), rows)
 
 
 def main(request: Request, group: Group) -> None:
-    current = {setting: choices.chosen(group, setting) for setting in offered(request.core)}
-    budget = group.budget(request.core.budget)
-    text = fill(
-        menu_words.SETTINGS,
-        **{setting: menu_words.CHOICES[setting][name]() for setting, name in current.items()},
-        group=descriptions.title(group),
-        delete=budget.delete,
-        flag=budget.flag,
-        cards=choices.cards_go_to(group),
+    core, db = request.core, request.core.db
+    lines = {
+        each.name: menu_words.LINE(setting=each.title, value=each.value)
+        for each in settings(core, group)
+    }
+    lines["language"] = f"🌐 {lines['language']}"  # For someone who cannot read the menu
+    lines["log"] = menu_words.LINE(setting=menu_words.TITLES["log_chat"](), value=log_value(group))
+    if request.chat in recipients.destinations(db, group):
+        wants = menu_words.BRIEF_WANTS[recipients.wants(db, request.chat)]
+        lines["cards"] = menu_words.LINE(setting=menu_words.CARDS_HERE(), value=wants())
+    linked = len(groups.linked(db, group))
+    lines["links"] = menu_words.LINE(setting=menu_words.LINKED_GROUPS(), value=linked)
+    rows = [button(label, "menu", group.chat, page) for page, label in lines.items()]
+    notes = [
+        fill(menu_words.SETTINGS, group=descriptions.title(group)),
+        fill(menu_words.MISSES_REQUESTS) if group.misses_requests else Text(),
+    ]
+    if request.has_another_bot(group.chat):
+        notes.append(fill(menu_words.NEEDS_MY_NAME, example=quoted(f"/ban@{request.bot.username}")))
+    close = button(menu_words.CLOSE(), "close", group.chat)
+    request.show(Text.join("\n\n", notes), [[each] for each in (*rows, close)])
+
+
+def log_value(group: Group) -> str:
+    kind = "admins" if not group.log_chat else "person" if group.log_chat > 0 else "group"
+    return menu_words.LOG_CHATS[kind]()
+
+
+def _back(group: Group) -> list[Json]:
+    return [button(menu_words.BACK(), "menu", group.chat, "main")]
+
+
+def _explained(
+    head: Text | str, meanings: Iterable[tuple[str, Text | str]], note: str = ""
+) -> Text:
+    lines = (
+        fill(menu_words.CHOICE_LINE, choice=label, meaning=meaning)
+        for label, meaning in meanings
+        if meaning
     )
-    rows = [row for setting in current if setting != "language" for row in _choices(group, setting)]
-    pages = {"log": menu_words.LOG_CHAT(), "links": link_words.OPEN()}
-    rows.append([button(label, "menu", group.chat, page) for page, label in pages.items()])
-    notes = (source_note(request.core, group, source) for source in request.core.sources)
-    warning = menu_words.MISSES_REQUESTS() if group.misses_requests else ""
-    text = Text.join("\n", [text, *notes, warning, link_menus.summary(request.core, group)])
-    rows.append([button(menu_words.WHICH_CARDS(), "menu", group.chat, "cards")])
-    language = menu_words.LANGUAGE(language=languages.NAMES[group.language])
-    last = [
-        button(language, "menu", group.chat, "language"),
-        button(menu_words.CLOSE(), "close", group.chat),
+    return Text.join("\n\n", [head, *lines, note])
+
+
+def _choices_of(name: str, request: Request, group: Group) -> None:
+    if name not in choices.offered(request.core):  # The operator has taken the lookup away.
+        raise Refusal(Refused.OLD_BUTTON)
+    setting = _setting(request.core, group, name)
+    head = fill(menu_words.SETTING_PAGE, setting=setting.title, group=descriptions.title(group))
+    text = _explained(head, [(each.label, each.meaning) for each in setting.choices], setting.note)
+    offered = [
+        button(ticked(each.label, each.is_chosen), "set", group.chat, name, each.name)
+        for each in setting.choices
     ]
-    request.show(text, [*rows, last])
+    width = LANGUAGES_IN_A_ROW if name == "language" else 1
+    rows = [offered[start : start + width] for start in range(0, len(offered), width)]
+    request.show(text, [*rows, _back(group)])
 
 
-def _choices(group: Group, setting: str) -> list[list[Json]]:
-    now = choices.chosen(group, setting)
-    row = [
-        button(ticked(label(), name == now), "set", group.chat, setting, name)
-        for name, label in menu_words.CHOICES[setting].items()
-    ]
-    width = WIDEST_ROW if len(row) % 2 else 2
-    return [row[start : start + width] for start in range(0, len(row), width)]
-
-
-def _language(request: Request, group: Group) -> None:
-    back = [button(menu_words.BACK(), "menu", group.chat, "main")]
-    text = fill(menu_words.LANGUAGE_PAGE, group=descriptions.title(group))
-    request.show(text, [*_choices(group, "language"), back])
-
-
-def log_chat(request: Request, group: Group) -> None:
+def _log_chat(request: Request, group: Group) -> None:
     bot = request.bot.username
-    to_me = (
-        button(menu_words.LOG_TO_ME(), "log", group.chat, "me")
-        if recipients.is_reader(request.core.db, request.actor.id)
-        else link(menu_words.LOG_TO_ME(), bot, "log", group.chat)
+    offered = {
+        "admins": button(menu_words.LOG_TO_ADMINS(), "log", group.chat, "admins"),
+        "me": button(menu_words.LOG_TO_ME(), "log", group.chat, "me"),
+        "group": link(menu_words.LOG_TO_GROUP(), bot, "log", group.chat, to_group=True),
+    }
+    if not recipients.is_reader(request.core.db, request.actor.id):
+        offered["me"] = link(menu_words.LOG_TO_ME(), bot, "log", group.chat)
+    title, cards = descriptions.title(group), choices.cards_go_to(group)
+    text = _explained(
+        fill(menu_words.LOG_CHAT_PAGE, group=title, cards=cards),
+        [(each["text"], menu_words.LOG_MEANINGS[name]()) for name, each in offered.items()],
     )
+    request.show(text, [*([each] for each in offered.values()), _back(group)])
+
+
+def _which_cards(request: Request, group: Group) -> None:
+    wants = recipients.wants(request.core.db, request.chat)
+    labels = {name: label() for name, label in menu_words.WANTS.items()}
     rows = [
-        to_me,
-        link(menu_words.LOG_TO_GROUP(), bot, "log", group.chat, to_group=True),
-        button(menu_words.LOG_TO_ADMINS(), "log", group.chat, "admins"),
-        button(menu_words.BACK(), "menu", group.chat, "main"),
+        [button(ticked(label, name == wants), "wants", group.chat, name)]
+        for name, label in labels.items()
     ]
-    request.show(
-        fill(menu_words.LOG_CHAT_PAGE, group=descriptions.title(group)), [[each] for each in rows]
+    text = _explained(
+        menu_words.WANTS_PAGE() if request.is_private else menu_words.WANTS_PAGE_OF_LOG(),
+        [(label, menu_words.WANTS_MEANINGS[name]()) for name, label in labels.items()],
     )
-
-
-def _chat_of(request: Request, group: Group) -> int:
-    """Asked in a guarded group, it concerns wherever that group's cards reach the admin."""
-    if request.is_private or groups.logging_to(request.core.db, request.chat):
-        return request.chat
-    if group.log_chat and group.log_chat < 0:
-        if not groups.admin(request.core.db, group.log_chat, request.actor.id):
-            raise Refusal(Refused.CHOOSE_IN_THE_LOG)
-        return group.log_chat
-    if request.actor.is_channel:
-        raise Refusal(Refused.NOT_ANONYMOUSLY)
-    return request.actor.id
-
-
-def which_cards(request: Request, group: Group) -> None:
-    chat = _chat_of(request, group)
-    wants = recipients.wants(request.core.db, chat)
-    rows = [
-        [
-            button(
-                ticked(label(), name == wants),
-                "wants",
-                group.chat,
-                name,
-            )
-        ]
-        for name, label in menu_words.WANTS.items()
-    ]
-    text = menu_words.WANTS_PAGE if chat > 0 else menu_words.WANTS_PAGE_OF_LOG
-    request.show(text(), [*rows, [button(menu_words.CLOSE(), "close", group.chat)]])
+    close = button(menu_words.CLOSE(), "close", group.chat)
+    request.show(text, [*rows, [*_back(group), close]])
 
 
 def _choose_cards(request: Request, group: Group, _: Admin, choice: str) -> None:
     for each in get_args(Wants):
-        if each == choice:
-            recipients.choose(request.core.db, _chat_of(request, group), each, request.core.now())
-    which_cards(request, group)
+        if each == choice and (chat := request.out_of_sight(group)):
+            recipients.choose(request.core.db, chat, each, request.core.now())
+    request.show_page("cards", group.chat)
 
 
 def _set(request: Request, group: Group, admin: Admin, setting: str, choice: str) -> None:
@@ -140,13 +186,30 @@ def _set_log(request: Request, group: Group, admin: Admin, whose: str) -> None:
     request.show_page("main", group.chat)
 
 
+def _set_kind(request: Request, group: Group, admin: Admin, kind: str) -> str | None:
+    if kind not in KINDS:
+        raise Refusal(Refused.NO_SUCH_CHOICE)
+    require_right(admin)
+    entries = [choices.change(request.core, group, *each, admin) for each in KINDS[kind].items()]
+    if first := next(filter(None, entries), 0):
+        history.tie(request.core.db, first)
+    said = menu_words.KIND_CHOSEN(meaning=menu_words.KIND_MEANINGS[kind]())
+    if not request.is_private:
+        request.tidy()
+        return said
+    head = fill(menu_words.LINE, setting=descriptions.title(group), value=menu_words.KINDS[kind]())
+    request.show(Text.join("\n", [head, said]), [])
+    return None
+
+
 ROWS = (
     Page("main", main),
-    Page("log", log_chat),
-    Page("cards", which_cards),
-    Page("language", _language),
+    *(Page(name, partial(_choices_of, name)) for name in SETTINGS),
+    Page("log", _log_chat),
+    Page("cards", _which_cards),
     Button("menu", lambda request, group, _, page: request.show_page(page, group.chat)),
     Button("set", _set),
     Button("log", _set_log),
     Button("wants", _choose_cards),
+    Button("kind", _set_kind),
 )

@@ -22,6 +22,7 @@ _LINK = re.compile(
     keyboards.START_PREFIX + r"(review|open|log|share|links|phrases|mine)_(-?\d{1,18})"
 )
 _PERSON_LINK = re.compile(keyboards.START_PREFIX + r"person_(-?\d{1,18})_(-?\d{1,18})")
+_PAGE_LINK = re.compile(keyboards.START_PREFIX + r"page_([a-z]+)_(-?\d{1,18})")
 GROUPS_NAMED = 20
 
 _NOT_FOR_ADMINS_IN_GROUPS = ("report", "dashboard", "cards", "stop", "question")
@@ -55,6 +56,8 @@ def start(request: Request, command: Command) -> None:
     elif about := _PERSON_LINK.fullmatch(payload):
         visible = people.visible_to(request, [request.admin_of(int(about[2]))[0]])
         people.explain(request, visible, Sender(int(about[1]), ""))
+    elif page := _PAGE_LINK.fullmatch(payload):
+        request.show_page(page[1], request.admin_of(int(page[2]))[0].chat)
     elif payload.startswith(f"{keyboards.START_PREFIX}help"):
         explain(request, command)
     elif not _show_own_matters(request) or groups.administered_by(

@@ -1,7 +1,7 @@
 """One command or button press: who made it, where, and how to answer."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from chatsieve.core import BRIEF_SECONDS, Core, Refusal
@@ -54,7 +54,10 @@ class Request:
 
     @property
     def is_beside_another_bot(self) -> bool:
-        admins = groups.admins(self.core.db, self.chat)
+        return self.has_another_bot(self.chat)
+
+    def has_another_bot(self, chat: int) -> bool:
+        admins = groups.admins(self.core.db, chat)
         return any(each.is_bot and each.id != self.bot.id for each in admins)
 
     def admin_of(self, chat: int) -> tuple[Group, Admin]:
@@ -157,10 +160,19 @@ class Request:
         self.core.queue("say", self.chat, method="editMessageText", params=params)
 
     def show_page(self, name: str, chat: int) -> None:
-        """Of the settings of that group, as they are now."""
-        page = next(each for each in self.core.rows(Page) if each.name == name)
-        with self.core.speaking_to(self.chat):  # That may be what has changed.
-            page.show(self, groups.ensure(self.core.db, chat))
+        """Of that group's menu, as it is now, and never before its members' eyes."""
+        if not (page := next((each for each in self.core.rows(Page) if each.name == name), None)):
+            raise Refusal(Refused.OLD_BUTTON)
+        group = groups.ensure(self.core.db, chat)
+        if not (where := self.out_of_sight(group)):
+            self.offer_link(f"page_{name}", group.chat)
+            return
+        asked = self
+        if where != self.chat:
+            asked = replace(self, message={"chat": {"id": where}}, is_press=False)
+            self.tidy()
+        with self.core.speaking_to(where):  # That may be what has changed.
+            page.show(asked, group)
 
     def offer_link(self, verb: str, target: int) -> None:
         link = keyboards.link(command_words.OPEN_PRIVATELY(), self.bot.username, verb, target)

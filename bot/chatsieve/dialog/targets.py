@@ -39,7 +39,7 @@ class ChatCommand(NamedTuple):
     name: str
     obey: Callable[[Request, Command], None]
     is_for_anyone: bool = False
-    # General bots such as Rose have it too, so one that we cannot follow is left to them.
+    # General bots such as Rose have it too, so beside one it needs our name.
     is_common: bool = False
 
 

@@ -2,7 +2,8 @@
 
 import logging
 
-from chatsieve.core import Core
+from chatsieve.core import BRIEF_SECONDS, Core
+from chatsieve.detect import standing
 from chatsieve.incidents import accounting, descriptions, follow_up, outcomes, trust
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnAdminsChanged, OnJoin, OnSilenced
@@ -23,10 +24,11 @@ from chatsieve.store.messages import DAY
 from chatsieve.store.tables import Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram.api import ApiRejected
+from chatsieve.telegram.keyboards import button, markup
 from chatsieve.telegram.post import Json, Post, Sender
 from chatsieve.telegram.statuses import has_right, is_present, lacking_rights
 from chatsieve.telegram.text import Text, fill, quoted
-from chatsieve.wording import command_words
+from chatsieve.wording import command_words, menu_words
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +43,10 @@ def bot_changed(core: Core, group: Group, change: Json) -> None:
     if is_present(member := change["new_chat_member"]):
         groups.update(core.db, group.chat, may_invite=has_right(member, "can_invite_users"))
         note_rights(core, group, lacking := lacking_rights(member))
-        is_news = lacking_rights(change["old_chat_member"]) and not lacking
         # A host application greets its groups as it likes.
-        if is_news and core.is_standalone and not groups.logging_to(core.db, group.chat):
-            _confirm(core, group, change["from"]["id"])
+        if core.is_standalone and not groups.logging_to(core.db, group.chat):
+            lacked = lacking_rights(change["old_chat_member"])
+            _greet(core, group, change["from"]["id"], lacked, lacking)
         follow_up.retry_failed(core, group.chat)
     else:
         note_removal(core, group.chat)
@@ -99,14 +101,35 @@ def note_rights(core: Core, group: Group, lacking: list[str]) -> None:
         (renew_warning if wanted else withdraw_warning)(core, group)
 
 
-def _confirm(core: Core, group: Group, by: int) -> None:
-    """To whoever gave the rights, and in the group only if the bot may not write to them."""
-    if recipients.is_reader(core.db, by):
-        core.tell(by, lambda: fill(command_words.GUARDED, group=quoted(group.title)).params())
+def _greet(core: Core, group: Group, by: int, lacked: list[str], lacking: list[str]) -> None:
+    """Confirm that it has its rights, and ask a new group its kind once the bot can work there.
+
+    To whoever gave the rights, and in the group only if the bot may not write to them.
+    """
+    confirms = bool(lacked and not lacking)
+    is_new = not (
+        standing.knows_everyone(group, core.now()) or history.has_settings(core.db, group.chat)
+    )
+    asks = is_new and "delete" in lacked and "delete" not in lacking
+    if not (confirms or asks):
+        return
+    chat = by if recipients.is_reader(core.db, by) else group.chat
+    with core.speaking_to(chat):
+        guarded = command_words.GUARDED if chat == by else command_words.GUARDED_HERE
+        lines = [fill(guarded, group=quoted(group.title))] if confirms else []
+        kinds = menu_words.KINDS.items() if asks else ()
+        lines += [fill(menu_words.WHICH_KIND, group=quoted(group.title))] if asks else []
+        lines += [
+            fill(menu_words.CHOICE_LINE, choice=label(), meaning=menu_words.KIND_MEANINGS[kind]())
+            for kind, label in kinds
+        ]
+        rows = [[button(label(), "kind", group.chat, kind)] for kind, label in kinds]
+    params = Text.join("\n\n", lines).params() | markup(rows)
+    if chat == by:
+        core.say(chat, params)
     else:
-        with core.speaking_to(group.chat):
-            params = Text(command_words.GUARDED_HERE()).params() | {"disable_notification": True}
-        core.say(group.chat, params, seconds=CONFIRMATION_SECONDS)
+        seconds = BRIEF_SECONDS if asks else CONFIRMATION_SECONDS
+        core.say(chat, params | {"disable_notification": True}, seconds=seconds)
 
 
 def clear_removal_notice(core: Core, post: Post) -> None:

@@ -2,7 +2,6 @@
 
 from chatsieve.wording.languages import _, ngettext
 
-OPEN = _("Linked groups…")
 LINKED_WITH = {
     "lessons": ngettext(
         "{group} is linked with {count} other group. They share lessons alone.",

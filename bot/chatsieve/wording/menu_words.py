@@ -4,27 +4,18 @@ from chatsieve.wording import languages
 from chatsieve.wording.languages import Line, _
 
 PICK_GROUP = _("Which group?")
-SETTINGS = _(
-    "Settings for {group}\n"
-    "\n"
-    "Mode: {enforce}\n"
-    "Strictness: {strictness}. I aim to delete at most 1 in {delete:,} good messages, and"
-    " to flag at most 1 in {flag:,}.\n"
-    "What happens to spammers: {sanction}\n"
-    "Members' everyday messages: {learn}\n"
-    "Check newcomers: {checks}\n"
-    "Join requests: {requests}\n"
-    "Buying, selling and hiring: {adverts}\n"
-    "Cards go to: {cards}"
-)
+SETTINGS = _("Settings for {group}. Tap a line to see its choices.")
+LINE = _("{setting}: {value}")
+SETTING_PAGE = _("{setting}, in {group}")
+CHOICE_LINE = _("{choice} – {meaning}")
 TITLES = {
     "enforce": _("Mode"),
     "strictness": _("Strictness"),
-    "sanction": _("What happens to spammers"),
-    "learn": _("Members' everyday messages"),
+    "sanction": _("Spammers"),
+    "learn": _("Learn from members"),
     "checks": _("Check newcomers"),
     "requests": _("Join requests"),
-    "adverts": _("Buying, selling and hiring"),
+    "adverts": _("Adverts"),
     "language": _("The group's language"),
     "pictures": _("Pictures"),
     "cas": _("CAS ban list"),
@@ -51,15 +42,87 @@ CHOICES = {
     "lols": {"on": _("Ask lols"), "off": _("Don't ask lols")},
     "llm": {"on": _("Second opinion"), "off": _("No second opinion")},
 }
-SOURCES = {
-    "pictures": _("Pictures: {choice}. They are read on the bot's own server."),
-    "cas": _("CAS ban list: {choice}. Asking sends newcomers' ids to {host}."),
-    "lols": _("lols ban list: {choice}. Asking sends newcomers' ids to {host}."),
-    "llm": _(
-        "Language model: {choice}. Asking sends the text of newcomers' first messages, and of "
-        "flagged ones, to {host}."
-    ),
+_SWITCH = {"on": _("On"), "off": _("Off")}
+# After its setting's title a choice can be shorter, and the two must fit a button on a phone.
+VALUES = CHOICES | {
+    "checks": {
+        "never": _("Never"),
+        "doubt": _("When in doubt"),
+        "links": _("Also links"),
+        "always": _("Always"),
+    },
+    "requests": {"off": _("Left to admins"), "on": _("Checked")},
+    "adverts": {"off": _("Not welcome"), "on": _("Welcome")},
+    **dict.fromkeys(("learn", "pictures", "cas", "lols", "llm"), _SWITCH),
 }
+_AIM = _("I aim to delete at most 1 in {delete:,} good messages, and to flag 1 in {flag:,}.")
+MEANINGS = {
+    "enforce": {
+        "on": _("I delete spam, and you get a card for each."),
+        "off": _("You get the cards, and I delete and hold nothing unasked."),
+    },
+    "strictness": {"careful": _AIM, "normal": _AIM, "strict": _AIM},
+    "sanction": {
+        "none": _("Their spam goes, and they can go on writing."),
+        "mute": _("At worst they cannot write for a day."),
+        "ban": _("A confirmed spammer is banned. One deleted message never bans."),
+    },
+    "learn": {
+        "on": _("Members' everyday messages teach me this group's talk, so I flag less of it."),
+        "off": _("Only what admins mark or import teaches me."),
+    },
+    "checks": {
+        "never": _("I hold nothing. A doubtful message stands until you decide."),
+        "doubt": _("A newcomer's doubtful message is held until they answer a sum."),
+        "links": _("So is any of theirs with a link, a forward, a picture or a sticker."),
+        "always": _("Every newcomer answers once before their first message stands."),
+    },
+    "requests": {
+        "off": _("I do not touch requests to join."),
+        "on": _("I approve applicants who pass the check, and leave the rest to you."),
+    },
+    "adverts": {
+        "off": _("Offers of goods, services and jobs can count as spam."),
+        "on": _("Members may buy, sell and hire. I look only for scams."),
+    },
+    "pictures": {
+        "on": _("I read the text in pictures, on the bot's own server."),
+        "off": _("A picture is judged by its caption alone."),
+    },
+    "cas": {
+        "on": _("I send newcomers' ids to {host}, and hold the messages of those it lists."),
+        "off": _("I send it nothing."),
+    },
+    "lols": {
+        "on": _("I send newcomers' ids to {host}, and hold the messages of those it lists."),
+        "off": _("I send it nothing."),
+    },
+    "llm": {
+        "on": _(
+            "I send the text of newcomers' first messages, and of flagged ones, to {host}, for a "
+            "language model's view."
+        ),
+        "off": _("I send it nothing."),
+    },
+}
+LANGUAGE_NOTE = _("I speak it in the group. In private I follow each person's Telegram app.")
+NEEDS_MY_NAME = _(
+    "Another bot is an admin there, so /ban, /unban and /del need my name, as in {example}."
+)
+
+WHICH_KIND = _("What kind of group is {group}?")
+KINDS = {
+    "chat": _("A chat"),
+    "comments": _("A channel's comments"),
+    "market": _("Buying, selling and hiring"),
+}
+KIND_MEANINGS = {
+    "chat": _("Adverts can count as spam, and I check a newcomer only when in doubt."),
+    "comments": _("Strangers write here, so I also check one who posts a link or any media."),
+    "market": _("Honest adverts stand, and I look for scams."),
+}
+KIND_CHOSEN = _("{meaning} /settings changes that.")
+
 MISSES_REQUESTS = _(
     "⚠️ I cannot see or approve join requests until an admin gives me the right to add members."
 )
@@ -69,14 +132,20 @@ CARDS_TO = {
     "person": _("one admin's private chat"),
     "group": _("a log group"),
 }
-LOG_CHAT = _("Log chat…")
-LOG_CHAT_PAGE = _("Where should the cards of {group} go?")
+LOG_CHATS = {"admins": _("Each admin"), "person": _("One admin"), "group": _("A group")}
+LOG_CHAT_PAGE = _("Where should the cards of {group} go? Now they go to {cards}.")
 LOG_TO_ME = _("My chat with the bot")
 LOG_TO_GROUP = _("A private group…")
 LOG_TO_ADMINS = _("Each admin who has started the bot")
+LOG_MEANINGS = {
+    "me": _("Only you get them."),
+    "group": _("Everyone in it sees them, and only admins can answer them."),
+    "admins": _("Each gets their own, and sees what the others have decided."),
+}
 LOG_LINKED = _("Cards for {group} will come here.")
 LOG_LOST = _("I can no longer write to the log chat of {group}, so its cards will come here.")
-WHICH_CARDS = _("Which cards…")
+LINKED_GROUPS = _("Linked groups")
+CARDS_HERE = _("Cards here")
 WANTS_PAGE = _(
     "Which cards do you want, from all your groups? Only those that need a decision make a sound."
 )
@@ -89,10 +158,13 @@ WANTS = {
     "digest": _("A daily digest"),
     "none": _("None"),
 }
-LANGUAGE = _("🌐 {language}…")
-LANGUAGE_PAGE = _(
-    "Which language should I speak in {group}? In private I follow each person's Telegram app."
-)
+BRIEF_WANTS = WANTS | {"decisions": _("Decisions only")}
+WANTS_MEANINGS = {
+    "all": _("One for each deletion, hold and flag."),
+    "decisions": _("Flags, reports, appeals, and steps that failed."),
+    "digest": _("One message a day, if anything happened."),
+    "none": _("I go on guarding, and /review shows what I did."),
+}
 BACK = _("‹ Back")
 CLOSE = _("Close")
 

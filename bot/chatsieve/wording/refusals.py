@@ -19,6 +19,7 @@ class Refused(Enum):
     IS_THE_BOT = _("That is my own message.")
     IS_A_PLACEHOLDER = _("That account is one of Telegram's own, shared by many senders.")
     TOO_OLD = _("That is too old: I no longer have it.")
+    OLD_BUTTON = _("That button is out of date. Send /settings or /review for new ones.")
     NO_SUCH_CHOICE = _("There is no such choice.")
     LOG_IS_THE_GROUP = _("Its members would see the cards. Choose a private group just for cards.")
     CHOOSE_IN_THE_LOG = _("This group's cards go to its log chat. Send /cards there.")

@@ -197,6 +197,8 @@ async def test_a_press_needs_the_right_in_the_incidents_group(scene):
 async def test_with_nobody_to_tell_the_group_gets_one_neutral_notice(scene):
     owner = scene.user("Owner")
     group, private = scene.telegram.group("Quiet", owner), scene.telegram.private(owner)
+    await scene.settle()
+    await scene.wait(400)  # The greeting goes.
     for _ in range(3):
         await scene.say(scene.user("Advertiser"), ADVERT, chat=group)
     (notice,) = group.from_bot
@@ -220,9 +222,8 @@ async def test_a_blocked_bot_falls_back_to_the_notice_which_clears_itself(scene)
 
 
 async def link_log(scene, log, by=None):
-    await scene.command("/settings")
-    await scene.press(scene.group.from_bot[-1], "Log chat")
-    command = start_command(scene.group.from_bot[-1], "A private group")
+    await scene.press(await scene.settings(), "Log chat")
+    command = start_command(scene.private.from_bot[-1], "A private group")
     await scene.say(by or scene.admin, command, chat=log)
 
 

@@ -163,27 +163,27 @@ async def test_stats_set_mistakes_beside_the_budget(scene):
     await scene.press(scene.cards[-1], "Not spam")
     await scene.command("/spam", reply_to=await scene.say(scene.user(), UNSEEN_ADVERT))
     await scene.choose("Careful")
-    await scene.command("/stats")
-    lines = scene.said.splitlines()
+    lines = (await scene.stats()).splitlines()
     assert {"Spam stopped: 2", "Flagged: 1 (1 waiting for you)", "Missed spam: 1"} <= set(lines)
     assert lines[-1] == "Wrong deletions: 1 in 12 good messages. I aim for at most 1 in 10,000."
 
 
 async def test_answers_in_the_group_clear_themselves(scene):
-    await scene.command("/stats")
+    await scene.command("/undo")
+    assert scene.group.from_bot
     await scene.wait(400)
     assert not scene.group.from_bot
 
 
 async def test_strictness_takes_effect_at_once_and_only_for_admins(scene):
-    await scene.command("/settings")
-    menu = scene.group.from_bot[-1]
+    await scene.press(await scene.settings(), "Strictness: Normal")
+    menu = scene.private.from_bot[-1]
     await scene.press(menu, "Careful", by=scene.member)
     await scene.say(scene.user(), DOUBTFUL)
     await scene.press(menu, "Careful")
     await scene.say(scene.user(), DOUBTFUL)
     assert len(scene.cards) == 1
-    assert "✓ Careful" in labels_on(scene.group.from_bot[-1])
+    assert "Strictness: Careful" in labels_on(scene.private.standing[menu["message_id"]])
 
 
 @open_to_anyone

@@ -79,6 +79,22 @@ async def test_beside_a_general_bot_it_leaves_what_it_cannot_follow(scene):
     assert "as a reply" in scene.said
 
 
+@pytest.mark.parametrize("name", ["ban", "del"])
+async def test_beside_a_general_bot_its_commands_need_our_name(scene, name):
+    scene.group.promote(scene.user("General", is_bot=True, username="general_bot"))
+    message = await scene.say(scene.member, QUESTION)
+    command = await scene.command(f"/{name}", message)
+    assert scene.group.has(message) and scene.group.has(command)
+    assert "/ban@chatsieve_bot" in words(await scene.settings())
+    await scene.command(f"/{name}@chatsieve_bot", message)
+    assert not scene.group.has(message)
+    scene.group.ban(scene.member, scene.admin)
+    await scene.command(f"/unban {scene.member['id']}")
+    assert scene.group.status(scene.member) == "kicked"
+    await scene.command(f"/unban@chatsieve_bot {scene.member['id']}")
+    assert scene.group.status(scene.member) == "left"
+
+
 def forward(message, *, hidden=False):
     who = (
         {"type": "hidden_user", "sender_user_name": "X"}

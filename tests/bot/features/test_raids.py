@@ -19,8 +19,7 @@ async def test_a_raid_checks_newcomers_until_it_ends_by_itself(scene):
     assert (len(raid_cards(scene)), scene.cards) == (1, [])
     await scene.wait(1800)
     assert scene.group.has(await scene.say(second, QUESTION))
-    await scene.command("/stats")
-    assert "Raids: 1" in scene.said
+    assert "Raids: 1" in await scene.stats()
 
 
 async def test_a_real_person_in_a_crowd_takes_one_check_and_is_spared(scene):

@@ -34,13 +34,13 @@ async def test_spam_that_stands_is_not_counted_and_goes_when_the_right_returns(s
     await grant("can_restrict_members")
     spam = [await scene.say(scene.user(), ADVERT) for _ in range(4)]
     assert "the right to delete" in words(scene.group.from_bot[0])
-    await scene.command("/stats")
-    assert ("Spam stopped: 0" in scene.said, "4 waiting" in scene.said) == (True, True)
+    stats = await scene.stats()
+    assert ("Spam stopped: 0" in stats, "4 waiting" in stats) == (True, True)
     await grant("can_restrict_members", "can_delete_messages")
     await scene.command("/stats")
     assert not any(map(scene.group.has, spam))
-    await scene.command("/stats")
-    assert ("Spam stopped: 4" in scene.said, "0 waiting" in scene.said) == (True, True)
+    stats = await scene.stats()
+    assert ("Spam stopped: 4" in stats, "0 waiting" in stats) == (True, True)
     assert all("Deleted" in words(card) for card in scene.cards)
 
 

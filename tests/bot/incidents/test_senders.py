@@ -159,8 +159,7 @@ async def test_with_one_label_missing_it_does_nothing_and_says_so():
     async with Scene(":memory:") as scene:
         await scene.command("/spam", reply_to=await scene.say(scene.user(), ADVERT))
         assert scene.group.has(await scene.say(scene.member, OTHER_ADVERT))
-        await scene.command("/stats")
-        assert "before I act on a score" in scene.said
+        assert "before I act on a score" in await scene.stats()
 
 
 @pytest.mark.parametrize("told", ["in order", "in reverse", "after a lesson", "by an error"])

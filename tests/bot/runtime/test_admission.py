@@ -128,11 +128,10 @@ async def test_a_group_that_it_is_found_in_goes_by_its_admins(scene, is_ours):
 
 
 async def test_an_admin_adds_a_log_group(scene):
-    await scene.command("/settings")
-    await scene.press(menu := scene.group.from_bot[-1], "Log chat")
+    await scene.press(menu := await scene.settings(), "Log chat")
     log = scene.telegram.group("Log", scene.admin, with_bot=False)
     log.add_bot(scene.admin)
-    link = start_command(scene.group.standing[menu["message_id"]], "A private group")
+    link = start_command(scene.private.standing[menu["message_id"]], "A private group")
     await scene.say(scene.admin, link, chat=log)
     await scene.say(scene.user(), ADVERT)
     assert ADVERT in all_said(log)[-1]

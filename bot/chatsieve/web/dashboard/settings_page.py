@@ -35,11 +35,8 @@ async def page(visit: Visit) -> Response:
             visit.note = Note(str(refusal), "error")
     return visit.page(
         "settings",
-        current={
-            setting: choices.chosen(group, setting) for setting in choices.offered(visit.core)
-        },
-        notes={each: menu.source_note(visit.core, group, each).text for each in visit.core.sources},
-        budget=group.budget(visit.core.budget),
+        settings=menu.settings(visit.core, group),
+        log_value=menu.log_value(group),
         cards=choices.cards_go_to(group),
         rules=rules.listed(visit.core, group),
         linked={each.chat: each for each in groups.linked(db, group)},

@@ -19,8 +19,7 @@ async def test_a_hold_costs_no_strike_and_teaches_nothing(scene):
     assert "Held" in words(scene.cards[0])
     assert scene.rows("SELECT strike, sanction FROM incidents") == [(0, "none")]
     assert (scene.labels(), scene.group.status(user)) == ([], "member")
-    await scene.command("/stats")
-    assert "(0 waiting for you)\nHeld: 1 (0 came back)" in scene.said
+    assert "(0 waiting for you)\nHeld: 1 (0 came back)" in await scene.stats()
 
 
 async def test_the_notice_pings_without_name_or_text_and_removes_itself(scene):

@@ -96,8 +96,7 @@ async def test_rightless_admin_cannot_silence_shared_log(linked):
 
 
 async def test_a_mute_in_a_linked_group_is_not_called_a_ban(linked):
-    await linked.say(linked.admin, "/settings", chat=linked.third)
-    await linked.press(linked.third.from_bot[-1], "Mute")
+    await linked.choose("Mute", group=linked.third)
     await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
     card = words(linked.cards[0])
     assert "same goes for 1" in card and "only muted in 1" in card

@@ -41,8 +41,7 @@ async def test_one_spam_clears_the_sender_and_the_copies_and_undo_reverses_it(li
 
 
 async def test_each_group_keeps_its_own_limits_and_its_admins(linked):
-    await linked.say(linked.admin, "/settings", chat=linked.third)
-    await linked.press(linked.third.from_bot[-1], "Only delete")
+    await linked.choose("Only delete", group=linked.third)
     sent = await everywhere(linked, linked.other_admin, QUESTION)
     await linked.command("/spam", sent[linked.group])
     assert statuses(linked, linked.other_admin) == ["kicked", "administrator", "member", "creator"]

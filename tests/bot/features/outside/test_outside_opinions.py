@@ -90,8 +90,9 @@ async def test_the_daily_cap_holds_and_no_group_takes_it_all(advised):
 
 
 async def test_admins_see_each_service_and_can_turn_it_off(advised):
-    await advised.command("/settings")
-    assert advised.said.count("to 127.0.0.1") == 3
+    for line in ("CAS ban list: On", "lols ban list: On", "Second opinion: On"):
+        await advised.press(await advised.settings(), line)
+        assert "to 127.0.0.1" in str(advised.private.from_bot[-1])
     for label in ("Don't ask CAS", "Don't ask lols", "No second opinion"):
         await advised.choose(label)
     await advised.say(await advised.newcomer(), QUESTION)
@@ -99,8 +100,7 @@ async def test_admins_see_each_service_and_can_turn_it_off(advised):
 
 
 async def test_a_service_that_the_operator_has_not_named_is_not_offered(scene):
-    await scene.command("/settings")
-    assert "CAS" not in str(scene.group.from_bot[-1])
+    assert "CAS" not in str(await scene.settings())
 
 
 @pytest.mark.parametrize(

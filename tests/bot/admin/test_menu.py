@@ -1,0 +1,129 @@
+"""The menu of settings, and the question that a new group is asked."""
+
+import html
+
+import pytest
+
+from chatsieve.admin import menu
+from chatsieve.store import groups
+from chatsieve.store.groups import SETTINGS
+from chatsieve.telegram.keyboards import button
+from chatsieve.wording import menu_words
+from tests.examples import HAM
+from tests.formats.make import signed_in
+from tests.open_bot import open_to_anyone
+from tests.scene import labels_on, photo, start_command, words
+
+FITS_A_PHONE = 34  # Characters on a button, at 360 px
+ANSWERS = [("/settings", "Settings for Group"), ("/stats", "Spam stopped"), ("/cards", "Which")]
+
+
+async def test_answers_go_to_the_private_chat_and_leave_no_trace(scene):
+    for command, answer in ANSWERS:
+        await scene.command(command)
+        assert answer in words(scene.private.from_bot[-1])
+    assert not scene.group.messages and not scene.group.from_bot
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+async def test_an_admin_whom_the_bot_cannot_reach_gets_a_link(scene, anonymous):
+    for command, answer in ANSWERS:
+        scene.group.promote(shy := scene.user(), ["can_delete_messages", "is_anonymous"])
+        await scene.command(command, by=scene.group.info if anonymous else shy)
+        assert answer not in scene.said
+        link = start_command(scene.group.from_bot[-1])
+        assert "Only that group's admins" in words(await scene.open_bot(scene.member, link))
+        assert answer in words(await scene.open_bot(shy, link))
+
+
+async def test_each_line_has_its_value_and_opens_to_its_choices(scene):
+    lines = labels_on(main := await scene.settings())
+    assert all(len(row) == 1 for row in main["reply_markup"]["inline_keyboard"])
+    assert lines[:3] == ["Mode: Enforce", "Strictness: Normal", "Spammers: Ban"]
+    await scene.press(main, "Strictness")
+    page = scene.private.from_bot[-1]
+    assert labels_on(page) == ["Careful", "✓ Normal", "Strict", "‹ Back"]
+    assert "Careful – I aim to delete at most 1 in 10,000" in words(page)
+    assert "Strict – I aim to delete at most 1 in 500" in words(page)
+    browser = await signed_in(scene)
+    web = html.unescape((await browser.get(f"/{scene.group.id}/settings")).text)
+    for setting in menu.settings(scene.core, groups.current(scene.core.db, scene.group.id)):
+        assert f"{setting.title}: {setting.value}" in web
+        assert all(choice.meaning.text in web for choice in setting.choices)
+
+
+def test_every_choice_has_a_sentence_and_every_line_fits():
+    for setting, offered in SETTINGS.items():
+        assert setting == "language" or menu_words.MEANINGS[setting].keys() == offered.keys()
+        for choice in offered:
+            title, value = menu_words.TITLES[setting](), menu_words.VALUES[setting][choice]()
+            assert len(menu_words.LINE(setting=title, value=value)) <= FITS_A_PHONE
+
+
+async def old_menu(scene, chat, verb, *arguments):
+    markup = {"inline_keyboard": [[button("Old", verb, scene.group.id, *arguments)]]}
+    scene.core.say(chat.id, {"text": "Settings", "reply_markup": markup})
+    await scene.say(scene.member, "hello")
+    return chat.from_bot[-1]
+
+
+async def test_a_menu_that_stands_in_the_group_works_and_moves_to_private(scene):
+    await scene.press(await old_menu(scene, scene.group, "set", "sanction", "mute"), "Old")
+    assert "Spammers: Mute" in labels_on(scene.private.from_bot[-1])
+    assert not scene.group.from_bot
+
+
+async def test_a_button_that_means_nothing_now_says_so(scene):
+    for data in (["gone"], ["menu", "gone"], ["menu", "cas"]):
+        assert "out of date" in await scene.press(
+            await old_menu(scene, scene.private, *data), "Old"
+        )
+
+
+async def added(scene, by, **options):
+    group = scene.telegram.group("New", by, **options)
+    await scene.settle()
+    return group
+
+
+def chosen(scene, group):
+    now = groups.current(scene.core.db, group.id)
+    return bool(now.adverts), now.checks
+
+
+async def test_each_answer_to_the_question_sets_the_group_up_with_one_undo(scene):
+    group = await added(scene, scene.admin)
+    question = scene.private.from_bot[-1]
+    assert "What kind of group is New?" in words(question) and not group.from_bot
+    await scene.press(question, "A channel's comments")
+    group.join(commenter := scene.user())
+    assert not group.has(await scene.say(commenter, chat=group, photo=photo(), caption=HAM[0]))
+    await scene.press(question, "Buying, selling and hiring")
+    assert chosen(scene, group) == (True, "doubt")
+    await scene.say(scene.admin, "/undo", chat=group)
+    assert chosen(scene, group) == (False, "links")
+    await scene.press(question, "A chat")
+    assert chosen(scene, group) == (False, "doubt")
+    assert not labels_on(scene.private.standing[question["message_id"]])
+
+
+@open_to_anyone
+async def test_in_the_group_only_an_admin_can_answer_even_after_an_upgrade(scene):
+    group = await added(scene, owner := scene.user(), kind="group")
+    (question,) = group.from_bot
+    assert "Only that group's admins" in await scene.press(question, "Buying", scene.member)
+    assert chosen(scene, group) == (False, "doubt")
+    upgraded = group.upgrade()
+    await scene.settle()
+    assert "Honest adverts stand" in await scene.press(question, "Buying", owner)
+    assert chosen(scene, upgraded) == (True, "doubt")
+
+
+async def test_it_is_asked_once_the_bot_can_delete_and_not_again(scene):
+    group = await added(scene, scene.admin, bot_rights=["can_delete_messages"])
+    await scene.press(scene.private.from_bot[-1], "Buying")
+    for rights in ([], ["can_delete_messages", "can_restrict_members"]):
+        group.promote(scene.telegram.bot, rights)
+        await scene.settle()
+    confirmation = scene.private.from_bot[-1]
+    assert "New is guarded" in words(confirmation) and not labels_on(confirmation)
