@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from chatsieve.detect.standing import NEW_TRUST_SECONDS
 from chatsieve.runtime.wiring import open_core
 from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
@@ -124,8 +125,8 @@ async def test_an_old_mute_is_lifted(old):
 async def test_an_open_check_can_be_passed_and_a_passed_one_counts(old):
     await old.answer(person(old, "Held"))
     assert len(old.reposts(f"{DOUBTFUL} maybe")) == 1
-    assert await stands(old, "t.me/+AbCdEfGh", sender=person(old, "Passer"))
-    assert not await stands(old, "t.me/+AbCdEfGh", sender=person(old, "Inviter"))
+    assert await stands(old, DOUBTFUL, sender=person(old, "Passer"))
+    assert not await stands(old, DOUBTFUL, sender=person(old, "Inviter"))
 
 
 async def test_a_request_to_join_is_approved_after_its_check(old):
@@ -147,6 +148,8 @@ async def test_a_raid_goes_on_until_it_is_stopped(old):
 
 
 async def test_a_raids_card_bans_its_own_raiders(old):
+    for name in ("Guest 5", "Early 5"):
+        assert not await stands(old, QUESTION, "Raided", person(old, name))
     await old.press(shown(old.private, "Raid in Raided"), "Ban them all")
     assert [status(old, name, "Raided") for name in ("Guest 5", "Early 5")] == ["kicked", "member"]
 
@@ -252,6 +255,7 @@ async def test_undo_passes_over_sharing_and_ends_an_old_link(db_path):
 
 
 async def test_trust_is_kept(old):
+    await old.wait(NEW_TRUST_SECONDS)
     for name, is_trusted in (("Member", True), ("Friend", True), ("Doubted", False)):
         assert await stands(old, f"{SPAM[3]} {SPAM[5]}", sender=person(old, name)) == is_trusted
 

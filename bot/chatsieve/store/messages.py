@@ -102,7 +102,7 @@ def around(db: Store, post: Post, date: int, span: int, *, unknown_are_new: bool
     size = len(post.text)
     condition = """id BETWEEN ? AND ? AND +date >= ? AND NOT trusted AND sender != ?
         AND size BETWEEN ? AND ? AND (sender < 0 OR coalesce((
-            SELECT NOT (known.messages OR credits) AND (?8 OR joined OR is_outsider)
+            SELECT NOT is_settled AND (?8 OR joined OR is_outsider)
             FROM members AS known WHERE known.chat = messages.chat AND known.id = sender
         ), ?8))"""
     values = (post.id - span, post.id + span, date, post.sender.id, size * 3 // 4, size * 4 // 3)

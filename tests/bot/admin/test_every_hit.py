@@ -2,7 +2,8 @@
 
 import html
 
-from tests.examples import ADVERT, DOUBTFUL
+from chatsieve.wording import card_words
+from tests.examples import ADVERT, DOUBTFUL, QUESTION
 from tests.formats.make import signed_in
 from tests.scene import words
 
@@ -69,7 +70,8 @@ async def test_a_blocked_phrase_does_not_hide_a_blocked_name(scene):
 
 
 async def test_a_report_on_a_restored_hold_keeps_why_it_was_held(scene):
-    repost = await restored(scene, INVITE)
+    await scene.choose("Also links")
+    repost = await restored(scene, f"{QUESTION} docs.example/installer")
     await scene.command("/report", repost, by=scene.member)
     for shown in (words(scene.cards[-1]), await page_of(scene, "review")):
-        assert "Reported by" in shown and BY_POINTER in shown
+        assert "Reported by" in shown and card_words.HITS["always checked"]() in shown

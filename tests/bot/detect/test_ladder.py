@@ -2,6 +2,7 @@
 
 import pytest
 
+from chatsieve.wording import card_words
 from tests.examples import ADVERT, ALSO_DOUBTFUL, DOUBTFUL, HAM, INVITE, QUESTION, SPAM
 from tests.scene import DAY, labels_on, words
 
@@ -168,11 +169,14 @@ async def test_one_button_bans_the_senders_of_deleted_spam(scene, where):
     flagged = await scene.say(bystander := scene.user(), DOUBTFUL)
     if where == "/review":
         await scene.open_bot(scene.admin, "/review")
-    page = next(
-        each for each in scene.private.from_bot[::-1] if "7 senders" in str(labels_on(each))
-    )
+    else:  # How many get cards of their own before the digest takes over is a matter of timing.
+        await scene.wait(10)
+        on_cards = "".join(map(words, scene.cards))
+        spammers = [each for each in spammers if str(each["id"]) not in on_cards]
+    label = card_words.BAN_SENDERS(count=len(spammers))
+    page = next(each for each in scene.private.from_bot[::-1] if label in labels_on(each))
     await scene.say(later := scene.user(), SPAM[3])
-    assert await scene.press(page, "7 senders") == "Banning 7 accounts."
+    assert await scene.press(page, label) == card_words.BANNING(count=len(spammers))
     assert {scene.group.status(each) for each in spammers} == {"kicked"}
     assert {scene.group.status(each) for each in (scene.member, bystander, later)} == {"member"}
     await scene.command("/undo")

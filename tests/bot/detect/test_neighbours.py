@@ -11,7 +11,7 @@ from chatsieve.store import groups, members, messages
 from chatsieve.telegram.post import Post, Sender
 
 CHAT, NOW = -1001, 1_800_000_000
-FIELDS = ("joined", "is_outsider", "messages", "credits")
+FIELDS = ("joined", "is_outsider", "messages", "is_settled")
 
 
 @pytest.mark.parametrize("since", [NOW, NOW - 2 * standing.SETTLING_SECONDS])

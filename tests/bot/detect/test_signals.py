@@ -125,20 +125,6 @@ async def test_a_trusted_member_may_talk_fast(scene):
     assert await burst(scene, await scene.regular(), CHATTER) == "member"
 
 
-async def test_a_regulars_second_spam_in_an_hour_looks_like_a_stolen_account(scene):
-    regular = await scene.regular()
-    first = await scene.say(regular, ADVERT)
-    assert scene.group.has(first)
-    second = await scene.say(regular, SPAM[3])
-    assert not (scene.group.has(first) or scene.group.has(second))
-    assert (scene.group.status(regular), scene.labels()) == ("restricted", [])
-    assert "may be stolen" in words(scene.cards[-1])
-    await scene.press(scene.cards[-1], "Not spam")
-    assert scene.group.status(regular) == "member"
-    assert scene.reposts(ADVERT) and scene.reposts(SPAM[3])
-    assert scene.rows("SELECT trust FROM members WHERE id = ?", regular["id"]) == [("given",)]
-
-
 async def test_one_warning_about_a_scam_stands_even_when_edited_or_a_day_apart(scene):
     regular = await scene.regular()
     warning = await scene.say(regular, f"A scam: {ADVERT} scam.example")

@@ -31,10 +31,11 @@ async def test_a_real_person_in_a_crowd_takes_one_check_and_is_spared(scene):
     await scene.say(others[0], HAM[2])
     for _ in range(2):
         await scene.press(raid_cards(scene)[0], "Ban them all")
-    assert {scene.group.status(user) for user in others} == {"kicked"}
+    assert scene.group.status(others[0]) == "kicked"
+    assert {scene.group.status(never_asked) for never_asked in others[1:]} == {"member"}
     assert (scene.group.status(real), scene.labels()) == ("member", [])
     await scene.command("/undo")
-    assert {scene.group.status(user) for user in others} == {"left"}
+    assert scene.group.status(others[0]) == "left"
     assert "Guest" in scene.said
 
 

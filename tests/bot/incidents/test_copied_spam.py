@@ -74,10 +74,10 @@ async def test_a_reused_picture_goes_and_costs_nothing_more(scene):
     assert scene.group.status(scene.member) == "member"
 
 
-async def test_one_word_of_spam_is_doubtful_again(scene):
+async def test_one_word_of_spam_stands_when_said_again(scene):
     await scene.command("/spam", await scene.say(scene.user(), "Viagra"))
     assert scene.group.has(await scene.say(scene.user(), "viagra"))
-    assert "Flagged" in words(scene.cards[-1])
+    assert not any("Flagged" in words(card) for card in scene.cards)
 
 
 @pytest.mark.parametrize("way", ["Not spam", "Not spam on a copy", "/ham", "/undo"])

@@ -24,7 +24,8 @@ async def test_the_groups_own_voices_are_left_alone(scene):
     assert not scene.cards
 
 
-async def test_a_score_deletes_then_mutes_for_a_day_and_never_bans(scene):
+async def test_a_score_deletes_then_mutes_for_a_day_and_never_bans_someone_who_has_talked(scene):
+    await scene.say(scene.member, QUESTION)
     await scene.say(scene.member, ADVERT)
     assert scene.group.status(scene.member) == "member"
     await scene.say(scene.member, OTHER_ADVERT)

@@ -1,5 +1,6 @@
 import pytest
 
+from chatsieve.detect.standing import NEW_TRUST_SECONDS
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, words
 
@@ -16,6 +17,7 @@ async def talk(scene, sender, texts, gap=DAY):
 
 
 async def is_trusted(scene, sender):
+    await scene.wait(NEW_TRUST_SECONDS)
     return scene.group.has(await scene.say(sender, ADVERT))
 
 

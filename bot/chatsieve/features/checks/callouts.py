@@ -201,7 +201,8 @@ def _put_off(core: Core, task: Task) -> float | None:
     person, last = incident.sender.id, _notices(core, task.chat).get(_thread(core, incident))
     is_banned = incidents.owed_sanction(db, task.chat, person, now)[0] == "ban"
     is_told = last and person in last.people
-    if is_banned or is_told or now - task.time > STALE_SECONDS:
+    is_crowded_out = last and now - task.time > STALE_SECONDS
+    if is_banned or is_told or is_crowded_out:
         tasks.remove(db, [task])
     elif not _needs_a_ping(core, incident):
         if last and len(last.people) < MOST_NAMED:

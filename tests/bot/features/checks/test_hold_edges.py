@@ -266,7 +266,8 @@ async def test_a_failed_approval_is_told(scene):
 async def test_a_story_comes_back(scene):
     user = await hold(scene, None, story={"chat": FAR | {"username": "far_news"}, "id": 3})
     await passes(scene, user)
-    assert scene.reposts("far_news/s/3"), repr(words(scene.group.from_bot[-1]))
+    await scene.press(scene.cards[0], "Not spam")
+    assert scene.reposts("far_news/s/3")
 
 
 async def test_a_recheck_spares_a_message_from_before_the_raid(scene):

@@ -1,8 +1,10 @@
 """A newcomer's doubtful message goes at once, and its author can bring it back."""
 
+from collections import Counter
+
 import pytest
 
-from chatsieve.features import checks
+from chatsieve.features.checks import questions
 from chatsieve.runtime import forgetting
 from tests.examples import ADVERT, DOUBTFUL, QUESTION
 from tests.scene import DAY, Scene, choice_on, labels_on, photo, pinged, start_command, words
@@ -27,7 +29,9 @@ async def test_the_notice_pings_without_name_or_text_and_removes_itself(scene):
     (notice,) = scene.callouts
     assert pinged(notice) == [user["id"]]
     assert "Newcomer" not in words(notice) and DOUBTFUL not in words(notice)
-    await scene.wait(300)
+    await scene.wait(400)
+    assert scene.callouts
+    await scene.wait(201)
     assert not scene.group.from_bot
 
 
@@ -41,10 +45,10 @@ async def test_the_notice_and_the_repost_stay_in_the_topic(scene):
     scene.group = scene.telegram.group("Forum", scene.admin, forum=True)
     topic = scene.group.open_topic(scene.admin, "Help")
     user = await hold(scene, topic=topic)
-    await scene.open_bot(user)
-    await scene.answer(user)
-    threads = [message["message_thread_id"] for message in scene.group.from_bot]
-    assert threads == [topic["message_id"]] * 2
+    (notice,) = scene.callouts
+    await scene.tap(user)
+    (repost,) = scene.reposts(DOUBTFUL)
+    assert notice["message_thread_id"] == repost["message_thread_id"] == topic["message_id"]
 
 
 async def test_a_commenter_who_never_joined_is_new_and_is_answered_under_the_post(scene):
@@ -104,8 +108,10 @@ async def test_two_slips_leave_it_to_the_admins_however_often_the_bot_is_opened(
     assert not scene.reposts(DOUBTFUL)
 
 
-def test_guessing_passes_less_than_one_time_in_four():
-    assert 1 - (1 - 1 / len(checks.CHOICES)) ** (checks.SLIPS_FORGIVEN + 1) <= 1 / 4
+def test_guessing_passes_at_most_one_time_in_four():
+    sums = Counter(sum(questions.sum_of(nonce)) for nonce in range(8_000))
+    best_guesses = sums.most_common(questions.SLIPS_FORGIVEN + 1)
+    assert sum(count for _, count in best_guesses) <= sums.total() / 4
 
 
 @pytest.mark.parametrize("rightly", [True, False])

@@ -270,4 +270,4 @@ async def test_one_senders_blank_pictures_crowd_out_nobody_elses(seeing):
     for _ in range(picture_text.MOST_WAITING + 10):
         seeing.group.post(seeing.member, photo=[seeing.file(b" ")])
     assert not seeing.group.has(await show(seeing, spammer, ADVERT))
-    assert seeing.reader.read_so_far.index(ADVERT) <= picture_text.AT_ONCE_FROM_ONE + 2
+    assert seeing.reader.read_so_far.index(ADVERT) < picture_text.MOST_WAITING / 2
