@@ -12,6 +12,7 @@ from chatsieve.store import groups, history, incidents, members, sanction_log
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Entry, Step
 from chatsieve.store.incident_records import Incident
+from chatsieve.store.logins import OPERATOR
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import card_words, history_words, menu_words
 
@@ -24,7 +25,7 @@ class Undo(NamedTuple):
     core: Core
     entry: Entry
     admin: Admin
-    reached: set[int]  # The groups in which the admin may change things
+    reached: dict[int, Admin]  # Where the admin may change things, and with what rights
 
 
 class Undone(NamedTuple):
@@ -48,11 +49,18 @@ def kind_of(core: Core, entry: Entry) -> HistoryKind:
 
 
 def action(core: Core, entry: Entry) -> Text:
+    """The whole of it, in whichever groups."""
+    if entry.kind == "ruling":
+        parts = (each for each in history.along_with(core.db, entry) if each.kind == entry.kind)
+        steps = [step for each in (entry, *parts) for step in each.change["steps"]]
+        entry = entry._replace(change={"steps": steps})
     return kind_of(core, entry).describe(core, entry)
 
 
 def story(core: Core, entry: Entry) -> Text:
-    return kind_of(core, entry).narrate(core, entry) or action(core, entry)
+    """Only its own group's part, since that group's other admins read it."""
+    kind = kind_of(core, entry)
+    return kind.narrate(core, entry) or kind.describe(core, entry)
 
 
 def plainly(core: Core, entry: Entry) -> Text:
@@ -78,27 +86,29 @@ def undo(core: Core, entry: Entry, admin: Admin) -> Text:
         return name
     require_right(admin, to_ban=kind.is_about_bans and not admin.can_delete)
     history.mark_undone(core.db, entry, core.now())
-    reached, restored = _reach(core, entry, admin), list[Incident]()
+    reached, restored, skipped, freed = _reach(core, entry, admin), list[Incident](), 0, 0
     last_sanction = sanction_log.newest(core.db)
-    for each in (*history.along_with(core.db, entry), entry):
+    for each in (*reversed(history.along_with(core.db, entry)), entry):
         reverse = kind_of(core, each).reverse
         if reverse and (each is entry or each.chat in reached):
-            undone = reverse(Undo(core, each, admin, reached)) or Undone()
+            undone = reverse(Undo(core, each, reached.get(each.chat, admin), reached)) or Undone()
             restored = [*undone.restored, *restored]
+            if each.kind == entry.kind:
+                skipped, freed = skipped + undone.skipped, freed + undone.freed
     sanction_log.note_undoing(core.db, last_sanction, admin)
-    return undone.said or _answer(core, name, undone._replace(restored=restored))
+    return undone.said or _answer(core, name, Undone(restored, skipped, freed))
 
 
-def _reach(core: Core, entry: Entry, admin: Admin) -> set[int]:
+def _reach(core: Core, entry: Entry, admin: Admin) -> dict[int, Admin]:
     db, group = core.db, groups.current(core.db, entry.chat)
-    # A shared label has no chat: the operator gave it for every group.
-    others = groups.relatives(db, group) if entry.chat else groups.everywhere(db)
-    reached = {group.chat, *(each.chat for each in others)}
-    # A group that has left the family since is reached only by the admin's own right there.
+    # Outside the family, or after leaving it, a group is reached only by the admin's right there.
+    reached = {}
     for own in groups.administered_by(db, admin.id):
-        if (there := groups.admin(db, own.chat, admin.id)) and there.can_restrict:
-            reached.add(own.chat)
-    return reached
+        there = groups.admin(db, own.chat, admin.id)
+        if there and (there.can_delete or there.can_restrict):
+            reached[own.chat] = there
+    others = groups.everywhere(db) if admin.id == OPERATOR else groups.relatives(db, group)
+    return reached | {each.chat: admin for each in (group, *others)}
 
 
 def _answer(core: Core, name: Text, undone: Undone) -> Text:
@@ -131,9 +141,10 @@ def _take_back(undo: Undo) -> Undone:
             after.ruled_by,
         ):
             continue
-        if before.remove and groups.current(core.db, incident.chat).chat not in reached:
+        there = reached.get(groups.current(core.db, incident.chat).chat)
+        if before.remove and not there:
             continue
-        if before.sanction != "none" and not admin.can_restrict:
+        if before.sanction != "none" and not (there or admin).can_restrict:
             before = before._replace(sanction="none", until=0)
         if (incident.action, after.label, before.remove) == ("hold", "ham", True):
             member = members.get(core.db, incident.chat, incident.sender.id)

@@ -2,12 +2,15 @@
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from chatsieve.store import sanction_log
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
 from chatsieve.store.incident_records import Incident, Outcome
+from chatsieve.store.logins import OPERATOR
 from chatsieve.telegram.post import Json, to_json
 
 PASSED_OVER = -1  # In place of the time at which it was undone
@@ -49,6 +52,17 @@ def tie(db: Store, first: int) -> None:
     db.conn.execute("UPDATE history SET along = ?1 WHERE id > ?1", (first,))
 
 
+@contextmanager
+def one_action(db: Store) -> Iterator[None]:
+    """A transaction whose entries, in whichever groups, have one Undo."""
+    with db.writing():
+        (newest,) = db.conn.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()
+        yield
+        (first,) = db.conn.execute("SELECT min(id) FROM history WHERE id > ?", (newest,)).fetchone()
+        if first:
+            tie(db, first)
+
+
 def _select(db: Store, condition: str, *values: Any) -> list[Entry]:
     rows = map(Entry._make, db.conn.execute(f"SELECT * FROM history WHERE {condition}", values))
     return [row._replace(change=json.loads(str(row.change))) for row in rows]
@@ -65,11 +79,20 @@ def on_trust(db: Store, chat: int, person: int) -> Entry | None:
     return next(iter(found), None)
 
 
-def last(db: Store, admin: int, chat: int | None) -> Entry | None:
-    """That /undo has not reached: in one group, or in any."""
-    undoable = "NOT undone AND along IS NULL"
-    theirs = f"admin = ? AND +chat = coalesce(?, chat) AND {undoable} ORDER BY id DESC LIMIT 1"
-    return next(iter(_select(db, theirs, admin, chat)), None)
+def last(db: Store, admin: int, chat: int) -> Entry | None:
+    """The action that /undo has not reached, of those with a part in that group.
+
+    One that began in another group counts only while the admin could undo it there.
+    """
+    query = f"""SELECT whole.id FROM history AS part
+        JOIN history AS whole ON whole.id = coalesce(part.along, part.id)
+        WHERE part.admin = ?1 AND +part.chat = ?2 AND NOT part.undone
+        AND (whole.chat = ?2 OR ?1 = {OPERATOR} OR EXISTS (
+            SELECT 1 FROM admins JOIN groups USING (chat)
+            WHERE chat = whole.chat AND admins.id = ?1 AND can_delete AND present
+        )) ORDER BY part.id DESC LIMIT 1"""
+    row = db.conn.execute(query, (admin, chat)).fetchone()
+    return get(db, row[0]) if row else None
 
 
 def along_with(db: Store, entry: Entry) -> list[Entry]:

@@ -87,7 +87,7 @@ class Place(NamedTuple):
     ticked: frozenset[int] = frozenset()
     card: int = 0  # The one that shows the note
     pressed: str = ""  # Its button, if it was one of its own
-    undo: frozenset[int] = frozenset()  # The stamps of what was just done
+    undo: bool = False  # Whether something was just done
 
 
 class Note(NamedTuple):

@@ -45,7 +45,7 @@ WILL_CATCH_UP = ngettext(
     "That includes up to {count:,} spammers banned in the last {days} days.",
 )
 WILL_SPARE = _("Adverts are welcome in {groups}, so an honest advert leads to no ban there.")
-WILL_LOG = _("Cards for all of them go to {cards}.")
+WILL_LOG = _("Their cards go to {cards}.")
 WILL_PART = _("No longer linked with these: {groups}.")
 WITHOUT_RIGHT = {
     "lessons": _("Left out, since you may not delete messages there: {groups}."),

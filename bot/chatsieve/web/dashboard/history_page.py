@@ -3,7 +3,7 @@
 import heapq
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -19,9 +19,8 @@ from chatsieve.store.history import Entry
 from chatsieve.store.sanction_log import Record
 from chatsieve.store.search import SearchWords
 from chatsieve.telegram.post import NOBODY, Sender
-from chatsieve.telegram.text import Text
 from chatsieve.web.dashboard.rendering import PageError
-from chatsieve.web.dashboard.visit import Visit, as_number
+from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording.refusals import Refused
 
 PAGE = 50
@@ -31,7 +30,7 @@ T = TypeVar("T", Entry, Record)
 
 
 class Offer(NamedTuple):
-    stamps: str
+    stamp: int
     action: str
 
 
@@ -44,26 +43,21 @@ def latest_actions(visit: Visit) -> dict[int, history.Entry]:
     }
 
 
-def undo_offer(visit: Visit, stamps: Collection[int] = ()) -> Offer | None:
-    """The newest action, or those `stamps`: one tap may have decided in several groups."""
-    entries = latest_actions(visit)
-    chosen = [each for each in entries if each in stamps] or list(entries)[:1]
-    action = Text.join("; ", (undoing.action(visit.core, entries[each]) for each in chosen))
-    return Offer(",".join(map(str, chosen)), action.text) if chosen else None
+def undo_offer(visit: Visit) -> Offer | None:
+    for stamp, newest in latest_actions(visit).items():
+        return Offer(stamp, undoing.action(visit.core, newest).text)
+    return None
 
 
 def take_back(visit: Visit) -> str:
     with visit.db.writing():
         if not (entries := latest_actions(visit)):
             raise Refusal(Refused.NOTHING_TO_UNDO)
-        given = visit.text("undo")
-        stamps = dict.fromkeys(map(as_number, given.split(",")) if given else list(entries)[:1])
-        if not stamps.keys() <= entries.keys():  # A stale page
+        if not (entry := entries.get(visit.number("undo", next(iter(entries))))):  # A stale page
             raise Refusal(Refused.UNDONE_ALREADY)
-        chosen = (entries[each] for each in stamps)
-        said = [undoing.undo(visit.core, each, visit.admin_of(each.chat)) for each in chosen]
+        said = undoing.undo(visit.core, entry, visit.admin_of(entry.chat))
     visit.site.recalibrate()
-    return Text.join(" ", said).text
+    return said.text
 
 
 class Involved(NamedTuple):

@@ -80,7 +80,19 @@ async def members_page(visit: Visit) -> Response:
         (who, people.role(db, group, who, now), people.in_force(db, group.chat, who.id, now))
         for who in listed
     ]
-    return visit.page("members", rows=rows, sought=typed, older=len(found) > PAGE and skip + PAGE)
+    family = groups.relatives(db, group)
+    trusted_in = {
+        who.id: next(each for each in family if members.get(db, each.chat, who.id).trusted)
+        for who, role, _ in rows
+        if role == "linked"
+    }
+    return visit.page(
+        "members",
+        rows=rows,
+        trusted_in=trusted_in,
+        sought=typed,
+        older=len(found) > PAGE and skip + PAGE,
+    )
 
 
 async def _unheard(visit: Visit, typed: str, listed: set[int]) -> list[Sender]:

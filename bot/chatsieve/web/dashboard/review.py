@@ -15,7 +15,7 @@ from chatsieve.features import raids
 from chatsieve.features.raids import Raid
 from chatsieve.incidents import accounting, descriptions, rulings
 from chatsieve.incidents.rulings import Ruling
-from chatsieve.store import incidents, search, tasks
+from chatsieve.store import history, incidents, search, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.messages import DAY
@@ -57,7 +57,7 @@ async def page(visit: Visit) -> Response:
         is_first=not after,
         more=len(found) == limit and shown[-1],
         raids=list(_raids(visit)),
-        undo=history_page.undo_offer(visit, place.undo),
+        undo=history_page.undo_offer(visit),
         stalled=min(due, default=math.inf) < visit.core.now() - OVERDUE_SECONDS,
     )
 
@@ -114,7 +114,7 @@ async def act(visit: Visit) -> Response:
         frozenset(each for each in ticked if each not in spent and _is_as_seen(visit, each)),
         card,
         name if only else "",
-        frozenset(history_page.latest_actions(visit).keys() - before if chosen else ()),
+        bool(chosen and history_page.latest_actions(visit).keys() - before),
     )
     return visit.done(note.text, tone=note.tone, place=place)
 
@@ -134,7 +134,7 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
         raise Refusal(Refused.NOTHING_TICKED)
     by_group, refusals = defaultdict(list), []
     decided, freed, not_learnt, answer, not_banned = 0, 0, "", "", ""
-    with visit.db.writing():
+    with history.one_action(visit.db):
         for number in numbers:
             try:
                 incident = _as_seen(visit, number, ruling, is_bulk=is_bulk)

@@ -177,3 +177,11 @@ async def test_a_group_keeps_its_own_trust_whatever_the_others_do(linked):
     assert await stands_in(linked, ADVERT, regular) == [True, False, True]
     linked.third.demote(linked.admin)
     assert not linked.third.has(await linked.say(regular, ADVERT, chat=linked.third))
+
+
+async def test_undo_in_any_of_them_reverses_the_whole_action_and_nothing_older(linked):
+    await linked.say(linked.admin, "/block tulips", chat=linked.second)
+    await linked.command("/spam", await linked.say(linked.member, UNSEEN_ADVERT))
+    await linked.say(linked.admin, "/undo", chat=linked.second)
+    assert statuses(linked, linked.member) == ["left"] * 4
+    assert linked.rows("SELECT text FROM rules") == [("tulips",)]
