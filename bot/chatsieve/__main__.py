@@ -1,3 +1,19 @@
-from chatsieve.cli import main
+"""Starts the `chatsieve` command."""
 
-main(prog_name="chatsieve")
+import sys
+from importlib import import_module
+
+
+def main() -> None:
+    # sqlite-utils loads numpy wherever it is installed. Only the picture worker needs those 12 MB.
+    if "numpy" not in sys.modules:
+        sys.modules["numpy"] = None  # type: ignore[assignment]
+        import_module("sqlite_utils")
+        del sys.modules["numpy"]
+    from chatsieve import cli
+
+    cli.main(prog_name="chatsieve")
+
+
+if __name__ == "__main__":
+    main()

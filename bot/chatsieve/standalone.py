@@ -99,9 +99,9 @@ async def _work(config: Settings, core: Core, serving: Serving | None) -> None:
             sources=Sources(config),
         )
         stack.push_async_callback(_wind_down, runtime)
-        token, url = config.token.get_secret_value(), config.webhook_url
+        token, url = config.token, config.webhook_url
         api, inbox = runtime.api, runtime.inbox
-        intake = Webhook(api, inbox, str(url), token) if url else Poller(api, inbox)
+        intake = Webhook(api, inbox, url, token) if url else Poller(api, inbox)
         runtime.guard_new_groups()
         core.dashboard = config.dashboard_address if config.dashboard_url else None
         if serving:

@@ -28,10 +28,8 @@ from tests.simulator.faults import Telegram
 from tests.simulator.server import serve
 
 BUSY = CORPORA / "telegram-ru-busy"
-# sqlite-utils loads numpy if it is there, as it is here and is not in an ordinary installation.
-WITHOUT_NUMPY = "import sys; sys.modules['numpy'] = None; from chatsieve.cli import main; main()"
 COMMENTS = 0.1  # The share of ham that is posted under a channel's post, half of it by outsiders
-COMMANDS = {"chatsieve": ["-c", WITHOUT_NUMPY, "run"], "stock": ["-m", "tests.benchmarks.stock"]}
+COMMANDS = {"chatsieve": ["-m", "chatsieve", "run"], "stock": ["-m", "tests.benchmarks.stock"]}
 
 
 class Size(NamedTuple):

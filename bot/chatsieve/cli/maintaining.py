@@ -88,7 +88,7 @@ def doctor(config: Settings) -> None:
 async def _report(config: Settings) -> bool:
     from chatsieve.runtime.doctor import examine
 
-    logs.configure(token := config.token.get_secret_value())
+    logs.configure(token := config.token)
     healthy = True
     async for subject, text, ok in examine(config):
         mark = click.style("ok     ", fg="green") if ok else click.style("PROBLEM", fg="red")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,6 @@ from chatsieve_model.files import UNITS, Hints
 from chatsieve_model.records import LABELS
 
 Command = Callable[..., None]
-_METAVARS: dict[object, str] = {int: "N", int | None: "N", Path: "FILE"}
 
 FILE = click.Path(path_type=Path, readable=False)  # The readers explain what is wrong with it.
 dry_run_option = click.option(
@@ -38,12 +38,12 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
 
         decorated: Command = loading
         for name in reversed(names):
-            field, flag = Settings.model_fields[name], settings.flag(name)
-            if field.annotation is bool:
+            described, flag = settings.DESCRIBED[name], settings.flag(name)
+            if described["kind"] is settings.SWITCH:
                 flag += f"/--no-{flag[2:]}"
-            text = f"{field.description}  [env: {settings.PREFIX}{name.upper()}]"
+            text = f"{described['help']}  [env: {settings.PREFIX}{name.upper()}]"
             decorated = click.option(
-                flag, name, default=None, help=text, metavar=_METAVARS.get(field.annotation)
+                flag, name, default=None, help=text, metavar=described["kind"].metavar
             )(decorated)
         return decorated
 
@@ -75,7 +75,7 @@ def scratch_copy(config: Settings) -> Iterator[Core]:
         if original.exists():
             Store(original, accept_empty=False).close()  # Refused as the real run would be
             backups.back_up(original, copy)
-        with opened(config.model_copy(update={"db": copy})) as core:
+        with opened(replace(config, db=copy)) as core:
             yield core
 
 

@@ -8,7 +8,7 @@ import click
 from chatsieve import logs, web
 from chatsieve.cli.options import opened, with_settings
 from chatsieve.core import Core
-from chatsieve.settings import DEFAULT_PORT, Settings
+from chatsieve.settings import DEFAULT_PORT, DESCRIBED, Settings
 from chatsieve.store import logins
 from chatsieve_model import Error
 
@@ -22,12 +22,12 @@ To see it work with no token, run: chatsieve demo"""
 
 
 @click.command()
-@with_settings(*Settings.model_fields)
+@with_settings(*DESCRIBED)
 def run(config: Settings) -> None:
     """Run the bot."""
     from chatsieve import standalone
 
-    token = config.token.get_secret_value()
+    token = config.token
     if not token:
         raise Error(NO_TOKEN)
     logs.configure(token)
@@ -41,7 +41,7 @@ def run(config: Settings) -> None:
 
 
 @click.command("web")
-@with_settings(*(name for name in Settings.model_fields if name not in ("chats", "webhook_url")))
+@with_settings(*(name for name in DESCRIBED if name not in ("chats", "webhook_url")))
 def serve(config: Settings) -> None:
     """Serve the dashboard and the HTTP API without the bot.
 
@@ -50,7 +50,7 @@ def serve(config: Settings) -> None:
     web.require()
     from chatsieve.web import app
 
-    logs.configure(config.token.get_secret_value())
+    logs.configure(config.token)
     with opened(config) as core:
 
         def greet() -> None:  # A link in a service's log would let its readers in.
@@ -93,7 +93,7 @@ def demo(on_web: bool, port: int) -> None:
         asyncio.run(play())
         return
     web.require()
-    config = Settings.model_construct(port=port)
+    config = Settings(port=port)
 
     def greet(core: Core) -> None:
         click.echo(f"Open {(address := _operator_link(config, core))}\nCtrl-C ends the demo.")

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -112,7 +113,7 @@ def export(config: Settings, file: Path | None, form: str | None, chat: int | No
     write = WRITERS[form or ("csv" if file and file.suffix.lower() == ".csv" else "jsonl")]
     if file and file.exists():
         raise InputError(f"{file} exists already")
-    with opened(config.model_copy(update={"starter": False}), create=False) as core:
+    with opened(replace(config, starter=False), create=False) as core:
         taught = core.engine.taught()
         chosen = [groups.current(core.db, chat).chat] if chat else list(taught)
         lines = write(example for group in chosen for example in core.engine.examples(group))

@@ -13,7 +13,7 @@ from telegram.error import InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.ext import Application
 
 from chatsieve.logs import redact
-from chatsieve.settings import Settings
+from chatsieve.settings import TELEGRAM, Settings, host_of
 from chatsieve.telegram import proxies, transport
 from chatsieve.telegram.api import ApiBusy
 from chatsieve.telegram.transport import ProxyFailure, Transport
@@ -33,10 +33,10 @@ async def connected(config: Settings, *, patient: bool = False) -> AsyncIterator
 
     If `patient`, it waits for a Telegram that cannot be reached, however long that takes.
     """
-    token = config.token.get_secret_value()
+    token = config.token
     if not re.fullmatch(r"[\w:-]+", token, re.ASCII):
         raise Error(WRONG_TOKEN)
-    server = str(config.api_url).rstrip("/")
+    server = config.api_url.rstrip("/")
     proxy = proxies.choose(config)
     builder = Application.builder().token(token).updater(None)
     builder.base_url(f"{server}/bot").base_file_url(f"{server}/file/bot")
@@ -45,7 +45,7 @@ async def connected(config: Settings, *, patient: bool = False) -> AsyncIterator
         await _greet(application, config, patient=patient)
         yield application
     except InvalidToken:  # Any 404 too
-        own_server = config.api_url != Settings.model_fields["api_url"].default
+        own_server = server != TELEGRAM
         advice = " Check CHATSIEVE_API_URL too." if own_server else ""
         raise Error(WRONG_TOKEN + advice) from None
     except (TelegramError, ApiBusy) as error:
@@ -55,8 +55,8 @@ async def connected(config: Settings, *, patient: bool = False) -> AsyncIterator
 
 
 def _unreachable(config: Settings, error: Exception) -> str:
-    cause = redact(" ".join(str(error).split()), config.token.get_secret_value())[:200]
-    return f"cannot reach the Bot API at {config.api_url.host}: {cause}"
+    cause = redact(" ".join(str(error).split()), config.token)[:200]
+    return f"cannot reach the Bot API at {host_of(config.api_url)}: {cause}"
 
 
 async def _greet(application: AnyApplication, config: Settings, *, patient: bool) -> None:

@@ -11,7 +11,7 @@ from chatsieve.features.pictures import installation
 from chatsieve.incidents.lookups import Unanswered
 from chatsieve.runtime.backups import inspected
 from chatsieve.runtime.connecting import connected
-from chatsieve.settings import PREFIX, Settings
+from chatsieve.settings import PREFIX, Settings, host_of
 from chatsieve.store import groups
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
@@ -47,14 +47,14 @@ async def examine(config: Settings) -> AsyncIterator[Check]:
     yield (route := await _proxy(config))
     if not route.ok:
         return
-    if not config.token.get_secret_value():
+    if not config.token:
         yield Check("Token", "there is none. Get one from @BotFather and set CHATSIEVE_TOKEN.")
         return
     try:
         async with connected(config) as application:
             api = BotApi(application.bot)
             yield Check("Token", f"belongs to @{api.me.username}", True)
-            yield _webhook(await api.call("getWebhookInfo"), str(config.webhook_url or ""))
+            yield _webhook(await api.call("getWebhookInfo"), config.webhook_url)
             for group in found.values():
                 yield await _rights(api, group)
             if not found:
@@ -93,12 +93,12 @@ def _database(path: Path, found: dict[int, Group]) -> Iterator[Check]:
 
 
 async def _proxy(config: Settings) -> Check:
-    host = config.api_url.host
+    host = host_of(config.api_url)
     try:
         if not (proxy := proxies.choose(config)):
             return Check("Proxy", f"none, so calls go straight to {host}", True)
         async with Transport(proxy) as transport:  # Any answer will do, so it needs no token.
-            await transport.do_request(f"{str(config.api_url).rstrip('/')}/bot0:0/getMe", "GET")
+            await transport.do_request(f"{config.api_url.rstrip('/')}/bot0:0/getMe", "GET")
     except Error as error:
         return Check("Proxy", str(error))
     except ProxyFailure as error:

@@ -70,8 +70,8 @@ async def _limit_socks_handshake(event: str, details: dict[str, Any]) -> None:
 def choose(config: Settings) -> Proxy | None:
     """For the Bot API. Raises InputError, which never quotes the address or its password."""
     if config.proxy:
-        return parse(config.proxy.get_secret_value(), "CHATSIEVE_PROXY")
-    return standard(str(config.api_url))
+        return parse(config.proxy, "CHATSIEVE_PROXY")
+    return standard(config.api_url)
 
 
 def standard(url: str) -> Proxy | None:

@@ -111,7 +111,7 @@ def beside_bot(
 
 def build(config: Settings, site: Site, routes: list[BaseRoute]) -> Starlette:
     """Each part is imported only if it is on: they take a good deal of memory."""
-    if key := config.api_key.get_secret_value():
+    if key := config.api_key:
         from chatsieve.web import http_api
 
         routes.append(Mount("/api/v1", http_api.build(site, key)))

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -114,14 +116,26 @@ def test_the_default_database_is_not_in_the_current_folder(monkeypatch, tmp_path
     assert tmp_path not in default.parents
 
 
-def test_a_bad_setting_is_named(monkeypatch):
-    monkeypatch.setenv("CHATSIEVE_STARTER", "perhaps")
-    assert "CHATSIEVE_STARTER" in cli("check", "hi").stderr
+@pytest.mark.parametrize(
+    "name", ["STARTER", "FLAG_BUDGET", "CHATS", "API_URL", "DASHBOARD_URL", "PORT"]
+)
+@pytest.mark.parametrize("value", ["123:secret", "http://secret:secret", "http://[secret"])
+def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
+    monkeypatch.setenv(f"CHATSIEVE_{name}", value)
+    said = cli("check", "hi").stderr
+    assert f"CHATSIEVE_{name}" in said and "secret" not in said
+
+
+def test_the_command_loads_neither_numpy_nor_pydantic():
+    command = [sys.executable, "-X", "importtime", "-m", "chatsieve", "--version"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "sqlite_utils.db" in imported
+    assert "numpy." not in imported and "pydantic" not in imported
 
 
 def test_every_command_option_and_setting_is_documented():
     manual = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
-    expected = [settings.PREFIX + name.upper() for name in settings.Settings.model_fields]
+    expected = [settings.PREFIX + name.upper() for name in settings.DESCRIBED]
     for name, command in main.commands.items():
         expected.append(f"chatsieve {name}")
         expected += [flag for param in command.params for flag in param.opts if "--" in flag]

@@ -10,7 +10,7 @@ import httpx
 from chatsieve.core import Source
 from chatsieve.features.outside.client import call, new_client, parse
 from chatsieve.incidents.lookups import Unanswered
-from chatsieve.settings import Settings
+from chatsieve.settings import Settings, host_of
 from chatsieve.telegram.post import Json
 
 LIST_SECONDS = 5.0
@@ -159,14 +159,14 @@ def sources(config: Settings) -> dict[str, Source]:
         return {"is_listed": await ban_list(client(), base, person)}
 
     async def opinion(text: str) -> Json:
-        server = Server(str(config.llm_url), config.llm_model, config.llm_key.get_secret_value())
+        server = Server(config.llm_url, config.llm_model, config.llm_key)
         return (await ask(client(), server, text, formats))._asdict()
 
     named = {
-        name: Source(url.host or "", partial(is_listed, ban_list, str(url)))
+        name: Source(host_of(url), partial(is_listed, ban_list, url))
         for name, ban_list, url in (("cas", cas, config.cas_url), ("lols", lols, config.lols_url))
         if url
     }
     if config.llm_url:
-        named["llm"] = Source(config.llm_url.host or "", opinion, config.llm_cap)
+        named["llm"] = Source(host_of(config.llm_url), opinion, config.llm_cap)
     return named
