@@ -46,7 +46,8 @@ def _address(text: str) -> str:
         url = httpx.URL(text)
     except httpx.InvalidURL:
         raise ValueError from None
-    if url.scheme not in ("http", "https") or not url.host or len(text.split()) > 1:
+    is_a_host = url.host and "%" not in url.host  # httpx escapes what no host can hold.
+    if url.scheme not in ("http", "https") or not is_a_host:
         raise ValueError
     return str(url.copy_with(raw_path=url.raw_path))
 
