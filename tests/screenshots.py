@@ -1,4 +1,4 @@
-"""Draws the pictures in docs/: python -m tests.screenshots"""
+"""Draws the pictures in docs/, given Chromium and an emoji font: python -m tests.screenshots"""
 
 import asyncio
 import re
@@ -20,8 +20,9 @@ main { display: flex; gap: 12px; padding: 12px; width: 876px; background: #dbe7d
 section { flex: 1; } h2 { margin: 0 0 8px; font-size: 14px; text-align: center; }
 p { margin: 8px 0 3px; padding: 8px 10px; border-radius: 10px; background: #fff;
     white-space: pre-wrap; }
+aside { padding: 8px 10px; border-radius: 10px; background: #333; color: #fff; }
 s { color: #777; } div { display: flex; flex-wrap: wrap; gap: 3px; }
-b { flex: 1 0 20%; padding: 6px 0; border-radius: 6px; background: #5c7f62; color: #fff;
+b { flex: 1 0 22%; padding: 6px 0; border-radius: 6px; background: #5c7f62; color: #fff;
     text-align: center; }
 """
 
@@ -35,11 +36,12 @@ async def hold():
     async with Scene(":memory:", starter=True) as scene:
         await scene.say(newcomer := await scene.newcomer("Newcomer"), HELD)
         await scene.wait(10)
-        await scene.say(newcomer, "/start", chat=(private := scene.telegram.private(newcomer)))
+        notice, card = bubble(scene.callouts[-1]), bubble(scene.cards[-1])
+        pop_up = await scene.tap(newcomer)
         views = {
-            "In the group": f"<p><s>{escape(HELD)}</s></p>{bubble(scene.group.from_bot[-1])}",
-            "The newcomer, in private": bubble(private.from_bot[-1]),
-            "The admin's card": bubble(scene.cards[-1]),
+            "In the group": f"<p><s>{escape(HELD)}</s></p>{notice}",
+            "One tap later": f"<aside>{escape(pop_up)}</aside>{bubble(scene.group.from_bot[-1])}",
+            "The admin's card": card,
         }
     sections = (f"<section><h2>{title}</h2>{body}</section>" for title, body in views.items())
     return f"<style>{STYLE}</style><main>{''.join(sections)}</main>"

@@ -73,9 +73,11 @@ def test_a_failed_start_gets_one_line(start, environment, cause):
 def test_the_demo_plays_with_no_terminal_and_no_database(start, db_path):
     demo = start("demo", CHATSIEVE_TOKEN="")
     assert demo.wait() == 0
-    first, hold, miss, mistake = demo.output.split("\n— ")[1:]
+    first, hold, wasted, miss, mistake = demo.output.split("\n— ")[1:]
     assert first.count("✗ deleted") == 1
-    assert "bot: Newcomer wrote this" in hold
+    assert (hold.count("Newcomer taps"), "bot: Newcomer wrote: Need" in hold) == (1, True)
+    assert "The admins will look" in wasted.partition("Spammer taps")[2]
+    assert "Spammer wrote" not in wasted
     assert "✗ deleted: Hello! Rare tulip" in miss
     assert (mistake.count("✗ deleted: Careful"), "bot: Member wrote this" in mistake) == (1, True)
     assert mistake.splitlines()[-1].startswith("Member:")

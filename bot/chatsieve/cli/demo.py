@@ -34,6 +34,7 @@ MISTAKEN = (
     "No experience needed, limited spots, DM me now"
 )
 HELD = "Need two people to help on weekends, paid daily. DM for details"
+INVITE = "t.me/+AbCdEfGh"
 
 DOUBTFUL = (
     "Selling my old greenhouse, good price, DM me",
@@ -60,35 +61,42 @@ class Stage:
         await self._watch()
         return message
 
-    async def take_check(self, user: Json) -> None:
-        telegram, name = self._rig.telegram, click.style(user["first_name"], bold=True)
-        private = telegram.private(user)
-        private.post(user, "/start")
+    async def join(self, name: str) -> Json:
+        self.group.join(user := self._rig.telegram.user(name))
         await self._rig.settle()
-        asked = private.from_bot[-1]
-        _aside(f"To {user['first_name']}, in private", asked)
-        answer = str(sum(map(int, re.findall(r"\d", asked["text"].splitlines()[-1]))))
-        click.echo(f"{name} taps {answer}")
-        telegram.press(user, asked, answer)
-        await self._watch()
+        return user
 
-    async def _watch(self) -> None:
+    async def take_check(self, user: Json) -> None:
+        """Tap the right answer on the group's notice."""
+        telegram, notice = self._rig.telegram, self.group.from_bot[-1]
+        answer = str(sum(map(int, re.findall(r"\d", notice["text"]))))
+        click.echo(f"{click.style(user['first_name'], bold=True)} taps {answer}")
+        await self._watch(telegram.press(user, notice, answer))
+
+    async def _watch(self, press: str | None = None) -> None:
         before, cards = self.group.messages, self.private.messages
         await self._rig.settle()
+        if press:
+            click.secho(f"    pop-up: {self._rig.telegram.answers[press]['text']}", fg="yellow")
         for old in before.values():
-            if not self.group.has(old):
+            if not (self.group.has(old) or buttons(old)):
                 click.secho(f"    ✗ deleted: {excerpt(old['text'], 60)}", fg="red")
         for new in self.group.from_bot:
             if new["message_id"] not in before:
                 click.secho(f"    bot: {excerpt(new['text'], 200)}", fg="yellow")
+                if buttons(new):
+                    click.secho(f"         {_labels(new)}", fg="yellow")
         for card in self.private.from_bot:
             if card["message_id"] not in cards:
                 _aside("To the admin, in private", card)
 
 
+def _labels(message: Json) -> str:
+    return " ".join(f"[{button['text']}]" for button in buttons(message))
+
+
 def _aside(heading: str, message: Json) -> None:
-    labels = " ".join(f"[{button['text']}]" for button in buttons(message))
-    text = printable(f"{heading}:\n{message['text']}\n{labels}")
+    text = printable(f"{heading}:\n{message['text']}\n{_labels(message)}")
     click.secho(textwrap.indent(text.replace("\n\n", "\n"), "    │ "), dim=True)
 
 
@@ -100,10 +108,12 @@ async def _script(stage: Stage) -> None:
     _heading("Ordinary talk stays and spam goes, with no training")
     await stage.say("Member", "Does anyone have a spare hose I could borrow on Saturday?")
     await stage.say("Spammer", ADVERT)
-    _heading("A newcomer's doubtful message is held, and they bring it back alone")
-    stage.group.join(newcomer := stage.group.world.user("Newcomer"))
-    await stage.say(newcomer, HELD)
+    _heading("A newcomer's doubtful message is held, and one tap brings it back")
+    await stage.say(newcomer := await stage.join("Newcomer"), HELD)
     await stage.take_check(newcomer)
+    _heading("A spammer can do a sum too, but what is more than doubtful stays down")
+    await stage.say(spammer := await stage.join("Spammer"), INVITE)
+    await stage.take_check(spammer)
     _heading("A miss is taught with /spam, and caught next time")
     missed = await stage.say("Spammer", MISSED)
     await stage.say(stage.admin, "/spam", reply_to=missed)
