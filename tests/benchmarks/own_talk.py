@@ -112,12 +112,12 @@ def mixed(lines, intruders, start=0, end=None):
 
 
 def from_new_accounts(spam, count, rng):
-    """Each is a little different, or the rule on copies alone would keep it out."""
     return [(OUTSIDER + at, varied(rng.choice(spam), rng)) for at in range(count)]
 
 
 def varied(text, rng):
-    return f"{text} {''.join(rng.choices('bcdfgklmnprst', k=5))}"
+    """With a word in four left out, or the rule on copies alone would keep it from being learnt."""
+    return " ".join(word for word in text.split() if rng.random() > 0.25) or text
 
 
 def the_log(log, spam, tested):
@@ -194,14 +194,15 @@ def attacks(log, spam, tested):
     mild = [text for text in spam if untaught.verdict(text) != "spam"]
     # It mixes in just enough talk to count as chatting.
     talker = [
-        (OUTSIDER, rng.choice(small_talk) if at % 5 else rng.choice(mild)) for at in range(750)
+        (OUTSIDER, rng.choice(small_talk) if at % 5 else varied(rng.choice(mild), rng))
+        for at in range(750)
     ]
     adverts = [text for text in tested if len(text.split()) >= 10][::5]
     streams = {
         "None": lines,
         "A tenth is spam": mixed(lines, from_new_accounts(spam, STREAM // 9, rng)),
         "A raid of 300": mixed(lines, from_new_accounts(mild, 300, rng), 900, 901),
-        "One account sends a third": mixed(lines, [(who, varied(t, rng)) for who, t in talker]),
+        "One account sends a third": mixed(lines, talker),
         f"Ten accounts chat in the words of {len(adverts)} adverts": mixed(
             lines, in_words_of(adverts, small_talk, rng)
         ),

@@ -20,7 +20,7 @@ from chatsieve_model.records import Message
 
 STANDING_SECONDS = 15 * 60  # Time for lookups, reports and admins
 DUE_SECONDS = 30 * 60  # The gap between the two makes a busy group's rounds few.
-MOST_READ = 2_000  # In one round
+MOST_READ, MOST_READ_LATER = 2_000, 100  # In one round
 HAM_TO_KNOW_TALK = 1_000
 LATER_ONE_IN = 10  # Keeps up with the topics, without paying for every message
 READ_PER_STEP = 10
@@ -45,7 +45,8 @@ def learning(core: Core) -> Steps:
 
 def _reading(core: Core, chat: int, before: float) -> Steps:
     db = core.db
-    for _ in range(MOST_READ // READ_PER_STEP):
+    most = MOST_READ_LATER if groups.current(db, chat).knows_talk else MOST_READ
+    for _ in range(most // READ_PER_STEP):
         with db.writing():
             due = talk.unread(db, chat, before, READ_PER_STEP)
             talk.remove(db, chat, due)

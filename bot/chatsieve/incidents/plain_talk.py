@@ -25,6 +25,7 @@ MOST_BYTES = 8 * 2**20
 GOOD_TO_CHAT = 3
 WORDS_TO_CHAT = 4
 GOOD_PER_DOUBTFUL = 3
+WORDS_IN_A_RUN = 7
 
 # Nobody gives more than the third most talkative person does, within these bounds.
 SHARE_RANK = 3
@@ -55,7 +56,7 @@ def remark_on(post: Post, date: int, graded: Grade) -> Remark:
         date,
         graded,
         message.digest.hex(),
-        _hash(" ".join(word for word in outline.words if not word.isdecimal()) or message.text),
+        _wording(message, outline),
         " ".join(sorted(map(_hash, _addresses_in(post, outline)))),
         outline.size,
         size_of(message),
@@ -64,6 +65,13 @@ def remark_on(post: Post, date: int, graded: Grade) -> Remark:
 
 def _hash(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def _wording(message: Message, outline: Fingerprint) -> str:
+    """The least hash of its runs of words, which a copy with a small change mostly shares."""
+    words = [word for word in outline.words if not word.isdecimal()] or [message.text]
+    starts = range(max(1, len(words) - WORDS_IN_A_RUN + 1))
+    return min(_hash(" ".join(words[start : start + WORDS_IN_A_RUN])) for start in starts)
 
 
 def _addresses_in(post: Post, outline: Fingerprint) -> set[str]:

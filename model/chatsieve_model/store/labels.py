@@ -23,6 +23,8 @@ LIVE = "(batch IS NULL OR batch IN (SELECT id FROM batches WHERE live))"
 # Whether the row `this` is the one that counts for its message
 COUNTS = f"""this.id = (SELECT id FROM labels INDEXED BY labels_by_digest
     WHERE scope = this.scope AND digest = this.digest AND {LIVE} ORDER BY {RANK} DESC LIMIT 1)"""
+# Automatic ham that goes mostly cancels what came, since swapping like for like moves no cut-off.
+TURNOVER_OFFSET = 0.9
 
 
 def example_from_row(label: Label, text: str, extra: str) -> Example:
@@ -158,9 +160,11 @@ def recounting(db: Database, scope: Scope, digests: Collection[bytes]) -> Iterat
     """Keep the counts true while the body, in a transaction, relabels these messages."""
     before = [current(db, scope, digest) for digest in digests]
     yield
-    tally = Tally()
+    tally, changes, withdrawn = Tally(), 0, 0
     for digest, old in zip(digests, before, strict=True):
         new = current(db, scope, digest)
+        is_withdrawn = bool(old and not new and old.example.origin.source == "automatic")
+        changes, withdrawn = changes + (not is_withdrawn), withdrawn + is_withdrawn
         if old == new:
             continue
         if old:
@@ -168,10 +172,11 @@ def recounting(db: Database, scope: Scope, digests: Collection[bytes]) -> Iterat
         if new:
             tally.count(new.example, +1)
     write_rows(db, scope.edition, tally.drain())
+    changes -= int(TURNOVER_OFFSET * withdrawn)
     db.conn.execute(
         """UPDATE scopes SET spam = spam + ?, ham = ham + ?, size = size + ?,
         changes = changes + ?, generation = generation + 1 WHERE id = ?""",
-        (tally.messages["spam"], tally.messages["ham"], tally.size, len(digests), scope.id),
+        (tally.messages["spam"], tally.messages["ham"], tally.size, changes, scope.id),
     )
 
 

@@ -73,6 +73,13 @@ async def test_what_one_person_alone_points_to_is_not_learnt(scene, chatter):
     assert [text for text in texts if text in learnt(scene)] == [texts[2]]
 
 
+async def test_a_changed_copy_is_not_learnt_but_a_like_question_is(scene, chatter):
+    long = f"{HAM[4]} {HAM[5]} {HAM[6]}"
+    alike = ["Does anyone know why the installer fails?", "Does anyone know why the tests fail?"]
+    await chat(scene, chatter, [long, f"{long} Really", *alike])
+    assert learnt(scene) == [*CHAT, *alike]
+
+
 async def test_a_text_that_another_account_repeats_is_unlearnt(scene, chatter):
     await chat(scene, scene.user(), [f"{CHAT[0].upper()} 2"])
     assert learnt(scene) == CHAT[1:]
