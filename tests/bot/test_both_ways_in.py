@@ -40,7 +40,7 @@ async def test_spam_is_deleted_with_a_card_and_talk_stays(scene):
     assert not scene.group.has(await scene.say(scene.user(), ADVERT))
     (card,) = scene.cards
     assert ADVERT in words(card)
-    assert labels_on(card) == ["Spam", "Not spam", "Ban"]
+    assert labels_on(card) == ["Spam", "Not spam", "Ban", "Why?"]
 
 
 @pytest.mark.parametrize("kind", CONTENTS)

@@ -103,25 +103,27 @@ async def _send(attempt: Attempt, *, is_asked_for: bool) -> None:
 async def _send_card(attempt: Attempt, incident: Incident, *, rings: bool) -> None:
     core, task, sent = attempt.core, attempt.task, None
     around, sound = task.payload.get("around"), {"disable_notification": not rings}
+    explains = task.payload.get("explains", False)
     # By its file id a picture can be shown after the message is gone, so no deletion waits.
     # A page that is turned cannot change from text to picture.
     files = [] if around else filter(None, map(media_of, incident.contents))
     kind, file = next(iter(files), ("", ""))
     with suppress(ApiRejected):
         if kind in _WITH_CAPTION:
-            text, rows = cards.card(core, incident, CAPTION_LIMIT)
+            text, rows = cards.card(core, incident, CAPTION_LIMIT, explains=explains)
             params = {kind: file} | text.params(caption=True) | keyboards.markup(rows) | sound
             sent = await attempt.send(method_to_send(kind), params)
         elif kind == "sticker" and not task.attempts:
             await attempt.send(method_to_send(kind), {kind: file, "disable_notification": True})
     captioned = sent is not None
     if not sent:
-        text, rows = cards.card(core, incident, MESSAGE_LIMIT, around)
+        text, rows = cards.card(core, incident, MESSAGE_LIMIT, around, explains)
         sent = await attempt.send("sendMessage", text.params() | keyboards.markup(rows) | sound)
     with core.db.writing():
         if incidents.get(core.db, incident.id):
             sent_cards.add(
-                core.db, Card(task.chat, sent["message_id"], incident.id, captioned, around)
+                core.db,
+                Card(task.chat, sent["message_id"], incident.id, captioned, around, explains),
             )
         _finish_showing(attempt, incident)
 
@@ -162,7 +164,7 @@ async def _refresh(attempt: Attempt) -> None:
     for card in sent_cards.of(core.db, incident.id):
         if (card.chat, card.message) == (task.chat, task.payload["message"]):
             limit = CAPTION_LIMIT if card.captioned else MESSAGE_LIMIT
-            text, rows = cards.card(core, incident, limit, card.around)
+            text, rows = cards.card(core, incident, limit, card.around, card.explains)
             method = "editMessageCaption" if card.captioned else "editMessageText"
             params = text.params(caption=card.captioned) | keyboards.markup(rows)
             with suppress(ApiRejected):  # Unchanged, or deleted by an admin

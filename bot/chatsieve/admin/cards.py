@@ -18,36 +18,44 @@ from chatsieve_model.records import LABELS
 
 MOST_PAGED = 1_000  # In /review
 LONGEST_EXCERPT = 700
+SHORTEST_EXCERPT = 100
+GAPS = 9  # The line ends between the parts of a card
 
 
 def card(
-    core: Core, incident: Incident, limit: int, around: Json | None = None
+    core: Core, incident: Incident, limit: int, around: Json | None = None, explains: bool = False
 ) -> tuple[Text, Rows]:
-    """The text, within `limit`, and the buttons. `around` makes it a page of /review."""
+    """The text, within `limit`, and the buttons.
+
+    `around` makes it a page of /review. One that `explains` has the score and the clues too.
+    """
     group = groups.ensure(core.db, incident.chat)
-    head: list[Text | str] = [
-        fill(card_words.HEADLINES[headline(incident)], group=descriptions.title(group))
-    ]
-    if not incident.pasted:
-        head += [_from(incident), _about_sender(incident)]
-    if incident.reporter:
-        head.append(_person(reporter_line(incident), incident.reporter))
     place = ""
     if around:
         place = card_words.PLACE(**around, waiting=search.count_waiting(core.db, group.chat))
-    top, state = Text.join("\n", [place, *head]), Text.join("\n", status(core, incident))
-    room = limit - top.length - state.length
-    lines = reasons.for_card(core, group, incident)
-    while (why := Text.join("\n", lines)) and why.length > room - 100:
-        lines.pop()
-    room = min(LONGEST_EXCERPT, room - why.length - 6)
+    title = fill(card_words.HEADLINES[headline(incident)], group=descriptions.title(group))
+    people = [] if incident.pasted else [_from(incident), _about_sender(incident)]
+    if incident.reporter:
+        people.append(_person(reporter_line(incident), incident.reporter))
+    top, who = Text.join("\n", [place, title]), Text.join("\n", people)
+    state = Text.join("\n", status(core, incident))
+    room = limit - top.length - who.length - state.length - GAPS
+    found = reasons.for_card(core, group, incident, with_figures=explains)
+    lead = _fitted(found.lead, room - SHORTEST_EXCERPT)
+    details = _fitted(found.details, room - SHORTEST_EXCERPT - lead.length)
+    room = min(LONGEST_EXCERPT, room - lead.length - details.length)
     words = "" if incident.origin == "addition" else block(descriptions.excerpt(incident), room)
-    text = Text.join("\n\n", [top, words, why, state])
-    return text, [
-        _buttons(incident),
-        links.offer(core, incident),
-        *_more_buttons(core, incident, around),
-    ]
+    text = Text.join("\n\n", [Text.join("\n", [top, lead]), who, words, details, state])
+    has_more = (incident.score or incident.clues) and not explains
+    why = [button(card_words.WHY(), "why", incident.id)] if has_more else []
+    more = _more_buttons(core, incident, around)
+    return text, [_buttons(incident), links.offer(core, incident), why, *more]
+
+
+def _fitted(lines: list[Text | str], room: int) -> Text:
+    """As many of the first as fit."""
+    texts = (Text.join("\n", lines[:count]) for count in range(len(lines), 0, -1))
+    return next((text for text in texts if text.length <= room), Text())
 
 
 def reporter_line(incident: Incident) -> Line:
@@ -75,8 +83,9 @@ def _about_sender(incident: Incident) -> Text:
 
 
 def link_to(incident: Incident) -> str:
-    """To the message, its repost, or the place where it was. A basic group has no links."""
-    message = next(iter(incident.reposts or [post.id for post in incident.posts]), 0)
+    """To the message or its repost, while one stands. A basic group has no links."""
+    visible = [part.post.id for part in incident.parts if part.state == "visible"]
+    message = next(iter(incident.reposts or visible), 0)
     if message <= 0 or Group(incident.chat).is_basic:
         return ""
     return f"https://t.me/c/{-incident.chat - 10**12}/{message}"

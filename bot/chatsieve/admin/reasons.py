@@ -1,15 +1,17 @@
 """Why a message was singled out, as it means something to a person."""
 
 from math import isfinite
+from typing import NamedTuple
 
 import regex
 
 from chatsieve.core import Core
 from chatsieve.incidents import recording
-from chatsieve.store.groups import Group
-from chatsieve.store.incident_records import Hit, Incident
+from chatsieve.store.groups import HOLD_SHARE, Group
+from chatsieve.store.incident_records import Hit, Incident, Weight
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import card_words, clues, command_words
+from chatsieve.wording.languages import Line
 from chatsieve_model import Clue
 from chatsieve_model.records import MIN_EXAMPLES
 
@@ -48,28 +50,43 @@ def score_line(core: Core, group: Group, value: float) -> str:
     cutoffs = core.engine.cutoffs(group.chat or None, group.terms(core.budget))
     if not isfinite(cutoffs.delete):
         return ""
-    return card_words.SCORE(score=value, flag=cutoffs.flag, delete=cutoffs.delete)
+    line = card_words.SCORE(score=value, flag=cutoffs.flag, delete=cutoffs.delete)
+    if not group.holds:
+        return line
+    hold = core.engine.cutoffs(group.chat or None, group.terms(core.budget, HOLD_SHARE)).flag
+    return f"{line} {card_words.HOLD_LINE(hold=hold)}"
 
 
 def not_ready() -> str:
     return command_words.NOT_READY(count=MIN_EXAMPLES)
 
 
+def _wording(hit: Hit) -> Line | None:
+    if hit.kind == "score":
+        return card_words.SCORE_HITS.get(Weight(hit.weight).name.lower())
+    return card_words.HITS.get(hit.kind)
+
+
 def of_hits(hits: list[Hit]) -> list[Text]:
-    """A line for each, but for the score, which has its own."""
     lines = (
         fill(line, quote=quoted(hit.detail or "…", LONGEST_QUOTE))
         for hit in hits
-        if (line := card_words.HITS.get(hit.kind))
+        if (line := _wording(hit))
     )
     return list({line.text: line for line in lines}.values())
 
 
 def of_incident(incident: Incident, hits: list[Hit]) -> list[Text]:
-    """Its hits, and then what lookups have found."""
-    lines = of_hits(hits)
-    if relation := card_words.RELATIONS.get(incident.relation):
-        lines.append(fill(relation))
+    return [*_causes(incident, hits), *_looked_up(incident)]
+
+
+def _causes(incident: Incident, hits: list[Hit]) -> list[Text]:
+    relation = card_words.RELATIONS.get(incident.relation)
+    return of_hits(hits) + ([fill(relation)] if relation else [])
+
+
+def _looked_up(incident: Incident) -> list[Text]:
+    lines = []
     if text := incident.media_text:
         lines.append(fill(card_words.IN_PICTURE, text=quoted(text, LONGEST_MEDIA_TEXT)))
     for opinion in (each for each in incident.evidence.values() if "is_spam" in each):
@@ -78,19 +95,28 @@ def of_incident(incident: Incident, hits: list[Hit]) -> list[Text]:
     return lines
 
 
-def for_card(core: Core, group: Group, incident: Incident) -> list[Text | str]:
-    """The weightiest first, since the last may not fit."""
-    lines: list[Text | str] = []
+class Reasons(NamedTuple):
+    """Each has its weightiest lines first, since the last may not fit."""
+
+    lead: list[Text | str]  # In words, at the top of a card
+    details: list[Text | str]  # Under the message
+
+
+def for_card(core: Core, group: Group, incident: Incident, *, with_figures: bool) -> Reasons:
+    lead: list[Text | str] = []
     hits, score, found = incident.hits, incident.score, incident.clues
     is_a_question = incident.origin in ("why", "pasted") and incident.action == "leave"
     if is_a_question and incident.outcome.ruled_by is None:
         judged = recording.judge_now(core, incident)
         hits, score, found = judged.hits, judged.result.score, judged.result.clues
-        lines.append(card_words.VERDICTS[judged.verdict]())
-        lines.append("" if core.engine.is_ready(group.chat) else not_ready())
-    lines += of_incident(incident, hits)
-    if score or found:
-        lines.append(score_line(core, group, score))
+        lead.append(card_words.VERDICTS[judged.verdict]())
+        lead.append("" if core.engine.is_ready(group.chat) else not_ready())
+    figures = _figures(core, group, score, found) if with_figures else []
+    return Reasons([*lead, *_causes(incident, hits)], [*_looked_up(incident), *figures])
+
+
+def _figures(core: Core, group: Group, score: float, found: list[Clue]) -> list[Text | str]:
+    lines: list[Text | str] = [score_line(core, group, score)] if score or found else []
     for sign, template in ((1, card_words.SPAM_CLUES), (-1, card_words.HAM_CLUES)):
         chosen = (clue for clue in worth_showing(found) if clue.weight * sign > 0)
         worded = (Text(clues.description(clue)) or quoted(clue.token, 24) for clue in chosen)

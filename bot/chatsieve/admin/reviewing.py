@@ -19,12 +19,12 @@ from chatsieve.wording.refusals import Refused
 MOST_GROUPS = 90
 
 
-def show_card(request: Request, group: Group, incident: Incident) -> None:
+def show_card(request: Request, group: Group, incident: Incident, explains: bool = False) -> None:
     log_group = group.log_chat if group.log_chat and group.log_chat < 0 else None
     if chat := request.out_of_sight(group) or log_group:
-        request.core.queue("asked card", chat, incident.id)
+        request.core.queue("asked card", chat, incident.id, explains=explains)
     else:
-        request.offer_link("open", incident.id)
+        request.offer_link("why" if explains else "open", incident.id)
 
 
 def explain(request: Request, group: Group, incident: Incident) -> None:
@@ -32,7 +32,18 @@ def explain(request: Request, group: Group, incident: Incident) -> None:
     incidents.save(request.core.db, incident)  # So that a link and the card's buttons can name it
     for event in request.core.rows(OnAttention):
         event.run(request.core, incident)
-    show_card(request, group, incident)
+    show_card(request, group, incident, explains=True)
+
+
+def _unfold(request: Request, incident: Incident, group: Group, _: Admin) -> None:
+    """Add the score and the clues to the card whose button was pressed."""
+    db, pressed = request.core.db, (request.chat, request.message["message_id"])
+    for card in sent_cards.of(db, incident.id):
+        if (card.chat, card.message) == pressed:
+            sent_cards.add(db, card._replace(explains=True))
+            request.core.queue("refresh", card.chat, incident.id, message=card.message)
+            return
+    show_card(request, group, incident, explains=True)  # Its page has been turned since.
 
 
 def show_recent(request: Request, group: Group) -> bool:
@@ -127,5 +138,6 @@ ROWS = (
         lambda request, incident, group, _: show_card(request, group, incident),
         about="incident",
     ),
+    Button("why", _unfold, about="incident"),
     Button("turn", _turn_to, about="incident"),
 )

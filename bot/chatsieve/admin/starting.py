@@ -19,7 +19,7 @@ from chatsieve.wording.command_words import COMMANDS
 from chatsieve.wording.refusals import Refused
 
 _LINK = re.compile(
-    keyboards.START_PREFIX + r"(review|open|log|share|links|phrases|mine)_(-?\d{1,18})"
+    keyboards.START_PREFIX + r"(review|open|why|log|share|links|phrases|mine)_(-?\d{1,18})"
 )
 _PERSON_LINK = re.compile(keyboards.START_PREFIX + r"person_(-?\d{1,18})_(-?\d{1,18})")
 _PAGE_LINK = re.compile(keyboards.START_PREFIX + r"page_([a-z]+)_(-?\d{1,18})")
@@ -112,9 +112,9 @@ def _follow(request: Request, verb: str, target: int) -> None:
         if not _show_own_matters(request, target):
             request.say(member_words.NOTHING())
         return
-    if verb == "open":
+    if verb in ("open", "why"):
         incident, group, _ = request.incident(target)
-        reviewing.show_card(request, group, incident)
+        reviewing.show_card(request, group, incident, explains=verb == "why")
         return
     group, _ = request.admin_of(target)
     if verb != "review":

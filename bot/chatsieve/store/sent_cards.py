@@ -13,20 +13,20 @@ class Card(NamedTuple):
     incident: int
     captioned: bool = False
     around: Json | None = None  # Its place, if it is the page of a /review
+    explains: bool = False  # An admin has asked why.
 
 
 def add(db: Store, card: Card) -> None:
-    query = (
-        "REPLACE INTO cards (chat, message, incident, captioned, around, bot) VALUES (?,?,?,?,?,?)"
-    )
-    db.conn.execute(query, (*card[:4], card.around and to_json(card.around), db.bot))
+    query = """REPLACE INTO cards (chat, message, incident, captioned, around, explains, bot)
+        VALUES (?, ?, ?, ?, ?, ?, ?)"""
+    db.conn.execute(query, (*card[:4], card.around and to_json(card.around), card.explains, db.bot))
 
 
 def of(db: Store, incident: int) -> list[Card]:
-    query = f"""SELECT chat, message, incident, captioned, around FROM cards
+    query = f"""SELECT chat, message, incident, captioned, around, explains FROM cards
         WHERE incident = ? AND {db.ours}"""
     rows = db.conn.execute(query, (incident,))
-    return [Card(*row[:4])._replace(around=row[4] and json.loads(row[4])) for row in rows]
+    return [Card(*row)._replace(around=row[4] and json.loads(row[4])) for row in rows]
 
 
 def count_since(db: Store, chat: int, group: int, time: float) -> int:

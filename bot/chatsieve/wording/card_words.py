@@ -30,7 +30,13 @@ EDITED = _("an edit")
 TO_PROFILE = _("Profile")
 TO_MESSAGE = _("Message")
 NO_WORDS = _("[{kinds}]")
-# By the kind of hit. The score has a line of its own.
+# By the weight that the score has earned
+SCORE_HITS = {
+    "doubt": _("Its words are somewhat like spam."),
+    "strong": _("Its words are much like spam."),
+    "spam": _("Its words read as spam."),
+}
+# By the kind of hit
 HITS = {
     "picture copy": _("The text in its picture repeats spam that an admin confirmed."),
     "picture phrase": _("The text in its picture matches a blocked phrase or domain: {quote}"),
@@ -100,6 +106,7 @@ FREED = ngettext(
 )
 BARE = _("Telegram would not take the card for a message. Tap below to decide it, or send /review.")
 SCORE = _("Spam score {score:.1f}. Here I flag from {flag:.1f}, and delete from {delete:.1f}.")
+HOLD_LINE = _("I hold a newcomer's message from about {hold:.1f}, depending on the account.")
 SPAM_CLUES = _("Points to spam: {clues}")
 HAM_CLUES = _("Points to a good message: {clues}")
 VERDICTS = {
@@ -162,6 +169,7 @@ TOO_OLD_TO_DELETE = _("Telegram lets no bot delete a message so old")
 UNDELETABLE = _("Telegram refused")
 DELETE = _("Delete")
 BUTTONS = {"spam": _("Spam"), "ham": _("Not spam"), "ban": _("Ban")}
+WHY = _("Why?")
 BOT_STAYS = _("The bot may stay.")
 BOT_BUTTONS = {"ban": _("Remove"), "ham": _("Keep")}
 ANSWERS = {

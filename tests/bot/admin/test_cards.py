@@ -25,9 +25,10 @@ async def test_a_card_says_who_where_what_and_why(scene):
     await scene.say(sender, photo=photo(), caption=ADVERT)
     (card,) = scene.cards
     assert card["photo"] == photo()
-    assert labels_on(card) == ["Spam", "Not spam", "Ban"]
+    assert labels_on(card) == ["Spam", "Not spam", "Ban", "Why?"]
     assert str(sender["id"]) in words(card)
-    assert {"Group", name, "earn"} <= set(styled(card, "code"))
+    await scene.press(card, "Why?")
+    assert {"Group", name, "earn"} <= set(styled(scene.cards[0], "code"))
     assert styled(card, "pre") == [ADVERT]
     assert not scene.group.from_bot
 
@@ -260,7 +261,7 @@ async def test_a_raid_is_deleted_at_once_and_its_cards_are_batched(scene):
     assert not [call for call in scene.telegram.calls if call.status == 429]
     digest = scene.private.from_bot[-1]
     await scene.press(digest, "1")
-    assert labels_on(scene.private.from_bot[-1]) == ["Spam", "Not spam", "Ban"]
+    assert labels_on(scene.private.from_bot[-1]) == ["Spam", "Not spam", "Ban", "Why?"]
 
 
 async def test_a_log_group_stays_one_when_the_bot_is_made_its_admin(scene):

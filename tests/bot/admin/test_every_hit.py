@@ -9,7 +9,7 @@ from tests.scene import words
 
 NAME = "Easy money, earn 900 USD a day, guaranteed profit"
 BY_NAME = "looks like an advert"
-BY_SCORE = "Spam score"
+BY_SCORE = "Its words"
 BY_POINTER = "holds little but a pointer elsewhere"
 INVITE = "t.me/+AbCdEfGhIjKlMnOp"
 
@@ -58,7 +58,7 @@ async def test_try_cites_a_rule_and_a_copy_and_the_score(scene):
     await scene.command("/spam", await scene.say(scene.user(), text))
     await scene.command("/block tulip")
     page = await (await signed_in(scene)).submit(f"/{scene.group.id}/try", text=text)
-    for reason in ("matches a blocked phrase", "repeats spam", BY_SCORE):
+    for reason in ("matches a blocked phrase", "repeats spam", "Spam score"):
         assert reason in page.text
 
 

@@ -98,10 +98,37 @@ async def test_a_card_says_who_the_sender_is_and_links_to_both(scene):
 
 async def test_a_score_has_its_scale_and_clues_are_words_that_tell(day_one):
     await day_one.say(day_one.member, f"{ADVERT}, and the best is that it is for you!")
+    await day_one.press(day_one.cards[0], "Why?")
     text = words(day_one.cards[0])
     clues = text.partition("Points to spam: ")[2].splitlines()[0].split(", ")
     assert "delete from" in text and "earn" in clues
     assert not {"", "the", "and", "for", "you", "to", "me", "!"} & set(clues)
+
+
+async def test_a_card_leads_with_words_and_keeps_figures_for_whoever_asks(scene):
+    await scene.say(await scene.newcomer(), DOUBTFUL)
+    await scene.say(scene.user(), photo=photo(), caption=ADVERT)
+    for card in scene.cards:
+        assert words(card).splitlines()[1].startswith("Its words")
+        assert "score" not in words(card) and "Points to" not in words(card)
+        assert "Only that group's admins" in await scene.press(card, "Why?", scene.member)
+        await scene.press(card, "Why?")
+        await scene.press(card, "Not spam")
+    for card in scene.cards:
+        assert "Spam score" in words(card) and "newcomer's message from about" in words(card)
+        assert "Why?" not in labels_on(card)
+
+
+async def test_a_card_links_to_a_message_only_while_it_stands(scene):
+    def link():
+        return [each["url"] for each in scene.cards[0]["entities"] if "t.me" in each.get("url", "")]
+
+    await scene.say(scene.member, DOUBTFUL)
+    assert link()
+    await scene.press(scene.cards[0], "Spam")
+    assert not link()
+    await scene.press(scene.cards[0], "Not spam")
+    assert link()[0].endswith(f"/{scene.reposts(DOUBTFUL)[0]['message_id']}")
 
 
 async def test_review_asks_for_the_group_and_pages_through_one_message(scene):

@@ -85,6 +85,7 @@ _GROUPS = (
     "ALTER TABLE groups ADD username TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE admins ADD username TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE callouts ADD nonce INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE cards ADD explains INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",
     "ALTER TABLE groups ADD link INTEGER",

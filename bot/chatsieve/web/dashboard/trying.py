@@ -62,7 +62,8 @@ def _typical_words(core: Core, chat: int | None, label: Label) -> list[tuple[str
 def _reasons(visit: Visit, judged: Judgement) -> list[str]:
     """The score on its scale and, wherever the verdict does not follow from that, why."""
     core, result = visit.core, judged.result
-    reason = Text.join(" ", reasons.of_hits(judged.hits)).text
+    besides_the_score = [hit for hit in judged.hits if hit.kind != "score"]
+    reason = Text.join(" ", reasons.of_hits(besides_the_score)).text
     if not core.engine.is_ready(visit.chat):
         return [reason, reasons.not_ready()]
     cutoffs = core.engine.cutoffs(visit.chat, visit.group.terms(core.budget))
