@@ -97,7 +97,7 @@ def test_sessions_second_taps_and_errors(club, page, port, db_path):
     press(page, "Block")
     expect(phrase).to_be_in_viewport()
     expect(page.get_by_role("status")).to_be_in_viewport()
-    expect(page.locator("#phrases .line")).to_have_count(5)
+    expect(page.locator("#phrases .row.line")).to_have_count(5)
     success = page.get_by_role("status").evaluate("note => getComputedStyle(note).background")
     expect(page.get_by_role("status")).to_contain_text("the words tulips")
     # The first tap arrives, but the browser drops its answer for the second's.
