@@ -68,15 +68,20 @@ def opened(config: Settings, *, create: bool = True) -> Iterator[Core]:
 
 
 @contextmanager
-def scratch_copy(config: Settings) -> Iterator[Core]:
+def scratch_file(config: Settings) -> Iterator[Path]:
     """The database as it is now, in a copy that is thrown away."""
     with TemporaryDirectory(prefix="chatsieve-") as folder:
         copy, original = Path(folder) / "copy.db", config.db.expanduser()
         if original.exists():
             Store(original, accept_empty=False).close()  # Refused as the real run would be
             backups.back_up(original, copy)
-        with opened(replace(config, db=copy)) as core:
-            yield core
+        yield copy
+
+
+@contextmanager
+def scratch_copy(config: Settings) -> Iterator[Core]:
+    with scratch_file(config) as copy, opened(replace(config, db=copy)) as core:
+        yield core
 
 
 def with_hints(command: Command) -> Command:

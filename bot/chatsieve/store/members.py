@@ -143,3 +143,13 @@ def renew_fate(db: Store, chat: int, person: int) -> None:
         FROM incidents WHERE sender = ?2 AND +incidents.chat = ?1
     ) WHERE chat = ?1 AND id = ?2 AND first_post"""
     db.conn.execute(statement, (chat, person))
+
+
+def keep_only_decided_trust(db: Store) -> None:
+    """Erase all but the trust that an admin or an import gave or denied, in every group."""
+    query = """SELECT chat, id, trust FROM members
+        WHERE trust IN ('given', 'denied') OR trust = 'earned' AND NOT trusted_since"""
+    decided = db.conn.execute(query).fetchall()
+    db.conn.execute("DELETE FROM members")
+    for chat, person, trust in decided:
+        save(db, Member(chat, person, trust=trust))

@@ -3,7 +3,8 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,7 +14,8 @@ from typing import Any, BinaryIO
 
 import ijson
 
-from chatsieve.telegram.post import Json
+from chatsieve.telegram.extract import extract
+from chatsieve.telegram.post import Json, Post
 from chatsieve_model import InputError
 from chatsieve_model.files import MAX_DEPTH, explaining
 
@@ -41,6 +43,7 @@ _SAME_SHAPE = {
     "rich_message": "rich_message",
 }
 _JOINS = ("join_group_by_link", "join_group_by_request")
+_IN_ALBUMS = frozenset({"photo", "video", "document", "audio"})
 
 MAX_ENTRY_BYTES = 4 * 2**20  # Of one message, or one contact
 HOW_TO_EXPORT = (
@@ -54,6 +57,31 @@ _CHAT_PLACES = ("", "chats.list.item", "left_chats.list.item")
 Progress = Callable[[int], None]  # Is told of each so many bytes read
 
 
+def posts(
+    exported: Iterable[Any], exported_as: int, chat: int, skipped: Counter[str]
+) -> Iterator[Post]:
+    """The messages and joins of a group whose id is now `chat`. Counts the rest in `skipped`."""
+    for each in exported:
+        try:
+            message = converted(each, chat)
+            post = extract(message) if message else None
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            skipped["that cannot be read"] += 1
+            continue
+        if not post:
+            skipped["service messages"] += 1
+        elif post.sender.id == exported_as:  # An anonymous admin
+            yield post._replace(sender=post.sender._replace(id=chat))
+        else:
+            yield post
+
+
+def why_unjudged(post: Post) -> str:
+    if post.voice == "official":
+        return "from the linked channel"
+    return "" if post.text or post.extra else "with no content"
+
+
 def converted(exported: Json, chat: int) -> Json | None:
     """None for a service message that is not a join. Bad input raises what bad JSON does."""
     is_service = exported["type"] == "service"
@@ -64,8 +92,10 @@ def converted(exported: Json, chat: int) -> Json | None:
     ):
         return None
     sender = _peer(exported[f"{role}_id"], exported.get(role))
+    if abs(number := int(exported["id"])) >= 2**52:
+        raise ValueError("no message has such an id")
     message = {
-        "message_id": int(exported["id"]),
+        "message_id": number,
         "date": _date(exported),
         "chat": {"id": chat},
         "sender_chat" if sender["id"] < 0 else "from": sender,
@@ -74,7 +104,13 @@ def converted(exported: Json, chat: int) -> Json | None:
         return message | {"new_chat_members": [sender]}
     if sender["id"] < 0 and "saved_from" in exported:
         message["is_automatic_forward"] = True
-    return message | _text(exported.get("text", "")) | _attachments(exported)
+    attached = _attachments(exported)
+    if not _IN_ALBUMS.isdisjoint(attached):  # Exports mark no albums, but their parts share a date.
+        message["media_group_id"] = f"{sender['id']} {message['date']}"
+    message |= _text(exported.get("text", "")) | attached
+    if attached or message.get("entities"):  # ijson reads fractions as Decimal, which is no JSON.
+        message = json.loads(json.dumps(message, default=str))
+    return message
 
 
 def _peer(exported_id: object, name: object) -> Json:

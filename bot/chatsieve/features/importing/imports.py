@@ -10,7 +10,7 @@ from chatsieve.core import Core
 from chatsieve.features import rules
 from chatsieve.features.importing import phrase_lists
 from chatsieve.features.importing.phrase_lists import Phrase, Rules
-from chatsieve.features.importing.replaying import Judged, Replay
+from chatsieve.features.importing.screening import Judged, Screening
 from chatsieve.features.rules import rulebook
 from chatsieve.incidents import freeing, plain_talk, quota
 from chatsieve.store import groups, incidents, members
@@ -108,13 +108,13 @@ def from_phrase_list(path: Path, encoding: str | None) -> PendingImport:
 
 
 def from_history(
-    name: str, replay: Replay, judged: Iterable[Judged], on_suspect: Callable[[Judged], None]
+    name: str, screening: Screening, judged: Iterable[Judged], on_suspect: Callable[[Judged], None]
 ) -> PendingImport:
     """Its plain talk, as automatic ham, which admins' labels outrank and bans unlearn."""
     # With each, what to show if it is in doubt and is not learnt
     heard: deque[tuple[Post, Grade, Judged | None]] = deque(maxlen=MOST_READ)
     skipped: Counter[str] = Counter()
-    db, chat, spammers = replay.core.db, replay.group.chat, set()
+    db, chat, spammers = screening.core.db, screening.group.chat, set()
     banned = members.banned(db, chat)
     for each in judged:
         post, grade = each.post, plain_talk.grade(each.judgement, each.action)
@@ -141,7 +141,7 @@ def from_history(
             skipped["not plain talk"] += 1
     barred = banned | spammers
     earned = [m for m in members.trusted(db, chat) if m.trust == "earned" and m.id not in barred]
-    return PendingImport(name, ham, skipped + replay.skipped, earned)
+    return PendingImport(name, ham, skipped + screening.skipped, earned)
 
 
 def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSummary:

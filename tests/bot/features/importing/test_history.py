@@ -54,11 +54,12 @@ def test_replay_follows_the_policy_and_changes_nothing(trained, db_path, encodin
     before = db_path.read_bytes()
     report = json.loads(cli("replay", saved(HISTORY, encoding), "--json").stdout)
     fates = [(each["sender"], each["action"], each["text"]) for each in report["incidents"]]
-    assert fates == [(8, "delete", ADVERT), (9, "flag", DOUBTFUL), (7, "flag", ADVERT)]
+    # Trust that is only days old spares no deletion.
+    assert fates == [(8, "delete", ADVERT), (9, "flag", DOUBTFUL), (7, "delete", ADVERT)]
     assert report["incidents"][0]["clues"]
-    assert (report["chat"], report["messages"], report["rates"]["deleted"]) == (CHAT, 8, 1 / 8)
+    assert (report["chat"], report["messages"], report["rates"]["deleted"]) == (CHAT, 8, 2 / 8)
     assert report["skipped"] == {"service messages": 1, "that cannot be read": 1}
-    assert "would have deleted 1 (12.50%) and flagged 2" in cli("replay", "result.json").stdout
+    assert "would have deleted 2 (25.00%) and flagged 1" in cli("replay", "result.json").stdout
     assert db_path.read_bytes() == before
 
 

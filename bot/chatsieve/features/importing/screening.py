@@ -1,4 +1,4 @@
-"""Putting a group's history through the extractor, the model and the policy."""
+"""For an import: what today's model makes of each message of a history, and who earns trust."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,12 +8,11 @@ from chatsieve.core import Core
 from chatsieve.detect import detection, policy
 from chatsieve.detect.detection import Context, Judgement
 from chatsieve.detect.standing import Standing
-from chatsieve.features.importing.desktop import converted
+from chatsieve.features.importing import desktop
 from chatsieve.incidents import trust
 from chatsieve.store import groups, members
 from chatsieve.store.incident_records import Action
 from chatsieve.store.messages import DAY
-from chatsieve.telegram.extract import extract
 from chatsieve.telegram.post import Post
 
 
@@ -21,10 +20,9 @@ class Judged(NamedTuple):
     post: Post
     judgement: Judgement
     action: Action
-    vouched: bool  # Its sender was an admin, or trusted by then
 
 
-class Replay:
+class Screening:
     """Members earn trust as it goes, so give it a scratch copy. The model learns nothing."""
 
     def __init__(self, scratch: Core, exported_as: int, chat: int) -> None:
@@ -34,24 +32,11 @@ class Replay:
         self._exported_as = exported_as
 
     def judge(self, exported: Iterable[Any]) -> Iterator[Judged]:
-        return map(self._judge, filter(None, map(self._post, exported)))
-
-    def _post(self, exported: Any) -> Post | None:
-        try:
-            message = converted(exported, self.group.chat)
-            post = extract(message) if message else None
-        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
-            self.skipped["that cannot be read"] += 1
-            return None
-        if not post:
-            self.skipped["service messages"] += 1
-        elif post.voice == "official":
-            self.skipped["from the linked channel"] += 1
-        elif not (post.text or post.extra):
-            self.skipped["with no content"] += 1
-        else:
-            return post
-        return None
+        for post in desktop.posts(exported, self._exported_as, self.group.chat, self.skipped):
+            if reason := desktop.why_unjudged(post):
+                self.skipped[reason] += 1
+            else:
+                yield self._judge(post)
 
     def _judge(self, post: Post) -> Judged:
         core, group, sender = self.core, self.group, post.sender.id
@@ -59,10 +44,10 @@ class Replay:
         member = members.get(core.db, group.chat, sender)
         # Trust that is earned here starts a day later, as it would have.
         trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY
-        staff = sender == self._exported_as or groups.is_staff(core.db, group, sender)
+        staff = groups.is_staff(core.db, group, sender)
         action = policy.decide(
             post, judged.hits, Standing(staff=staff, trusted=trusted), group
         ).action
         if action == "leave" and judged.verdict != "spam" and not staff:
             trust.credit(core, post, member)
-        return Judged(post, judged, action, staff or trusted)
+        return Judged(post, judged, action)
