@@ -91,10 +91,20 @@ def _own_repeats(context: Context) -> list[Post]:
 
 
 def own_repeat(context: Context) -> Finding | None:
+    """Someone whose message has vanished will send it again, which is no repeat."""
     alike = context.once(_own_repeats)
-    if not alike or context.standing.passed or _is_a_wish(context.post.message):
+    if not alike or _is_a_wish(context.post.message):
         return None
-    return Finding(alike=alike)
+    if context.standing.passed and context.result.verdict == "ham":
+        return None  # Alone it only calls for the check, which they have answered.
+    seen = [post for post in alike if not _has_vanished(context, post)]
+    is_held_for_it = context.earlier("repeat", context.core.now() - REPEAT_SECONDS)
+    return Finding(alike=alike) if len(seen) >= REPEATS - 1 or is_held_for_it else None
+
+
+def _has_vanished(context: Context, post: Post) -> bool:
+    incident = incidents.about(context.core.db, post)
+    return bool(incident and (incident.outcome.remove or incident.is_gone))
 
 
 def others_repeat(context: Context) -> Finding | None:

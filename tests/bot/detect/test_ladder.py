@@ -7,6 +7,7 @@ from tests.examples import ADVERT, ALSO_DOUBTFUL, DOUBTFUL, HAM, INVITE, QUESTIO
 from tests.scene import DAY, labels_on, words
 
 DIFFERENT_SPAM = [ADVERT, SPAM[3], SPAM[6], SPAM[7]]
+LONG_AND_DOUBTFUL = "free bonus today for the team"
 
 
 def rings(scene):
@@ -51,6 +52,15 @@ async def test_passing_changes_no_weight(scene):
     assert "admins will look" in words(scene.callouts[-1])
     assert scene.group.has(await scene.say(newcomer, QUESTION))
     assert scene.group.has(await scene.say(newcomer, ALSO_DOUBTFUL))  # They have answered that.
+
+
+async def test_repeating_a_doubtful_message_is_strong_after_a_pass_too(scene):
+    await scene.say(newcomer := await scene.newcomer(), DOUBTFUL)
+    await scene.tap(newcomer)
+    sent = [await scene.say(newcomer, LONG_AND_DOUBTFUL) for _ in range(2)]
+    assert all(map(scene.group.has, sent))
+    sent += [await scene.say(newcomer, LONG_AND_DOUBTFUL) for _ in range(2)]
+    assert not any(map(scene.group.has, sent))
 
 
 async def test_an_advert_profile_stays_one_even_if_the_script_is_quicker_than_the_lookup(scene):

@@ -90,3 +90,13 @@ async def test_a_raid_outlives_a_restart(trained):
         user, *_ = await crowd(first)
     async with Scene(trained, first.telegram) as second:
         assert not first.group.has(await second.say(user, QUESTION, chat=first.group))
+
+
+async def test_sending_a_vanished_message_again_is_nothing_against_its_author(scene):
+    real, *_ = await crowd(scene)
+    for _ in range(3):
+        await scene.say(real, QUESTION)
+    assert "1 message back" in await scene.tap(real)
+    assert scene.group.has(await scene.say(real, QUESTION))
+    await scene.press(raid_cards(scene)[0], "Ban them all")
+    assert scene.group.status(real) == "member"
