@@ -178,13 +178,17 @@ def incident_for(core: Core, post: Post, origin: OpenedBy) -> Incident:
 
 def judge_now(core: Core, incident: Incident) -> Judgement:
     """Its message as it would be judged today."""
-    group = groups.current(core.db, incident.chat)
     if not incident.posts:
         return judge_words(core, incident)
+    return detection.judge(context_now(core, incident))
+
+
+def context_now(core: Core, incident: Incident) -> Context:
+    group = groups.current(core.db, incident.chat)
     who = standing.of(core.db, group, incident.sender, core.now())
     context = Context.of_posts(core, group, incident.posts, who, is_edit=False)
     context.media_text = incident.media_text
-    return detection.judge(context)
+    return context
 
 
 def judge_words(core: Core, incident: Incident) -> Judgement:

@@ -33,6 +33,31 @@ async def test_the_check_takes_a_strong_message_to_the_admins(scene):
     assert "by mistake" in words(scene.reposts(INVITE)[0])
 
 
+@pytest.mark.parametrize("texts", [(ADVERT, DOUBTFUL), (DOUBTFUL, INVITE)])
+async def test_the_mildest_of_a_spammers_tries_is_not_published(scene, texts):
+    spammer = await scene.newcomer()
+    for text in texts:
+        await scene.say(spammer, text)
+    assert "admins will look" in await scene.tap(spammer)
+    assert not scene.reposts(DOUBTFUL)
+
+
+async def test_two_doubtful_messages_both_come_back(scene):
+    newcomer = await scene.newcomer()
+    for text in (DOUBTFUL, ALSO_DOUBTFUL):
+        await scene.say(newcomer, text)
+    assert "2 messages back" in await scene.tap(newcomer)
+
+
+async def test_after_a_failed_check_messages_wait_for_the_admins(scene):
+    await scene.command("/question Are you here to sell?\nNo\nYes")
+    await scene.say(newcomer := await scene.newcomer(), DOUBTFUL)
+    assert "up to the admins" in await scene.press(scene.callouts[0], "Yes", newcomer)
+    await scene.say(newcomer, ALSO_DOUBTFUL)
+    assert ["waits for you" in words(card) for card in scene.cards] == [True, True]
+    assert rings(scene)
+
+
 async def test_held_messages_ring_together_once_an_hour(scene):
     for number in range(3):
         await scene.say(newcomer := await scene.newcomer(), f"{INVITE}{number}")

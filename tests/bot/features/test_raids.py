@@ -1,5 +1,6 @@
 """A burst of joins or removals has every newcomer checked for a while."""
 
+from chatsieve.incidents import lookups
 from tests.examples import ADVERT, HAM, QUESTION
 from tests.scene import DAY, Scene, labels_on
 
@@ -100,3 +101,19 @@ async def test_sending_a_vanished_message_again_is_nothing_against_its_author(sc
     assert scene.group.has(await scene.say(real, QUESTION))
     await scene.press(raid_cards(scene)[0], "Ban them all")
     assert scene.group.status(real) == "member"
+
+
+async def test_a_profile_that_a_raid_left_unread_is_read_before_a_repost(scene, monkeypatch):
+    await crowd(scene)
+    raider = await scene.newcomer(bio=ADVERT)
+    with monkeypatch.context() as crowded:
+        crowded.setattr(lookups, "MOST_WAITING", 0)
+        await scene.say(raider, QUESTION)
+    await scene.tap(raider)
+    assert QUESTION not in str(
+        [
+            each.params
+            for each in scene.telegram.calls
+            if each.params.get("chat_id") == scene.group.id
+        ]
+    )

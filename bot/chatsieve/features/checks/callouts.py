@@ -138,6 +138,9 @@ def _note_removal(core: Core, group: Group, incident: Incident) -> None:
             or _thread(core, incident) in _notices(core, group.chat)
         ):
             return
+    elif questions.has_failed(core, group.chat, person):
+        incident.is_referred = True
+        incidents.save(db, incident)
     recipients.note_language(db, person, post.language, core.now())
     if _can_answer_the_comment(core, group, incident):
         tasks.delay(db, incident.id, "delete", core.now() + REPLY_SECONDS)

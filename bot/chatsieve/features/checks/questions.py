@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chatsieve.core import Core, Refusal
 from chatsieve.detect import detection, policy
 from chatsieve.detect.detection import Context
-from chatsieve.incidents import follow_up, outcomes, recording
+from chatsieve.incidents import follow_up, outcomes, pipeline, recording
 from chatsieve.store import incidents, members
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
@@ -177,8 +177,12 @@ def answer(
             slips=slips, to_join=question.to_join
         )
         _save(db, again)
-        core.events["check_failed"] += slips > SLIPS_FORGIVEN
-        return Answered(False, None if slips > SLIPS_FORGIVEN else again)
+        if slips <= SLIPS_FORGIVEN:
+            return Answered(False, again)
+        core.events["check_failed"] += 1
+        for incident in held(core, group.chat, person):
+            _refer(core, incident)
+        return Answered(False)
     _remove(db, question)
     if question.to_join and detection.detect(Context.of_person(core, group, sender)):
         return Answered(False, to_join=True)  # Their profile has been looked up meanwhile.
@@ -187,19 +191,35 @@ def answer(
     log.info("%d passed the check in %d", person, group.chat)
     if to_join := bool(question.to_join and group.requests):
         core.queue("approval", group.chat, person=person)
-    restored = [_settle(core, incident) for incident in held(core, group.chat, person)]
-    return Answered(True, None, restored.count(True), restored.count(False), to_join)
+    waiting = held(core, group.chat, person)
+    if _settle(core, group.chat, person, waiting):
+        return Answered(True, restored=len(waiting), to_join=to_join)
+    return Answered(True, referred=len(waiting), to_join=to_join)
 
 
-def _settle(core: Core, incident: Incident) -> bool:
-    """Bring it back if it is only doubtful by all that is known now, or else ask the admins."""
-    recording.add_hits(core, incident, recording.judge_now(core, incident).hits)
-    if policy.weight_of(incident.hits) < Weight.STRONG:
+def _settle(core: Core, chat: int, person: int, waiting: list[Incident]) -> bool:
+    """Bring them back if all that is known now is only doubtful, or else ask the admins.
+
+    They go together, or a spammer could try many wordings and have the mildest published.
+    """
+    contexts = [recording.context_now(core, incident) for incident in waiting]
+    for incident, context in zip(waiting, contexts, strict=True):
+        recording.add_hits(core, incident, detection.judge(context).hits)
+    recent = incidents.acted_on(core.db, chat, person, core.now() - OPEN_SECONDS)
+    removed = [each for each in (*waiting, *recent) if each.outcome.remove]
+    if any(policy.weight_of(each.hits) >= Weight.STRONG for each in removed):
+        for incident in waiting:
+            _refer(core, incident)
+        return False
+    for incident, context in zip(waiting, contexts, strict=True):
+        pipeline.ask_about(context, "hold")  # In a raid there may have been no room to ask.
         outcomes.move_to(core, incident, Outcome())
-        return True
+    return True
+
+
+def _refer(core: Core, incident: Incident) -> None:
     incident.is_referred = True
     follow_up.queue_remaining(core, incident)
-    return False
 
 
 def thanks(answered: Answered) -> str:
