@@ -74,13 +74,20 @@ def _thread(core: Core, incident: Incident) -> int:
     )
 
 
-def _notice(core: Core, bot: str, callout: Callout) -> Json:
-    """It pings them without their names, which may be adverts, each in their own language."""
+def _notice(core: Core, bot: str, callout: Callout, most_named: int) -> Json:
+    """It pings them without their names, which may be adverts, each in their own language.
+
+    Those for whom it has no ping left keep their question.
+    """
     db, chat, group = core.db, callout.chat, groups.current(core.db, callout.chat)
     told: defaultdict[tuple[Line, str], list[Text]] = defaultdict(list)
-    for person in callout.people:
+    for at, person in enumerate(callout.people):
         language = (person > 0 and recipients.language_of(db, person)) or group.language
-        told[_line_for(core, chat, person), language].append(ping(member_words.PING, person))
+        line = _line_for(core, chat, person)
+        if at < most_named:
+            told[line, language].append(ping(member_words.PING, person))
+        elif line == member_words.CHECK_CALLOUT:
+            told.setdefault((line, language), [])
     lines, first_and_second = [], questions.sum_of(callout.nonce)
     for (line, language), pings in told.items():
         with languages.speaking(language):
@@ -248,17 +255,23 @@ async def _call_out(attempt: Attempt) -> None:
     if last and not _needs_a_ping(core, incident):  # An edit pings nobody.
         _save(db, last := last._replace(people=[*last.people, incident.sender.id]))
         await attempt.send(
-            "editMessageText", _notice(core, bot, last) | {"message_id": last.message}
+            "editMessageText", _notice(core, bot, last, MOST_NAMED) | {"message_id": last.message}
         )
         attempt.finish()
         return
     waiting = _likeliest(core, attempt.task, incident)
     new = list(dict.fromkeys(each.sender.id for _, each in waiting))[:MOST_PINGED]
     served = [task for task, each in waiting if each.sender.id in new]
-    people = list(dict.fromkeys(new + (last.people if last else [])))[:MOST_PINGED]
+    seconds = _seconds(is_comment="reply_parameters" in messages.beside(db, incident.posts[0]))
+    earlier = [
+        person
+        for person in (last.people if last else ())
+        if members.get(db, chat, person).asked > core.now() - seconds
+    ]
+    people = list(dict.fromkeys(new + earlier))
     callout = Callout(chat, thread, 0, core.now(), people, questions.new_nonce())
     try:
-        message = await _send(attempt, incident, _notice(core, bot, callout))
+        message = await _send(attempt, incident, _notice(core, bot, callout, MOST_PINGED))
     except ApiRejected:
         attempt.finish(*served)
         raise
@@ -267,8 +280,7 @@ async def _call_out(attempt: Attempt) -> None:
         _save(db, callout._replace(message=message))
         for person in new:
             members.note(db, chat, person, core.now(), asked=core.now())
-        is_comment = "reply_parameters" in messages.beside(db, incident.posts[0])
-        core.queue("delete", chat, delay=_seconds(is_comment=is_comment), message=message)
+        core.queue("delete", chat, delay=seconds, message=message)
         if last:
             core.queue("delete", chat, message=last.message)
 

@@ -105,6 +105,15 @@ async def test_a_raid_pings_five_at_a_time_and_the_likeliest_first(scene):
     assert {person for each in notices for person in each} == {at["id"] for at in (*raiders, real)}
 
 
+async def test_scripts_that_pass_at_once_do_not_take_the_question_from_a_slower_author(scene):
+    slow = await held(scene)
+    scripts = [await held(scene, f"{INVITE}{number}") for number in range(5)]
+    for script in scripts:
+        await scene.tap(script)
+    assert "1 message back" in await scene.tap(slow)
+    assert not scene.callouts
+
+
 async def test_a_ban_cancels_a_ping(scene):
     await held(scene)
     scene.group.join(raider := scene.user())
