@@ -1,12 +1,13 @@
 """Taking a spam label back takes back all that was done to its copies."""
 
 from chatsieve.core import Core
+from chatsieve.detect import policy
 from chatsieve.detect.detection import Judgement
 from chatsieve.incidents import outcomes, recording
 from chatsieve.store import groups, incidents, members
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Step
-from chatsieve.store.incident_records import Incident, Outcome
+from chatsieve.store.incident_records import Incident, Outcome, Weight
 from chatsieve_model.records import Message
 
 
@@ -23,6 +24,8 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step
         if judged.copy_of and judged.verdict == "spam":
             incident.copy_of = judged.copy_of
             incidents.save(core.db, incident)
+        elif _is_held_anyway(incident):
+            outcomes.wait_again(core, incident)
         elif _goes_anyway(core, incident, judged):
             incident.hits, incident.copy_of = judged.hits, None
             outcomes.move_to(core, incident, Outcome(remove=True))
@@ -42,6 +45,11 @@ def acquit(core: Core, incident: Incident, admin: Admin) -> Step:
     return step
 
 
+def _is_held_anyway(incident: Incident) -> bool:
+    is_strong = incident.action == "hold" and policy.weight_of(incident.hits) >= Weight.STRONG
+    return is_strong or incident.is_referred
+
+
 def _goes_anyway(core: Core, incident: Incident, judged: Judgement) -> bool:
     """Without the label. Its sender is freed all the same, but an advert is not put back."""
     if (incident.action, judged.verdict) != ("delete", "spam"):
@@ -51,9 +59,9 @@ def _goes_anyway(core: Core, incident: Incident, judged: Judgement) -> bool:
 
 
 def count_swept(core: Core, incident: Incident) -> int:
-    """Other people's messages that went with it."""
+    """Other people's messages that went with it, and would come back with it."""
     children = incidents.children(core.db, incident.id)
-    return sum(child.sender.id != incident.sender.id for child in children)
+    return sum(each.sender.id != incident.sender.id and not each.is_referred for each in children)
 
 
 def move_and_free(

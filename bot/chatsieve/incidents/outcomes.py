@@ -62,10 +62,19 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
         for child in incidents.children(core.db, incident.id):
             if outcome.remove and child.relation in ("retry", "summons"):
                 continue
-            child.parent = None
-            move_to(core, child, Outcome())
+            if child.is_referred:
+                wait_again(core, child)
+            else:
+                child.parent = None
+                move_to(core, child, Outcome())
     for event in core.rows(OnOutcome):
         event.run(core, incident, old)
+
+
+def wait_again(core: Core, held: Incident) -> None:
+    """It is held for reasons of its own, and no longer goes with another."""
+    held.parent, held.relation, held.copy_of = None, "", None
+    follow_up.queue_remaining(core, held)
 
 
 def gather_evidence(core: Core, incident: Incident) -> None:
@@ -90,11 +99,15 @@ def add_evidence(core: Core, incident: Incident) -> None:
 
 
 def remove_along(core: Core, parent: Incident, posts: list[Post], relation: Relation) -> None:
-    """Have a message go, and come back, with another. One that is dealt with stays as it is."""
+    """Have a message go, and come back, with another. One that is dealt with stays as it is.
+
+    One that is held for the admins needs no decision meanwhile.
+    """
     child = incidents.about(core.db, posts[0])
     if not child or (child.is_outdated_by(posts) and not child.outcome.remove):
         child = begin(core, posts, "bot")
-    if child.outcome.remove or child.outcome.label:
+    is_decided_by_it = relation in ("sweep", "copy") and child.awaits_ruling
+    if child.outcome.label or (child.outcome.remove and not is_decided_by_it):
         return
     child.parent, child.relation = parent.id, relation
     if relation == "retry":

@@ -136,6 +136,7 @@ def add_hits(core: Core, held: Incident, hits: list[Hit]) -> None:
     known, held.hits = held.hits, sorted(heaviest.values(), key=lambda hit: -hit.weight)
     if not held.outcome.remove and policy.weight_of(held.hits) >= Weight.STRONG:
         held.is_referred, held.announced = True, min(held.announced, News.DONE)
+        held.parent, held.relation = None, ""
         outcomes.move_to(core, held, Outcome(remove=True))
     elif set(known) != set(held.hits):
         follow_up.queue_remaining(core, held)

@@ -58,6 +58,26 @@ async def test_after_a_failed_check_messages_wait_for_the_admins(scene):
     assert rings(scene)
 
 
+async def test_one_ruling_decides_a_spammers_other_holds_and_their_copies(scene):
+    spammer, copier, other = [await scene.newcomer() for _ in range(3)]
+    for sender, text in ((spammer, INVITE), (copier, INVITE), (other, "t.me/+Another")):
+        await scene.say(sender, text)
+        await scene.tap(sender)
+    await scene.say(spammer, f"{INVITE}2")
+    waiting = "SELECT sender FROM incidents WHERE waiting"
+    await scene.press(scene.cards[0], "Spam")
+    assert scene.rows(waiting) == [(other["id"],)]
+    await scene.command("/undo")
+    assert len(scene.rows(waiting)) == 4 and not scene.reposts("t.me")
+
+
+async def test_taking_a_label_back_does_not_publish_a_strong_hold(scene):
+    await scene.command("/spam", await scene.say(scene.user(), "good morning"))
+    await scene.say(await scene.newcomer("Support"), "good morning")
+    await scene.command("/undo")
+    assert len(scene.reposts("good morning")) == 1
+
+
 async def test_held_messages_ring_together_once_an_hour(scene):
     for number in range(3):
         await scene.say(newcomer := await scene.newcomer(), f"{INVITE}{number}")
