@@ -60,8 +60,10 @@ def when_posted(db: Store, post: Post, standing: Standing) -> Standing:
 def with_record(db: Store, group: Group, sender: int, standing: Standing, now: float) -> Standing:
     chat = group.chat
     strikes = incidents.count_strikes(db, chat, sender, now)
-    has_talked = members.get(db, chat, sender).messages or messages.has_unchallenged(
-        db, chat, sender
+    has_talked = (
+        members.get(db, chat, sender).messages
+        or messages.has_unchallenged(db, chat, sender)
+        or incidents.was_cleared(db, chat, sender)
     )
     return standing._replace(
         staff=groups.is_staff(db, group, sender), strikes=strikes, has_talked=bool(has_talked)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
-from chatsieve.detect import standing
+from chatsieve.detect import policy, standing
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
 from chatsieve.dialog.request import Button, Request
 from chatsieve.incidents import descriptions, recording, rulings, undoing
@@ -126,12 +126,12 @@ def raiders(core: Core, raid: Raid) -> dict[int, Incident]:
         person = incident.sender.id
         member = members.get(db, raid.chat, person)
         has_come = raid.start <= member.joined <= end
-        if incident.is_suspect:
+        if policy.could_act_on([hit for hit in incident.hits if not hit.is_routine]):
             was_removed = incident.action in ("hold", "delete")
             is_raider = has_come or (
                 was_removed and not messages.has_unchallenged(db, raid.chat, person)
             )
-        else:  # A raid holds whatever a lurker says, which is nothing against them.
+        else:  # A raid holds whatever anyone says, even a greeting that a spammer once used.
             is_raider = has_come and member.asked >= raid.start and not member.passed
         is_real = member.is_settled or members.is_trusted(db, group, member)
         if is_raider and not (

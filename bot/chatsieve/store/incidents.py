@@ -187,6 +187,10 @@ def is_condemned(db: Store, chat: int, sender: int) -> bool:
     return bool(_against(db, chat, sender, "(sweep OR label = 'spam') LIMIT 1"))
 
 
+def was_cleared(db: Store, chat: int, sender: int) -> bool:
+    return bool(_against(db, chat, sender, "label = 'ham' LIMIT 1"))
+
+
 def reposted_as(db: Store, chat: int, message: int, since: float) -> Incident | None:
     recent = """SELECT id FROM incidents INDEXED BY incidents_by_time
         WHERE chat = ? AND time > ? AND NOT remove"""

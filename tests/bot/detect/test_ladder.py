@@ -205,6 +205,15 @@ async def test_the_third_deletion_bans_someone_with_nothing_standing(
     assert "Ask the admins to look again" in labels_on(await scene.open_bot(spammer))
 
 
+async def test_a_message_that_an_admin_cleared_counts_as_standing(scene):
+    await scene.say(member := await scene.newcomer(), DOUBTFUL)
+    await scene.press(scene.cards[0], "Not spam")
+    for _ in range(3):
+        await scene.wait(DAY + 600)
+        await scene.say(member, ADVERT)
+    assert scene.group.status(member) == "restricted"
+
+
 async def test_second_tries_are_no_separate_deletions(scene):
     await scene.say(member := await scene.newcomer(), SPAM[3])
     await scene.wait(DAY)

@@ -1,7 +1,7 @@
 """A burst of joins or removals has every newcomer checked for a while."""
 
 from chatsieve.incidents import lookups
-from tests.examples import ADVERT, HAM, QUESTION
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION
 from tests.scene import DAY, Scene, labels_on
 
 
@@ -117,3 +117,13 @@ async def test_a_profile_that_a_raid_left_unread_is_read_before_a_repost(scene, 
             if each.params.get("chat_id") == scene.group.id
         ]
     )
+
+
+async def test_a_greeting_that_a_spammer_once_used_gets_nobody_banned(scene):
+    await scene.command("/spam", await scene.say(scene.user(), "good morning"))
+    real, raider, *_ = await crowd(scene)
+    for user, text in ((real, "good morning"), (raider, DOUBTFUL)):
+        await scene.say(user, text)
+        await scene.tap(user)
+    await scene.press(raid_cards(scene)[0], "Ban them all")
+    assert (scene.group.status(real), scene.group.status(raider)) == ("member", "kicked")
