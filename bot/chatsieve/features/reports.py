@@ -98,7 +98,9 @@ def obey(request: Request, command: Command) -> None:
 
 
 def calls_admins(message: Json) -> bool:
-    return bool(replied_to(message) and _CALL.search(message.get("text", "")))
+    return bool(
+        replied_to(message) and _CALL.search(message.get("text") or message.get("caption", ""))
+    )
 
 
 def answer_call(request: Request) -> None:
@@ -107,7 +109,7 @@ def answer_call(request: Request) -> None:
         is_counted = _report_replied(request, Command("report", ""))
         if is_counted and not request.is_beside_another_bot:
             request.say(command_words.REPORTED(), seconds=THANKS_SECONDS)
-            if _CALL.fullmatch(request.message["text"]):
+            if _CALL.fullmatch(request.message.get("text", "")):
                 _tidy(request)
 
 

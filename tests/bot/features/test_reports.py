@@ -4,7 +4,7 @@ import pytest
 
 from chatsieve.runtime.forgetting import forget_user
 from tests.examples import DOUBTFUL, HAM, QUESTION
-from tests.scene import words
+from tests.scene import photo, words
 
 
 @pytest.fixture
@@ -119,3 +119,9 @@ async def test_beside_another_bot_a_call_is_counted_in_silence(scene):
     call = await scene.command("@admin", await scene.say(scene.member, QUESTION), scene.user())
     assert scene.group.has(call) and not scene.group.from_bot
     assert "Reported" in words(scene.cards[0])
+
+
+async def test_a_call_for_the_admins_counts_in_a_caption_too(scene):
+    message = await scene.say(scene.user(), QUESTION)
+    proof = await scene.say(scene.member, photo=photo(), caption="@admin", reply_to=message)
+    assert len(scene.cards) == 1 and scene.group.has(proof)
