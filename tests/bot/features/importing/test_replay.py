@@ -68,7 +68,7 @@ async def test_it_agrees_with_the_running_bot(trained, tmp_path):
         )
     assert fates(report) == [(numbers[message], action) for message, action in live]
     assert report["days"] == [
-        dict(date=date, messages=total, held=held, flagged=flagged, deleted=deleted)
+        {"date": date, "messages": total, "held": held, "flagged": flagged, "deleted": deleted}
         | {"muted": 0, "left": total - held - flagged - deleted}
         for date, total, held, flagged, deleted in [
             ("2027-01-15", 16, 5, 1, 2),
