@@ -42,11 +42,13 @@ async def test_the_mildest_of_a_spammers_tries_is_not_published(scene, texts):
     assert not scene.reposts(DOUBTFUL)
 
 
-async def test_two_doubtful_messages_both_come_back(scene):
+@pytest.mark.parametrize(("sent", "restored"), [(2, 2), (6, 0)])
+async def test_a_few_doubtful_messages_come_back_but_no_flood(scene, sent, restored):
     newcomer = await scene.newcomer()
-    for text in (DOUBTFUL, ALSO_DOUBTFUL):
-        await scene.say(newcomer, text)
-    assert "2 messages back" in await scene.tap(newcomer)
+    for number in range(sent):
+        await scene.say(newcomer, f"{DOUBTFUL} {number}")
+    await scene.tap(newcomer)
+    assert len(scene.reposts(DOUBTFUL)) == restored
 
 
 async def test_after_a_failed_check_messages_wait_for_the_admins(scene):

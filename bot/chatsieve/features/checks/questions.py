@@ -27,6 +27,7 @@ SUMS = range(2, 10)  # Each is the answer equally often, so two guesses pass one
 SLIPS_FORGIVEN = 1
 FEWEST_TO_FORGIVE = 4  # Answers. With fewer, a second guess would mostly pass.
 BUTTONS_PER_ROW = 4
+MOST_RESTORED = 5  # Of doubtful messages. The bot would otherwise post a flood itself.
 
 
 class Question(NamedTuple):
@@ -207,7 +208,8 @@ def _settle(core: Core, chat: int, person: int, waiting: list[Incident]) -> bool
         recording.add_hits(core, incident, detection.judge(context).hits)
     recent = incidents.acted_on(core.db, chat, person, core.now() - OPEN_SECONDS)
     removed = [each for each in (*waiting, *recent) if each.outcome.remove]
-    if any(policy.weight_of(each.hits) >= Weight.STRONG for each in removed):
+    is_strong = any(policy.weight_of(each.hits) >= Weight.STRONG for each in removed)
+    if is_strong or sum(each.is_suspect for each in waiting) > MOST_RESTORED:
         for incident in waiting:
             _refer(core, incident)
         return False
