@@ -23,6 +23,8 @@ _TO_ACCOUNT = regex.compile(r"^(?:s/|boost/|@)")
 _JOIN_CHAT = regex.compile(r"^joinchat(?:/|\b)")
 # Telegram's names and invites end at the first character that they cannot hold.
 _TELEGRAM_PATH = regex.compile(r"(?:\+[a-z\d_-]*|[a-z\d_]+)(?:[/?#].*)?")
+# To a folder of chats, a business chat, or a bot's app
+_LONGER_INVITATION = regex.compile(r"(?:addlist|m)/|\w+bot/[a-z]")
 _SITE = regex.compile(
     r"^www\.|/\w|\w{3}\.(?:com|net|org|info|biz|io|ru|рф|xyz|top|app|site|online|shop|store|club"
     r"|vip|bet|casino|cash|example)$",
@@ -58,8 +60,10 @@ class Address(NamedTuple):
     @property
     def is_invitation(self) -> bool:
         """To a group, a channel or a bot. A mention of a person, or a link to one post, is none."""
-        if self.host != TELEGRAM or "/" in self.path.partition("?")[0]:
+        if self.host != TELEGRAM:
             return False
+        if "/" in self.path.partition("?")[0]:
+            return _LONGER_INVITATION.match(self.path) is not None
         return bool(self.path) if self.is_link else self.path.endswith("bot")
 
     @property
@@ -137,6 +141,8 @@ def promotes_an_address(name: str) -> bool:
         written, follows_words = name[start:end], any(map(str.isalpha, name[:start]))
         if _lacks_a_space(name, start, end) and not is_surely_a_site(written):
             continue
+        if address.is_invitation:
+            return True
         if address.is_link and (
             address.host == TELEGRAM
             or is_surely_a_site(written)

@@ -80,6 +80,18 @@ async def test_taking_a_label_back_does_not_publish_a_strong_hold(scene):
     assert len(scene.reposts("good morning")) == 1
 
 
+async def test_every_kind_of_invitation_is_one(scene):
+    for name, text, stands in [
+        ("Kate", "t.me/addlist/AbCd", False),
+        ("Kate", "t.me/m/AbCd", False),
+        ("Kate", "t.me/some_bot/app?startapp=1", False),
+        ("Kate", "t.me/all_about_a_robot/12", True),
+        ("Kate @best_signals_bot", "hello", False),
+        ("Kate @kate_lee", "hello", True),
+    ]:
+        assert scene.group.has(await scene.say(await scene.newcomer(name), text)) == stands
+
+
 async def test_held_messages_ring_together_once_an_hour(scene):
     for number in range(3):
         await scene.say(newcomer := await scene.newcomer(), f"{INVITE}{number}")
