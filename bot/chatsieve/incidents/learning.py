@@ -23,9 +23,8 @@ DUE_SECONDS = 30 * 60  # The gap between the two makes a busy group's rounds few
 MOST_READ, MOST_READ_LATER = 2_000, 100  # In one round
 HAM_TO_KNOW_TALK = 1_000
 LATER_ONE_IN = 10  # Keeps up with the topics, without paying for every message
-READ_PER_STEP = 10
-BYTES_PER_STEP = 30_000
-LEAST_BYTES = 1_000  # What any change costs, beside its text
+CHARACTERS_PER_STEP, LEAST_CHARACTERS = 2_000, 100
+BYTES_PER_STEP, LEAST_BYTES = 30_000, 1_000  # The least is what any message costs, beside its text.
 
 
 def hear(core: Core, group: Group, post: Post, judged: Judgement, action: Action) -> None:
@@ -46,19 +45,26 @@ def learning(core: Core) -> Steps:
 def _reading(core: Core, chat: int, before: float) -> Steps:
     db = core.db
     most = MOST_READ_LATER if groups.current(db, chat).knows_talk else MOST_READ
-    for _ in range(most // READ_PER_STEP):
+    for part in chunks(
+        talk.unread(db, chat, before, most),
+        CHARACTERS_PER_STEP,
+        lambda each: LEAST_CHARACTERS + messages.length(db, chat, each.message),
+    ):
         with db.writing():
-            due = talk.unread(db, chat, before, READ_PER_STEP)
+            due = _still_there(core, chat, part)
             talk.remove(db, chat, due)
             if groups.current(db, chat).learn:
                 talk.save(db, chat, filter(None, (_read(core, chat, each) for each in due)))
         yield 0
-        if len(due) < READ_PER_STEP:
-            return
     while due := talk.unread(db, chat, before, ROWS_PER_STEP):
         with db.writing():
             talk.remove(db, chat, due)
         yield 0
+
+
+def _still_there(core: Core, chat: int, remarks: list[Remark]) -> list[Remark]:
+    """Between steps, a message may have been withdrawn."""
+    return [each for each in remarks if talk.find(core.db, chat, each.message) == each]
 
 
 def _read(core: Core, chat: int, unread: Remark) -> Remark | None:
@@ -75,14 +81,13 @@ def _renewing(core: Core, chat: int) -> Steps:
     kept, ham = map(set, plain_talk.choose(remarks))
     fresh = [each for each in remarks[::-1] if each in ham and not each.is_learnt]
     # A sender may come to chat long after their first messages, whose words are gone by then.
-    fresh = [each for each in fresh if messages.has(db, chat, each.message)]
+    fresh = [each for each in fresh if messages.length(db, chat, each.message)]
     stale = [each for each in remarks if each.is_learnt and each not in ham]
     yield 0
     for work, these in ((_unlearn, stale), (_learn, fresh)):
         for part in chunks(these, BYTES_PER_STEP, lambda each: LEAST_BYTES + each.size):
             with db.writing():
-                # Between steps, a message may have been withdrawn.
-                work(core, chat, [at for at in part if talk.find(db, chat, at.message) == at])
+                work(core, chat, _still_there(core, chat, part))
             yield 0
     for part in chunks((each for each in remarks if each not in kept), ROWS_PER_STEP):
         with db.writing():

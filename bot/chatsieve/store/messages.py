@@ -50,9 +50,10 @@ def find(db: Store, chat: int, message: int) -> Seen | None:
     return next(iter(_select(db, chat, "id = ?", message)), None)
 
 
-def has(db: Store, chat: int, message: int) -> bool:
-    query = "SELECT 1 FROM messages WHERE chat = ? AND id = ?"
-    return db.conn.execute(query, (chat, message)).fetchone() is not None
+def length(db: Store, chat: int, message: int) -> int:
+    """Of its text, or 0 if it is not stored."""
+    query = "SELECT total(size) FROM messages WHERE chat = ? AND id = ?"
+    return int(db.conn.execute(query, (chat, message)).fetchone()[0])
 
 
 def with_album(db: Store, post: Post) -> list[Post]:
