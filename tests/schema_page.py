@@ -19,7 +19,7 @@ def text():
         ours = {table.name for table in core.rows(Table)}
         rows = {"The bot's": [], "The model's": []}
         for table in sorted(db.tables, key=lambda each: each.name):
-            if not table.name.startswith(("sqlite_", "_", "label_words_")):
+            if not table.name.startswith(("sqlite_", "_")):
                 columns = (f"**{at.name}**" if at.is_pk else at.name for at in table.columns)
                 owner = "The bot's" if table.name in ours else "The model's"
                 rows[owner].append(f"| `{table.name}` | {', '.join(columns)} |\n")

@@ -21,7 +21,7 @@ from chatsieve_model.scoring import calibration
 from chatsieve_model.scoring.copies import has_a_contact
 from chatsieve_model.scoring.scorers import Scorers
 from chatsieve_model.store import batches, browsing, bulk, group_scopes, labels, schema, steps
-from chatsieve_model.store.browsing import searchable
+from chatsieve_model.store.browsing import search_terms, searchable
 from chatsieve_model.store.counts import size_of
 from chatsieve_model.store.database import (
     IN_MEMORY,
@@ -65,6 +65,7 @@ __all__ = [
     "has_a_contact",
     "is_damage",
     "rejoin",
+    "search_terms",
     "searchable",
     "size_of",
     "starter",
@@ -265,14 +266,14 @@ class Engine:
     def lesson(self, group: int | None, number: int) -> Lesson | None:
         return labels.find(self._db, self._scope(group), number)
 
-    def indexing(self) -> Steps:
-        """Get ready to `search`. Yields every few milliseconds."""
-        return browsing.indexing(self._db)
-
-    def search(
-        self, group: int | None, sought: str, label: Label | None, before_id: int, limit: int
+    def latest(
+        self, group: int | None, label: Label | None, before_id: int, limit: int
     ) -> list[Lesson]:
-        return browsing.search(self._db, self._scope(group), sought, label, before_id, limit)
+        return browsing.latest(self._db, self._scope(group), label, before_id, limit)
+
+    def search(self, group: int | None, typed: str) -> dict[int, Label]:
+        """By id, the newest first. It reads all the group's labels."""
+        return browsing.search(self._db, self._scope(group), typed)
 
     def suspects(self, group: int | None, terms: Terms) -> list[Lesson]:
         return calibration.suspects(self._db, self._scorers, self._scope(group), terms)
@@ -307,6 +308,5 @@ class Engine:
         return labels.forget_person(self._db, person, given)
 
     def drop_leftovers(self) -> None:
-        """Unlearnt text can stay in the search index, and in what an interrupted import staged."""
+        """Unlearnt text can stay in what an interrupted import staged."""
         bulk.sweep(self._db)
-        browsing.clear_index(self._db)

@@ -116,6 +116,7 @@ def test_sessions_second_taps_and_errors(club, page, port, db_path):
     expect(error).not_to_contain_text("--")
     assert error.evaluate("note => getComputedStyle(note).background") != success
 
+    page.goto(f"{club.address}/labels?files=open")
     Path("large.csv").write_bytes(b"a" * 12 * 2**20)
     field.set_input_files("large.csv")
     assert "at most 10 MB" in field.evaluate("field => field.validationMessage")

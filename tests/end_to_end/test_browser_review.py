@@ -55,6 +55,22 @@ def test_a_long_queue_is_decided_in_place(telegram, club, page, db_path):
     expect(page.get_by_role("status")).to_contain_text("3 of 3 decided")
     expect(cards).to_have_count(24)
 
+    press(page, page.get_by_role("link", name="All", exact=True))
+    page.get_by_label("All", exact=True).check()
+    press(page, bar.get_by_role("button", name="Not spam"))
+    expect(page.get_by_role("status")).to_be_in_viewport()
+    assert page.evaluate("scrollY") > 2_000
+
+    press(page, page.get_by_role("link", name="Labels"))
+    card = cards.nth(12)
+    card.evaluate("card => card.scrollIntoView({block: 'center'})")
+    text, top = card.locator(".message").inner_text(), card.bounding_box()["y"]
+    for name, shown in (("Spam", "Learnt as spam"), ("Undo", text), ("Remove", "unlearnt")):
+        press(page, card.get_by_role("button", name=name, exact=True))
+        expect(card).to_contain_text(shown)
+        expect(card.get_by_role("status")).to_be_in_viewport()
+        assert abs(card.bounding_box()["y"] - top) < 2
+
 
 def test_a_card_shows_enough_and_can_be_found(telegram, club, page, db_path):
     telegram.files.contents["f-u1"] = page.screenshot()
@@ -82,7 +98,7 @@ def test_a_card_shows_enough_and_can_be_found(telegram, club, page, db_path):
     press(page, page.get_by_role("link", name="Deleted"))
     expect(cards.filter(has_text="Cheap followers")).to_contain_text("Missed")
     expect(cards.filter(has_text="Good morning")).to_contain_text("Went with spam")
-    page.get_by_text("Search, filter and order").click()
+    page.get_by_text("Filter and order").click()
     page.get_by_label("Only what no admin has decided").check()
     page.get_by_label("Order").select_option("Least like spam first")
     press(page, page.get_by_role("button", name="Show"))
@@ -94,10 +110,12 @@ def test_a_card_shows_enough_and_can_be_found(telegram, club, page, db_path):
     page.get_by_title("Switch group").click()
     press(page, page.get_by_role("link", name="All my groups"))
     expect(names).to_have_count(2)
-    page.get_by_text("Search, filter and order").click()
-    page.get_by_role("searchbox").fill("ZOE installer")
-    press(page, page.get_by_role("button", name="Show"))
-    expect(names).to_have_text(["Zoë"])
+    for words, name in (("ZOE installer", "Zoë"), ("loud", "Loud")):
+        page.get_by_role("searchbox").fill(words)
+        press(page, page.get_by_role("button", name="Search"))
+        expect(names).to_have_text([name])
+    expect(page.locator(".tabs a")).to_have_text(["Waiting: 0", "Held: 0", "Deleted: 1", "All: 1"])
+    page.get_by_text("Filter and order").click()
     page.get_by_label("To (UTC)").fill("2020-01-01")
     press(page, page.get_by_role("button", name="Show"))
     expect(page.get_by_text("Nothing matches that.")).to_be_visible()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from chatsieve.core import Core
-from chatsieve.incidents import recording
+from chatsieve.incidents import descriptions, recording
 from chatsieve.store.groups import HOLD_SHARE, Group
 from chatsieve.store.incident_records import Hit, Incident, Weight
 from chatsieve.telegram.text import Text, fill, quoted
@@ -121,6 +121,6 @@ def _figures(core: Core, group: Group, score: float, found: list[Clue]) -> list[
         chosen = (clue for clue in worth_showing(found) if clue.weight * sign > 0)
         worded = (Text(clues.description(clue)) or quoted(clue.token, 24) for clue in chosen)
         distinct = list({each.text: each for each in worded}.values())
-        if listed := Text.join(", ", distinct[:CLUES_EACH_WAY]):
+        if listed := descriptions.listed(distinct[:CLUES_EACH_WAY]):
             lines.append(fill(template, clues=listed))
     return lines

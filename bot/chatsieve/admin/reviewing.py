@@ -100,9 +100,9 @@ def figures(core: Core, group: Group) -> Text:
         rate=wrong_deletion_rate(total),
         budget=group.budget(core.budget).delete,
     )
-    return Text.join(
-        "\n\n", [text, "" if core.engine.is_ready(group.chat) else reasons.not_ready()]
-    )
+    left = command_words.NOT_REMOVED(count=total.not_removed) if total.not_removed else ""
+    not_ready = "" if core.engine.is_ready(group.chat) else reasons.not_ready()
+    return Text.join("\n\n", [text, left, not_ready])
 
 
 def wrong_deletion_rate(total: stats.Figures) -> str:

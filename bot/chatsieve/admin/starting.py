@@ -85,7 +85,7 @@ def _greet(request: Request) -> None:
     if recipients.wants(db, request.chat) == "none":
         recipients.choose(db, request.chat, "all", request.core.now())
     own = [group for group in request.groups() if not group.log_chat]
-    titles = Text.join(", ", map(descriptions.title, own[:GROUPS_NAMED]))
+    titles = descriptions.listed(map(descriptions.title, own[:GROUPS_NAMED]))
     second = fill(command_words.CARDS_COME_HERE, groups=titles) if own else command_words.ADD_ME()
     text = Text.join("\n", [command_words.GREETING(), second, command_words.SEE_HELP()])
     request.say(

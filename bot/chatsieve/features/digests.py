@@ -37,7 +37,7 @@ def digest(core: Core, batch: list[Incident]) -> tuple[Text, Rows]:
     """What waits, and then the likeliest mistakes, are a tap away."""
     group = groups.current(core.db, batch[0].chat)
     counts = {
-        "removed": sum(each.is_gone for each in batch),
+        "removed": sum(each.is_gone for each in batch if each.effect),
         "waiting": sum(each.is_open for each in batch),
     }
     lines: list[Text | str] = [
@@ -47,7 +47,7 @@ def digest(core: Core, batch: list[Incident]) -> tuple[Text, Rows]:
     doubtful = sorted(batch, key=lambda each: (not each.is_open, each.score, each.id))[:LINES]
     numbers = []
     for number, incident in enumerate(doubtful, 1):
-        mark = "⚠️" if incident.is_open else "🗑" if incident.is_gone else "✅"
+        mark = "⚠️" if incident.is_open else "🗑" if incident.is_gone and incident.effect else "✅"
         words = quoted(descriptions.excerpt(incident), 80)
         lines.append(fill(card_words.DIGEST_LINE, number=number, mark=mark, excerpt=words))
         numbers.append(button(str(number), "open", incident.id))
@@ -65,20 +65,27 @@ def send_due(core: Core) -> None:
         counted = (
             (group, stats.since(db, group.chat, since)) for group in recipients.groups_of(db, chat)
         )
-        if news := {group: counts for group, counts in counted if any(counts.values())}:
+        if news := {group: each for group, each in counted if each.stopped + each.held + each.open}:
             core.tell(chat, partial(_daily_digest, news))
 
 
-def _daily_digest(news: dict[Group, dict[str, int]]) -> Json:
-    listed = sorted(news, key=lambda group: -news[group]["waiting"])[:MOST_GROUPS]
+def _daily_digest(news: dict[Group, stats.Figures]) -> Json:
+    listed = sorted(news, key=lambda group: -news[group].open)[:MOST_GROUPS]
     lines = [
-        fill(card_words.DAILY_LINE, group=quoted(each.title, 40), **news[each]) for each in listed
+        fill(
+            card_words.DAILY_LINE,
+            group=quoted(each.title, 40),
+            deleted=news[each].stopped,
+            held=news[each].held,
+            waiting=news[each].open,
+        )
+        for each in listed
     ]
     rows = [
         [button(card_words.REVIEW_ONE(group=one_line(each.title, 30)), "review", each.chat, 0)]
         for each in listed
     ]
-    sound = {"disable_notification": not news[listed[0]]["waiting"]}
+    sound = {"disable_notification": not news[listed[0]].open}
     return Text.join("\n", [card_words.DAILY(), *lines]).params() | markup(rows) | sound
 
 

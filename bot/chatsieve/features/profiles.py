@@ -216,7 +216,6 @@ def _screen_reactions(core: Core, group: Group, person: Sender, knows_staff: Kno
         hit = _REACTIONS._replace(detail=finding.detail)
         recording.describe(incident, Judgement([hit], finding.result, finding.lesson))
         outcomes.move_to(core, incident, Outcome(remove=removes))
-        core.events[incident.action] += 1
 
 
 _LOOKUP = Lookup(

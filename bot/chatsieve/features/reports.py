@@ -80,7 +80,6 @@ def _hide(core: Core, incident: Incident, reporter: Sender) -> None:
     incident.hits = [Hit("reported", Weight.STRONG), *incident.hits]
     incident.announced = min(incident.announced, News.DONE)
     outcomes.move_to(core, incident, incident.outcome._replace(remove=True))
-    core.events["hold"] += 1
 
 
 def obey(request: Request, command: Command) -> None:

@@ -1,6 +1,6 @@
 """Short phrases about groups, messages and failures, which many texts share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from chatsieve.core import Core
 from chatsieve.store import incidents
@@ -9,7 +9,7 @@ from chatsieve.store.incident_records import Incident
 from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.post import Json, Pasted, Post
 from chatsieve.telegram.text import Text, quoted
-from chatsieve.wording import card_words, clues, command_words
+from chatsieve.wording import card_words, clues, command_words, languages
 
 
 def title(group: Group) -> Text:
@@ -41,6 +41,15 @@ def cause(error: str) -> str:
 
 def freed(count: int) -> str:
     return card_words.FREED(count=count) if count else ""
+
+
+def listed(items: Iterable[Text | str]) -> Text:
+    """From right to left, names in Latin letters would run together and swap places."""
+    if languages.current.get() not in languages.RIGHT_TO_LEFT:
+        return Text.join(", ", items)
+    start, end = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
+    isolated = (Text.join("", [start, each, end]) for each in items if each)
+    return Text.join("\N{RIGHT-TO-LEFT MARK}\N{ARABIC COMMA} ", isolated)
 
 
 def more(count: int) -> str:

@@ -37,11 +37,19 @@ def queue_remaining(core: Core, incident: Incident) -> None:
     elif "delete" not in incident.failures:
         _remove(core, incident)
     pending = tasks.of_incident(core.db, incident.id)
+    if all(task.lane == "send" for task in pending):
+        _note_effect(core, incident)
     # Admins hear of it once each step has been tried, so that the card says what really happened.
     if all(task.lane == "send" or task.attempts >= tasks.PATIENCE for task in pending):
         for event in core.rows(OnSettled):
             event.run(core, incident, pending)
     incidents.save(core.db, incident)
+
+
+def _note_effect(core: Core, incident: Incident) -> None:
+    if (effect := incident.confirmed_effect()) != incident.effect:
+        incident.effect = effect
+        core.events[effect] += 1
 
 
 def _take_down_reposts(core: Core, incident: Incident) -> None:

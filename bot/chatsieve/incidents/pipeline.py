@@ -42,7 +42,7 @@ def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edi
         # A mended typo earns no trust, but the message still stands.
         if judged.verdict != "ham":
             trust.challenge(core, [post])
-    elif len(posts) == 1:
+    elif len(posts) == 1 and post.voice != "notice":
         messages.count(db, group.chat, now)
     is_to_go = False
     if decision.action != "leave" or post.album or edited:

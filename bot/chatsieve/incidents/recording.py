@@ -120,7 +120,6 @@ def _act(
         until=until,
     )
     outcomes.move_to(core, incident, outcome)
-    core.events[decision.action] += 1
     log.info(
         "Incident %d: %s message %d of %d in %d (%s; score %.1f)",
         *(incident.id, decision.action, posts[0].id, incident.sender.id, incident.chat),

@@ -174,8 +174,8 @@ def _ruling(core: Core, entry: Entry) -> Text:
 
 def _names(found: list[Incident]) -> Text:
     people = list({each.sender.id: each.sender.name for each in found}.values())
-    return Text.join(
-        ", ", [*map(quoted, people[:MOST_NAMED]), descriptions.more(len(people) - MOST_NAMED)]
+    return descriptions.listed(
+        [*map(quoted, people[:MOST_NAMED]), descriptions.more(len(people) - MOST_NAMED)]
     )
 
 

@@ -24,6 +24,8 @@ Appeal = Literal["", "open", "decided", "answered"]
 # What is lost is gone too, but Telegram did not confirm that the bot removed this very version.
 # Its author may have taken it back, so it is never posted again.
 State = Literal["visible", "gone", "lost", "reposted"]
+# What Telegram has confirmed of the bot's action. Empty until then, or if there is no message.
+Effect = Action | Literal["", "released", "lost", "notice"]
 
 SANCTION_STEPS = frozenset({"ban", "mute", "lift"})
 
@@ -94,6 +96,7 @@ class Incident:
     pasted: Pasted | None = None
     reactions: State | None = None
     action: Action = "leave"  # What the bot did on its own
+    effect: Effect = ""
     hits: list[Hit] = field(default_factory=list)  # The heaviest first
     score: float = 0
     clues: list[Clue] = field(default_factory=list)
@@ -202,6 +205,21 @@ class Incident:
         """Whether one of its own messages is among them, and has been edited."""
         judged = {post.id: content(post.message) for post in self.posts}
         return any(post.id in judged and judged[post.id] != content(post.message) for post in posts)
+
+    def confirmed_effect(self) -> Effect:
+        """Once each step has been answered. What the bot was refused, it has only flagged."""
+        states = {part.state for part in self.parts} or {self.reactions} - {None}
+        if not states:
+            return ""
+        if self.post and self.post.voice == "notice":
+            return "notice"
+        if self.action == "mute":
+            return "flag" if "mute" in self.failures else "mute"
+        if self.action not in ("hold", "delete"):
+            return self.action
+        if states.isdisjoint({"gone", "reposted"}):
+            return "flag" if "visible" in states else "lost"
+        return "released" if self.action == "hold" and self.reposts else self.action
 
     def note_sanction(self, step: str, failure: str) -> None:
         """How the latest change to the sender's sanction went."""

@@ -12,10 +12,11 @@ from chatsieve_model import Clue
 from chatsieve_model.records import Message
 
 STRIKE_SECONDS = 30 * DAY
-_OWN = "relation NOT IN ('retry', 'mirror')"  # These two are no message of their own.
+# None of these is a message of its own.
+_OWN = "relation NOT IN ('retry', 'mirror') AND effect != 'notice'"
 VIEWS = {
     "waiting": "waiting",
-    "held": "action = 'hold'",
+    "held": "effect IN ('hold', 'released')",
     "deleted": f"remove AND gone AND {_OWN} AND (action != 'hold' OR ruled_by NOT NULL)",
     "all": f"""(waiting OR action != 'leave' OR ruled_by IS NOT NULL OR remove AND {_OWN}
         OR relation = 'mirror' AND sanction != 'none')""",
@@ -27,6 +28,7 @@ _IN_COLUMNS = (
     "time",
     "origin",
     "action",
+    "effect",
     "score",
     "parent",
     "relation",

@@ -1,18 +1,16 @@
 """Finding incidents and people by what an admin typed or chose."""
 
+import json
 import math
-from collections.abc import Iterator
+from collections import defaultdict
 from itertools import islice
 from typing import NamedTuple, Self
 
-from chatsieve.store import incidents
 from chatsieve.store.connection import Store
 from chatsieve.store.incidents import VIEWS
 from chatsieve.store.messages import DAY
-from chatsieve.telegram.post import Sender, merged
-from chatsieve_model.engine import searchable
-
-MOST_WORDS = 10
+from chatsieve.telegram.post import Json, Sender
+from chatsieve_model.engine import search_terms, searchable
 
 # The column, and whether its highest value comes first
 ORDERS = {"newest": ("time", True), "lowest": ("score", False), "highest": ("score", True)}
@@ -23,7 +21,7 @@ class SearchWords(NamedTuple):
 
     @classmethod
     def of(cls, typed: str) -> Self:
-        return cls(tuple(searchable(typed).split()[:MOST_WORDS]))
+        return cls(search_terms(typed))
 
     def matches(self, who: Sender, text: str = "") -> bool:
         """Each word must be their id, or be in their name, their @username or the text."""
@@ -41,42 +39,67 @@ class Selection(NamedTuple):
     sought: SearchWords = SearchWords()
 
 
+class Found(NamedTuple):
+    ids: list[int]
+    counts: dict[str, int]  # By view, if the selection is narrowed
+
+
 def _condition(selection: Selection) -> str:
     chats = ", ".join(f"{chat:d}" for chat in selection.chats)
     undecided = "AND ruled_by IS NULL" if selection.undecided else ""
-    return f"chat IN ({chats}) AND time >= ?1 AND time < ?2 AND {VIEWS[selection.view]} {undecided}"
+    return f"chat IN ({chats}) AND time >= :since AND time < :until {undecided}"
 
 
 def count_waiting(db: Store, *chats: int) -> int:
-    query = f"SELECT count(*) FROM incidents WHERE {_condition(Selection(chats))}"
-    return int(db.conn.execute(query, (0, math.inf)).fetchone()[0])
+    query = f"SELECT count(*) FROM incidents WHERE {_condition(Selection(chats))} AND waiting"
+    return int(db.conn.execute(query, {"since": 0, "until": math.inf}).fetchone()[0])
 
 
-def page(db: Store, selection: Selection, limit: int, after: int = 0) -> list[int]:
-    """The ids of those that follow the incident `after`, so deciding one page shifts no other.
+def page(db: Store, selection: Selection, limit: int, after: int = 0) -> Found:
+    """Those that follow the incident `after`, so deciding one page shifts no other.
 
-    A search may read every incident of those groups.
+    A search reads every incident of those groups and dates.
     """
+    condition, values = _condition(selection), selection._asdict()
+    if selection.sought.words:
+        values["matching"] = json.dumps(_matching(db, selection))
+        condition = "id IN (SELECT value FROM json_each(:matching))"
     column, descending = ORDERS[selection.order]
     way, beyond = ("DESC", "<") if descending else ("ASC", ">")
     last = f"SELECT {column}, id FROM incidents WHERE id = {after:d}"
     following = f"AND ({column}, id) {beyond} ({last})" if after else ""
-    query = f"""SELECT id FROM incidents WHERE {_condition(selection)} {following}
-        ORDER BY {column} {way}, id {way} LIMIT {-1 if selection.sought.words else limit:d}"""
-    rows = db.conn.execute(query, (selection.since, selection.until)).fetchall()
-    found = (number for (number,) in rows)
-    return list(islice(_matching(db, found, selection.sought), limit))
+    query = f"""SELECT id FROM incidents WHERE {condition} AND {VIEWS[selection.view]} {following}
+        ORDER BY {column} {way}, id {way} LIMIT {limit:d}"""
+    ids = [number for (number,) in db.conn.execute(query, values)]
+    if selection == Selection(selection.chats, selection.view, selection.order):
+        return Found(ids, {})
+    counts = ", ".join(f"count(*) FILTER (WHERE {each})" for each in VIEWS.values())
+    row = db.conn.execute(f"SELECT {counts} FROM incidents WHERE {condition}", values).fetchone()
+    return Found(ids, dict(zip(VIEWS, row, strict=True)))
 
 
-def _matching(db: Store, numbers: Iterator[int], sought: SearchWords) -> Iterator[int]:
-    if not sought.words:
-        yield from numbers
-        return
-    for incident in filter(None, (incidents.get(db, number) for number in numbers)):
-        if sought.matches(
-            incident.sender, f"{merged(incident.contents).text} {incident.media_text}"
-        ):
-            yield incident.id
+def _matching(db: Store, selection: Selection) -> list[int]:
+    """A second try has no card of its own, so its words find the first."""
+    retries: defaultdict[int, str] = defaultdict(str)
+    query = f"""SELECT parent, details FROM incidents
+        WHERE {_condition(Selection(selection.chats))} AND relation = 'retry'"""
+    for parent, stored in db.conn.execute(query, {"since": selection.since, "until": math.inf}):
+        retries[parent] += f"\n{_text_in(json.loads(stored))}"
+    query = f"SELECT id, details FROM incidents WHERE {_condition(selection)} AND {VIEWS['all']}"
+    found = []
+    for number, stored in db.conn.execute(query, selection._asdict()):
+        details = json.loads(stored)
+        text = _text_in(details) + retries.get(number, "")
+        if selection.sought.matches(Sender(**details["sender"]), text):
+            found.append(number)
+    return found
+
+
+def _text_in(details: Json) -> str:
+    """Also what was read in its pictures. Loading the whole incident would take far longer."""
+    posts = (part["post"] for part in details["parts"])
+    holders = (*posts, details["pasted"] or {}, *details["evidence"].values())
+    return "\n".join(each.get("text") or "" for each in holders)
 
 
 def _sender_in(column: str) -> str:

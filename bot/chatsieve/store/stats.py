@@ -1,5 +1,6 @@
-"""How the filter has done in a group."""
+"""How the filter has done in a group. Every figure counts `Incident.effect`, and no intention."""
 
+import math
 from typing import NamedTuple
 
 from chatsieve.store.connection import Store
@@ -11,12 +12,13 @@ DAYS = 30
 class Figures(NamedTuple):
     messages: int = 0
     stopped: int = 0  # Deleted by the bot, and not overruled
-    flagged: int = 0
+    flagged: int = 0  # Also what it was refused the right to take down
     missed: int = 0  # Left alone by the bot, and then called spam
     wrongly_deleted: int = 0
     wrongly_flagged: int = 0
     open: int = 0
-    spam: int = 0
+    spam: int = 0  # Gone, whoever removed it
+    not_removed: int = 0  # It should be gone, and is not.
     held: int = 0
     released: int = 0  # Held, and brought back by the author or an admin
     raids: int = 0
@@ -27,7 +29,42 @@ class Figures(NamedTuple):
 
     @property
     def good(self) -> int:
-        return max(self.messages - self.spam, self.wrongly_deleted)
+        return max(self.messages - self.spam - self.not_removed, self.wrongly_deleted)
+
+
+_CONDITIONS = {
+    "stopped": "effect = 'delete' AND remove AND gone",
+    "flagged": "effect IN ('flag', 'watch')",
+    "missed": "effect = 'leave' AND label = 'spam'",
+    "wrongly_deleted": "effect = 'delete' AND NOT remove AND ruled_by NOT NULL",
+    "wrongly_flagged": "effect IN ('flag', 'watch') AND label = 'ham'",
+    "spam": "effect NOT IN ('', 'notice') AND remove AND gone",
+    "not_removed": "effect NOT IN ('', 'notice') AND remove AND NOT gone",
+    "held": "effect IN ('hold', 'released')",
+    "released": "effect = 'released'",
+    "open": "waiting",
+}
+_COUNTS = ", ".join(f"count(*) FILTER (WHERE {each})" for each in _CONDITIONS.values())
+
+
+def between(db: Store, chat: int, start: float, end: float = math.inf) -> Figures:
+    """Without `messages`, which are known only by the day."""
+    query = f"""SELECT {_COUNTS},
+        (SELECT count(*) FROM raids WHERE chat = ?1 AND start >= ?2 AND start < ?3)
+        FROM incidents WHERE chat = ?1 AND time >= ?2 AND time < ?3"""
+    row = db.conn.execute(query, (chat, start, end)).fetchone()
+    return Figures(**dict(zip((*_CONDITIONS, "raids"), row, strict=True)))
+
+
+def since(db: Store, chat: int, start: float) -> Figures:
+    """As `between`, with all that waits, however old."""
+    figures = between(db, chat, start)
+    return figures._replace(open=figures.open + _count_older_waiting(db, chat, start))
+
+
+def _count_older_waiting(db: Store, chat: int, time: float) -> int:
+    query = "SELECT count(*) FROM incidents WHERE chat = ? AND time < ? AND waiting"
+    return int(db.conn.execute(query, (chat, time)).fetchone()[0])
 
 
 def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
@@ -38,37 +75,12 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
     first = int(now // DAY) - DAYS + 1
     query = "SELECT day, messages FROM traffic WHERE chat = ? AND day >= ?"
     traffic = dict(db.conn.execute(query, (chat, first)).fetchall())
-    query = """SELECT
-        count(*) FILTER (WHERE action = 'delete' AND remove AND gone),
-        count(*) FILTER (WHERE action IN ('flag', 'watch')),
-        count(*) FILTER (WHERE action = 'leave' AND label = 'spam'),
-        count(*) FILTER (WHERE action = 'delete' AND NOT remove AND ruled_by IS NOT NULL),
-        count(*) FILTER (WHERE action IN ('flag', 'watch') AND label = 'ham'),
-        count(*) FILTER (WHERE waiting),
-        count(*) FILTER (WHERE remove AND relation != 'mirror'),
-        count(*) FILTER (WHERE action = 'hold'),
-        count(*) FILTER (WHERE action = 'hold' AND NOT remove),
-        (SELECT count(*) FROM raids WHERE chat = ?1 AND start >= ?2 AND start < ?3)
-        FROM incidents WHERE chat = ?1 AND time >= ?2 AND time < ?3"""
     days = {
-        day: Figures(
-            traffic.get(day, 0),
-            *db.conn.execute(query, (chat, day * DAY, (day + 1) * DAY)).fetchone(),
-        )
+        day: between(db, chat, day * DAY, (day + 1) * DAY)._replace(messages=traffic.get(day, 0))
         for day in range(first, first + DAYS)
     }
-    query = "SELECT count(*) FROM incidents WHERE chat = ? AND time < ? AND waiting"
-    (older,) = db.conn.execute(query, (chat, first * DAY)).fetchone()
+    older = _count_older_waiting(db, chat, first * DAY)
     return days | {first: days[first]._replace(open=days[first].open + older)}
-
-
-def since(db: Store, chat: int, time: float) -> dict[str, int]:
-    """What the bot `deleted` and `held` since then, and what is `waiting`, however old."""
-    query = """SELECT count(*) FILTER (WHERE time >= ?2 AND action = 'delete' AND gone),
-        count(*) FILTER (WHERE time >= ?2 AND action = 'hold'), count(*) FILTER (WHERE waiting)
-        FROM incidents WHERE chat = ?1"""
-    row = db.conn.execute(query, (chat, time)).fetchone()
-    return dict(zip(("deleted", "held", "waiting"), row, strict=True))
 
 
 def total(days: dict[int, Figures]) -> Figures:

@@ -81,12 +81,13 @@ class GroupFigures(BaseModel):
     group: int
     messages: int
     stopped: int = Field(description="Deleted by the bot, and not overruled.")
-    flagged: int
+    flagged: int = Field(description="Also what Telegram would not let the bot take down.")
     missed: int = Field(description="Left alone by the bot, and then called spam.")
     wrongly_deleted: int
     wrongly_flagged: int
     open: int = Field(description="Waiting for an admin, however old.")
     spam: int = Field(description="Removed, by the bot or by an admin.")
+    not_removed: int = Field(description="It should be gone, but Telegram has not removed it.")
     held: int
     released: int = Field(description="Held, and brought back.")
     raids: int
@@ -163,11 +164,17 @@ def build(site: Site, key: str) -> ASGIApp:
         return answer(body.group, {"removed": removed})
 
     @api.get("/stats", response_model=Stats)
-    async def statistics(group: Annotated[int | None, Query(**GROUP_ID)] = None) -> JSONResponse:
+    async def statistics(
+        request: Request, group: Annotated[int | None, Query(**GROUP_ID)] = None
+    ) -> JSONResponse:
         """The labels in a scope, and what was done in the last 30 days."""
-        chat = group_of(group)
+        for name in request.query_params.keys() - {"group"}:  # Or it would answer for every group.
+            raise HTTPException(422, f"{name!a:.40}: unknown; name a group with ?group=")
+        chat, now = group_of(group), core.now()
         chats = [chat] if chat else [each.chat for each in groups.everywhere(core.db)]
-        totals = {at: stats.total(stats.by_day(core.db, at, core.now())) for at in chats}
+        totals = await site.reading(
+            lambda db: {at: stats.total(stats.by_day(db, at, now)) for at in chats}
+        )
         figures = [{"group": at, **total._asdict()} for at, total in totals.items()]
         taught = core.engine.taught().get(chat, {"spam": 0, "ham": 0})
         return answer(group, {"labels": taught, "groups": figures})

@@ -7,8 +7,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from starlette.responses import Response
 
-from chatsieve.features.importing.imports import Preview
-from chatsieve_model.files import Hints, Unit
+from chatsieve_model.files import Hints
 
 MOST_WAITING = 6
 MOST_OF_ONE_USER = 2  # So that one admin cannot push out the others'
@@ -53,7 +52,6 @@ class Upload:
     data: bytes  # Not its messages, which take many times the room
     hints: Hints
     key: str = field(default_factory=secrets.token_urlsafe)
-    previews: dict[Unit | None, Preview] = field(default_factory=dict)  # Made, but not yet shown
     learning: asyncio.Task[str] | None = None  # Once it is confirmed. Gives the summary.
 
 
@@ -81,13 +79,15 @@ class WaitingUploads:
 
 
 class Place(NamedTuple):
-    """Review as the admin left it, so that a decision moves nothing."""
+    """Review or Labels as the admin left it, so that a decision moves nothing."""
 
     cards: tuple[int, ...] = ()
     ticked: frozenset[int] = frozenset()
     card: int = 0  # The one that shows the note
     pressed: str = ""  # Its button, if it was one of its own
     undo: bool = False  # Whether something was just done
+    raid: int = 0  # The one that shows the note, in place of a card
+    replaced: int = 0  # The label that Undo would put in the card's place
 
 
 class Note(NamedTuple):
@@ -109,6 +109,7 @@ class Tap(NamedTuple):
 class Trial(NamedTuple):
     text: str = ""
     picture_text: str | None = None
+    is_refused: bool = False  # It is kept only to fill the form in again.
 
 
 @dataclass

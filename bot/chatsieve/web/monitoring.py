@@ -32,7 +32,9 @@ class _Figures(Collector):
             ("raids", "Raids", "raid"),
         ):
             yield CounterMetricFamily(f"chatsieve_{name}", text, events[event])
-        incidents = CounterMetricFamily("chatsieve_incidents", "Its decisions", labels=["action"])
+        incidents = CounterMetricFamily(
+            "chatsieve_incidents", "What it has done", labels=["action"]
+        )
         for action in ("delete", "hold", "mute", "flag", "watch"):
             incidents.add_metric([action], events[action])
         rulings = CounterMetricFamily("chatsieve_rulings", "Admins' decisions", labels=["ruling"])

@@ -202,6 +202,15 @@ OLDER = _("Show more")
 
 RAID = _("🚨 Raid in {group}. I check every newcomer until it has been quiet for a while.")
 RAID_OVER = _("The raid in {group} is over.")
+RAID_CUT_SHORT = _("An admin stopped the checks for the raid in {group}.")
+RAID_SINCE = _("Since {start}")
+RAID_SPAN = _("From {start} to {end}")
+RAID_COUNTS = _("Joined: {joined:,}. Messages removed: {removed:,}. Banned: {banned:,}.")
+RAIDERS_LEFT = ngettext("{count:,} account is left to ban.", "{count:,} accounts are left to ban.")
+RAIDERS_NOT_BANNED = ngettext(
+    "❗ I could not ban {count:,} account: see /review.",
+    "❗ I could not ban {count:,} accounts: see /review.",
+)
 MAY_BE_REFERRED = _("If the sender answers the check, I will ask you to decide.")
 
 REFERRED = _("It waits for you: only Not spam brings it back.")

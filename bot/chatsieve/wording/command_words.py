@@ -115,6 +115,10 @@ STATS = _(
     "\n"
     "Wrong deletions: {rate}. I aim for at most 1 in {budget:,}."
 )
+NOT_REMOVED = ngettext(
+    "{count:,} message should be gone, but Telegram has not removed it.",
+    "{count:,} messages should be gone, but Telegram has not removed them.",
+)
 RATE = ngettext("1 in {count:,} good message", "1 in {count:,} good messages")
 NO_RATE = ngettext("none in {count:,} good message", "none in {count:,} good messages")
 NOT_READY = ngettext(

@@ -74,6 +74,7 @@ class Refused(Enum):
     )
     NOTHING_TO_APPEAL = _("There is nothing left to appeal there.")
     APPEALED_ALREADY = _("You have appealed that already.")
+    PICTURES_ARE_OFF = _("This group does not read pictures. You can change that under Settings.")
     NO_READER = _("Whoever runs this bot has not installed the reading of pictures.")
     NOT_A_PICTURE = _("That is not a JPEG, PNG, WebP or GIF picture, or it is damaged.")
     PICTURE_TOO_LARGE = _("That picture is too large. It may have {count} MB and 25 megapixels.")

@@ -14,7 +14,7 @@ from chatsieve_model.records import (
     Source,
     storable,
 )
-from chatsieve_model.store import browsing, bulk, fingerprints, labels, steps
+from chatsieve_model.store import bulk, fingerprints, labels, steps
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope, find_scope, group_of
 
@@ -224,4 +224,3 @@ def put_back(db: Database, scope: Scope, digest: bytes, rows: Iterable[LabelRow]
             db.conn.execute(
                 "DELETE FROM removals WHERE batch = ? AND digest = ?", (row.batch, digest)
             )
-        browsing.index_again(db, scope, digest)

@@ -1,99 +1,60 @@
 """Looking through what a scope has learnt."""
 
-import unicodedata
-
 import regex
 
-from chatsieve_model.records import LABELS, Label, Lesson, storable
+from chatsieve_model.records import LABELS, Label, Lesson
 from chatsieve_model.store import labels
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import Scope
-from chatsieve_model.store.steps import Steps
-from chatsieve_model.text.normalize import UNSPACED, clean
+from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
+from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import PLAIN
 
-INDEXED_AT_ONCE = 200
 NEWEST_EXAMINED = 100  # Those that the last calibration may not have seen
 MOST_WORDS_SOUGHT = 10
 
-_ACCENTS = regex.compile(r"[\p{M}&&\p{Script=Inherited}]+", regex.V1)
-_STROKED = str.maketrans("łøđħı", "lodhi")  # Unicode does not take these apart.
-_CHARACTER = regex.compile(rf"[{UNSPACED}&&[\p{{L}}\p{{N}}]]", regex.V1)
-_WORD = regex.compile(rf"{UNSPACED}+|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+", regex.V1)
+_PUNCTUATION = ".,:;!?()\"'«»“”،؟。，"
+_SEVERAL_WORDS = regex.compile(rf"[{UNSPACED}&&\p{{L}}]{{4,}}", regex.V1)
+
+
+def search_terms(typed: str) -> tuple[str, ...]:
+    """What must all be in a `searchable` text. A number is only itself, or 100 would find look."""
+    terms: list[str] = []
+    for word in clean(typed).casefold().split()[:MOST_WORDS_SOUGHT]:
+        word = word.strip(_PUNCTUATION) or word
+        if _SEVERAL_WORDS.fullmatch(word):  # Typed with nothing between. Most have two characters.
+            starts = (min(at, len(word) - 2) for at in range(0, len(word), 2))
+            terms += (word[at : at + 2] for at in starts)
+        else:
+            terms.append(word_skeleton(word) if any(map(str.isalpha, word)) else word)
+    return tuple(terms)
 
 
 def searchable(text: str) -> str:
-    """Without case, accents or styling, which nobody types into a search box. So ё is е."""
-    text = clean(text).casefold()
-    if text.isascii():
-        return text
-    # Taken apart in slices, since sorting a pile of accents takes quadratic time.
-    slices = (unicodedata.normalize("NFD", text[at : at + 256]) for at in range(0, len(text), 256))
-    return _ACCENTS.sub("", "".join(slices)).translate(_STROKED)
+    """As written, and folded as rules fold it. A Greek capital may pass for another letter."""
+    plain = clean(rejoin(text, None)[0])
+    return f"{plain} {word_skeleton(plain)} {word_skeleton(plain.casefold())}"
 
 
-def _spaced(text: str) -> str:
-    """In a script without spaces, each character is a word of the index."""
-    return _CHARACTER.sub(r" \g<0> ", text)
+def search(db: Database, scope: Scope, typed: str) -> dict[int, Label]:
+    """By id, the newest first. It reads all the scope's labels."""
+    terms, found = search_terms(typed), {}
+    query = f"""SELECT id, label, text FROM labels AS this
+        WHERE scope = ? AND {labels.COUNTS} ORDER BY id DESC"""
+    for number, label, text in db.conn.execute(query, (scope.id,)):
+        known = searchable(text)
+        if all(term in known for term in terms):
+            found[number] = label
+    return found
 
 
-def indexing(db: Database) -> Steps:
-    """Bring the search index up to date. Yields every few milliseconds."""
-    mostly_gone = "SELECT count(*) > 2 * (SELECT count(*) FROM labels) FROM label_words_docsize"
-    if db.conn.execute(mostly_gone).fetchone()[0]:
-        clear_index(db)
-    new = "FROM labels WHERE id > (SELECT coalesce(max(id), 0) FROM label_words_docsize)"
-    while db.conn.execute(f"SELECT 1 {new}").fetchone():
-        with db.writing():
-            _index(db, f"{new} ORDER BY id LIMIT {INDEXED_AT_ONCE}")
-        yield 0
-
-
-def index_again(db: Database, scope: Scope, digest: bytes) -> None:
-    """For labels that were put back, which `indexing` may have passed while they were gone."""
-    passed = """FROM labels WHERE scope = ? AND digest = ?
-        AND id < (SELECT max(id) FROM label_words_docsize)
-        AND id NOT IN (SELECT id FROM label_words_docsize)"""
-    _index(db, passed, scope.id, digest)
-
-
-def _index(db: Database, which: str, *values: object) -> None:
-    rows = db.conn.execute(f"SELECT id, text {which}", values)
-    db.conn.executemany(
-        "INSERT INTO label_words (rowid, text) VALUES (?, ?)",
-        [(number, _spaced(searchable(text))) for number, text in rows],
-    )
-
-
-def clear_index(db: Database) -> None:
-    """Until then it keeps the words of deleted labels, whose ids are never used again."""
-    db.conn.execute("INSERT INTO label_words (label_words) VALUES ('delete-all')")
-
-
-def _query(word: str) -> str:
-    whole = f'"{_spaced(word)}"*'
-    if len(word) < 4 or not _CHARACTER.match(word):
-        return whole
-    # It may be several words, typed with nothing between. Most have two characters.
-    starts = (min(at, len(word) - 2) for at in range(0, len(word), 2))
-    pairs = " ".join(f'"{_spaced(word[at : at + 2])}"' for at in starts)
-    return f"({whole} OR ({pairs}))"
-
-
-def search(
-    db: Database, scope: Scope, sought: str, label: Label | None, before_id: int, limit: int
+def latest(
+    db: Database, scope: Scope, label: Label | None, before_id: int, limit: int
 ) -> list[Lesson]:
-    """Labels with words that start as the sought ones do, newest first. Index first."""
-    sought = storable(sought).replace("\0", " ").strip()
-    matching = "instr(text, ?)"  # The index knows no signs.
-    if words := _WORD.findall(searchable(sought))[:MOST_WORDS_SOUGHT]:
-        matching = "id IN (SELECT rowid FROM label_words(?))"
-        sought = " AND ".join(_query(word[:100]) for word in words)
-    condition = f"label = ? AND id < ? AND {matching}"
     found = [
         stored
         for each in ([label] if label else LABELS)  # One at a time, as the table's index has them
-        for stored in labels.newest(db, scope, condition, each, before_id, sought, limit=limit)
+        for stored in labels.page(db, scope, each, before_id, limit)
     ]
     return sorted(found, key=lambda stored: -stored.id)[:limit]
 

@@ -165,3 +165,8 @@ def note_shared_labels_and_rename_columns(db: Database) -> None:
     db.execute("DROP INDEX scopes_by_circle")
     db.execute("ALTER TABLE scopes RENAME circle TO family")
     db.execute("CREATE INDEX scopes_by_family ON scopes (family) WHERE family NOT NULL")
+
+
+@migrations()
+def drop_the_search_index(db: Database) -> None:
+    db.execute("DROP TABLE label_words")

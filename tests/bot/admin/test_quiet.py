@@ -67,7 +67,7 @@ async def test_forty_spam_make_a_few_messages_and_the_digest_keeps_up(scene, gap
         await scene.say(scene.user(), f"{ADVERT} {number}")
         await scene.wait(gap)
     sent = scene.private.from_bot[before:]
-    (raid,) = (each for each in sent if "Raid in Group" in words(each))
+    (raid,) = (each for each in sent if "raid in group" in words(each).lower())
     *cards, digest = (each for each in sent if each is not raid)
     assert len(cards) == 6 and "34 removed, 0 waiting" in words(digest)
     await scene.press(digest, "1")

@@ -1,8 +1,9 @@
 """A burst of joins or removals has every newcomer checked for a while."""
 
+from chatsieve.features import raids
 from chatsieve.incidents import lookups
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION
-from tests.scene import DAY, Scene, labels_on
+from tests.scene import DAY, Scene, labels_on, words
 
 
 async def crowd(scene, size=12):
@@ -10,7 +11,7 @@ async def crowd(scene, size=12):
 
 
 def raid_cards(scene):
-    return [each for each in scene.private.from_bot if "Ban them all" in labels_on(each)]
+    return [each for each in scene.private.from_bot if "Joined: " in words(each)]
 
 
 async def test_a_raid_checks_newcomers_until_it_ends_by_itself(scene):
@@ -30,8 +31,9 @@ async def test_a_real_person_in_a_crowd_takes_one_check_and_is_spared(scene):
     await scene.answer(real)
     assert scene.reposts(HAM[0]) and scene.group.has(await scene.say(real, HAM[1]))
     await scene.say(others[0], HAM[2])
-    for _ in range(2):
-        await scene.press(raid_cards(scene)[0], "Ban them all")
+    stale = dict(raid_cards(scene)[0])
+    for count in (1, 0):
+        assert f"Banning {count} " in await scene.press(stale, "Ban them all")
     assert scene.group.status(others[0]) == "kicked"
     assert {scene.group.status(never_asked) for never_asked in others[1:]} == {"member"}
     assert (scene.group.status(real), scene.labels()) == ("member", [])
@@ -47,6 +49,57 @@ async def test_stop_ends_it_and_undo_brings_it_back(scene):
     assert scene.group.has(await scene.say(first, QUESTION))
     await scene.command("/undo")
     assert not scene.group.has(await scene.say(second, HAM[0]))
+
+
+async def test_every_admins_card_follows_what_was_done(scene):
+    scene.group.promote(second := scene.user("Second"))
+    await scene.open_bot(second)
+
+    async def card(seconds):
+        await scene.wait(seconds)
+        (shown,) = (
+            each for each in scene.telegram.private(second).from_bot if "Joined" in words(each)
+        )
+        return words(shown), labels_on(shown)
+
+    for raider in (await crowd(scene))[:2]:
+        await scene.say(raider, HAM[2])
+    text, buttons = await card(300)
+    assert "Joined: 12. Messages removed: 2. Banned: 0." in text and "2 accounts are left" in text
+    assert ("Since 15 Jan, 07:55 UTC" in text, buttons) == (True, ["Stop", "Ban them all"])
+    await scene.press(raid_cards(scene)[0], "Ban them all")
+    text, buttons = await card(0)
+    assert ("Banned: 2." in text, "yet to confirm" in text, buttons) == (True, False, ["Stop"])
+    await scene.press(raid_cards(scene)[0], "Stop")
+    text, buttons = await card(0)
+    assert ("An admin stopped" in text, buttons) == (True, [])
+    for _ in range(2):
+        await scene.command("/undo")
+    text, buttons = await card(0)
+    assert ("Banned: 0." in text, buttons) == (True, ["Stop", "Ban them all"])
+    text, buttons = await card(900)
+    assert ("is over" in text, "to 15 Jan, 08:15" in text, buttons) == (
+        True,
+        True,
+        ["Ban them all"],
+    )
+
+
+async def test_a_ban_that_telegram_refuses_is_not_counted(scene):
+    raider, *_ = await crowd(scene)
+    await scene.say(raider, HAM[2])
+    scene.telegram.fail("banChatMember", 400, "Bad Request: not enough rights to restrict")
+    await scene.press(raid_cards(scene)[0], "Ban them all")
+    assert "Banned: 0.\n❗ I could not ban 1 account" in words(raid_cards(scene)[0])
+
+
+async def test_a_busy_group_counts_its_week_once(scene, monkeypatch):
+    weeks = []
+    monkeypatch.setattr(raids, "LEAST_BURST", 1)
+    monkeypatch.setattr(raids, "_count_removed_senders", lambda *span: weeks.append(span) or 20_000)
+    for number in range(3):
+        await scene.say(scene.user(), f"{ADVERT} {number}")
+    assert (len(weeks), raid_cards(scene)) == (1, [])
 
 
 async def test_only_an_admin_who_may_ban_bans_them_all(scene):

@@ -17,6 +17,11 @@ async def test_check_answers_as_the_command_line_does(api):
     assert answer.json() == json.loads(cli("check", ADVERT, "--json").stdout)
 
 
+async def test_stats_refuses_a_misnamed_group(api, scene):
+    answer = await api("GET", f"stats?chat={scene.group.id}")
+    assert (answer.status_code, "?group=" in answer.json()["error"]) == (422, True)
+
+
 async def test_labels_come_and_go_in_their_group(api, scene):
     body = {"text": UNSEEN_ADVERT, "group": scene.group.id}
     await api("POST", "labels", json=body | {"label": "spam"})

@@ -1,6 +1,11 @@
 import json
 import re
 
+import pytest
+
+from chatsieve.core import Source
+from chatsieve.store.search import SearchWords
+from chatsieve.telegram.post import NOBODY
 from chatsieve_model.records import Example, Message
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, HAM, LABELLED, QUESTION, UNSEEN_ADVERT
@@ -60,6 +65,47 @@ async def test_labels_are_uploaded_searched_changed_and_exported(scene, admin, a
     assert len((await admin.get(at + "export")).text.splitlines()) == 19
 
 
+@pytest.mark.parametrize(
+    ("typed", "text", "is_found"),
+    [
+        ("работа", "Удалённая PAБ0TA", True),
+        ("удаленная,", "Удалённая paбoтa", True),
+        ("کسب درآمد میلیونی", "كسب درآمد ميليوني", True),
+        ("casino", "c a s i n o", True),
+        ("hot", "ΗΟΤ deals", True),
+        ("ήλιος", "ΗΛΙΟΣ", True),
+        ("微信红包", "加微信领红包", True),
+        ("100", "۱۰۰ تومان", True),
+        ("100", "look here", False),
+        ("работа", "забота", False),
+    ],
+)
+def test_searches_fold_as_rules_do(typed, text, is_found):
+    assert SearchWords.of(typed).matches(NOBODY, text) == is_found
+
+
+async def test_a_search_counts_in_every_tab_and_finds_a_second_try(scene, admin, at):
+    await scene.say(scene.user(), f"{DOUBTFUL} zebra")
+    for text in (ADVERT, f"{ADVERT} zеbrа"):
+        await scene.say(scene.member, text)
+    assert scene.rows("SELECT count(*) FROM incidents WHERE relation = 'retry'") == [(1,)]
+    page = await admin.get(at + "review?q=zebra")
+    assert messages(page) == [ADVERT, f"{ADVERT} zеbrа", f"{DOUBTFUL} zebra"]
+    assert all(tab in page.text for tab in ("Waiting: 1", "Held: 0", "Deleted: 1", "All: 2"))
+    await scene.command("/spam", await scene.say(scene.user(), "Cheap zеbrа rugs"))
+    page = await admin.get(at + "labels?q=zebra&view=ham")
+    assert (messages(page), "Spam: 1" in page.text) == ([], True)
+
+
+async def test_try_obeys_the_setting_and_an_error_keeps_the_caption(scene, admin, at):
+    scene.core.sources["pictures"] = Source("", None)
+    await admin.submit(at + "settings", change="pictures:off")
+    page = await admin.submit(at + "try", {"picture": ("a.png", b"png")}, text=ADVERT)
+    assert re.search('role="alert">This group does not read pictures', page.text)
+    assert f"{ADVERT}</textarea>" in page.text
+    assert 'type="file"' not in page.text and "I take it for" not in page.text
+
+
 async def test_an_upload_teaches_only_its_own_group(scene, admin, at):
     await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
     exported = (await admin.get(at + "export")).text.replace(f"group:{scene.group.id}", "shared")
@@ -67,7 +113,7 @@ async def test_an_upload_teaches_only_its_own_group(scene, admin, at):
     assert scene.rows("SELECT spam FROM scopes ORDER BY id") == [(8,), (2,)]
 
 
-async def test_forgetting_leaves_nothing_in_the_search_index(scene, admin, at, db_path):
+async def test_forgetting_leaves_nothing_of_a_search(scene, admin, at, db_path):
     await scene.command("/ham", await scene.say(scene.member, "I keep zebrafish"))
     assert messages(await admin.get(at + "labels?q=zebra")) == ["I keep zebrafish"]
     cli("forget", "--user", scene.member["id"])

@@ -14,6 +14,7 @@ from tests.scene import labels_on, photo, words
 PAGES = [
     "overview",
     "review?view=all",
+    "review?view=raids",
     "labels",
     "try",
     "members",
@@ -101,6 +102,12 @@ async def test_the_dashboard_keeps_a_persian_name_isolated(scene, sign_in, at):
     page = html.unescape((await (await sign_in(scene.admin)).get(at + "history")).text)
     lines = re.findall(r'class="what">(.*?)</span>', page)
     assert all("\u2068" in x or "<bdi>" in x for x in lines), lines
+
+
+async def test_the_sign_in_page_speaks_to_the_admin_whom_the_link_names(scene, browser, link_for):
+    link = await link_for(scene.admin | {"language_code": "fa"})
+    page = await browser().get(link, headers={"Accept-Language": "ru"})
+    assert '<html lang="fa" dir="rtl">' in page.text and "Open the dashboard" not in page.text
 
 
 async def test_a_missing_page_is_in_one_language(scene, sign_in, at):

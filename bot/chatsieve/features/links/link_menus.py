@@ -61,7 +61,7 @@ def preview(core: Core, plan: Plan) -> list[Text]:
 
 def _naming(line: Line, found: list[Group]) -> Text:
     titles = map(descriptions.title, found[:MOST_NAMED])
-    names = Text.join(", ", [*titles, descriptions.more(len(found) - MOST_NAMED)])
+    names = descriptions.listed([*titles, descriptions.more(len(found) - MOST_NAMED)])
     return fill(line, groups=names) if found else Text()
 
 

@@ -134,7 +134,7 @@ def good_messages_with(core: Core, chat: int, texts: list[str]) -> list[str]:
         for rule in rulebook.own_rules(core.db, chat)
         if rule.kind == "allow" or rule.text in texts
     )
-    learnt = core.engine.search(chat, "", "ham", sys.maxsize, GOOD_MESSAGES_TRIED)
+    learnt = core.engine.latest(chat, "ham", sys.maxsize, GOOD_MESSAGES_TRIED)
     posts = messages.unchallenged(core.db, chat, GOOD_MESSAGES_TRIED)
     good = [lesson.example.message.text for lesson in learnt] + [post.text for post in posts]
     caught = {text: text for text in _affordable(good) if book.match(text).blocked}
@@ -238,7 +238,7 @@ def _texts_in(entry: Entry) -> list[str]:
 def _named(_: Core, entry: Entry) -> Text:
     texts = _texts_in(entry)
     rest = "…" if texts[MOST_RULES_NAMED:] else ""
-    return Text.join(", ", [*map(quoted, texts[:MOST_RULES_NAMED]), rest])
+    return descriptions.listed([*map(quoted, texts[:MOST_RULES_NAMED]), rest])
 
 
 def _put_back(undo: Undo) -> None:

@@ -141,7 +141,8 @@ _INCIDENTS = (
         parent INTEGER,
         relation TEXT NOT NULL,  -- how it follows from its parent
         copy_of BLOB,  -- the digest of the spam that it repeats
-        action TEXT NOT NULL,  -- what the bot did on its own
+        action TEXT NOT NULL,  -- what the bot decided on its own
+        effect TEXT NOT NULL,  -- what Telegram has confirmed of that
         score REAL NOT NULL,
         reporter INTEGER,
         appeal TEXT NOT NULL,
@@ -167,7 +168,7 @@ _INCIDENTS = (
         parent,
         CASE WHEN reason IN ('retry', 'summons') THEN reason WHEN reason = 'linked' THEN 'mirror'
             WHEN parent IS NULL THEN '' WHEN copy_of IS NULL THEN 'sweep' ELSE 'copy' END,
-        copy_of, action, score, reporter, appeal, {_OUTCOME}, gone, failed,
+        copy_of, action, '', score, reporter, appeal, {_OUTCOME}, gone, failed,
         failed OR appeal = 'open' OR awaits,
         reason NOT IN ('raid', 'setting'),
         converted_details(details, reason, subject, action,
@@ -177,10 +178,11 @@ _INCIDENTS = (
         AND (action NOT IN ('leave', 'mute') OR reason = 'report') AS awaits FROM incidents)""",
     "DROP TABLE incidents",
     "ALTER TABLE new RENAME TO incidents",
+    "UPDATE incidents SET effect = effect_of(action, details)",
     "CREATE INDEX incidents_by_message ON incidents (chat, message)",
     "CREATE INDEX incidents_by_sender ON incidents (sender, chat)",
-    """CREATE INDEX incidents_by_time
-        ON incidents (chat, time, action, label, relation, remove, ruled_by, gone, waiting)""",
+    """CREATE INDEX incidents_by_time ON incidents (chat, time,
+        action, effect, label, relation, remove, ruled_by, gone, waiting, sender, suspect)""",
     "CREATE INDEX incidents_by_parent ON incidents (parent) WHERE parent IS NOT NULL",
     "CREATE INDEX incidents_by_original ON incidents (copy_of) WHERE copy_of IS NOT NULL",
     """CREATE INDEX incidents_that_ban ON incidents (chat)
@@ -188,6 +190,16 @@ _INCIDENTS = (
     # Every ban reached the linked groups, as a plain one now does when an admin asks.
     """UPDATE incidents SET origin = 'command' WHERE relation = 'mirror' AND parent IN (
         SELECT id FROM incidents WHERE ruled_by NOT NULL AND sweep AND label IS NULL)""",
+)
+_RAIDS = (
+    """CREATE TABLE raid_cards (
+        chat INTEGER NOT NULL,
+        message INTEGER NOT NULL,
+        raid INTEGER NOT NULL REFERENCES raids ON DELETE CASCADE,
+        bot INTEGER NOT NULL,
+        time REAL NOT NULL,  -- when it was last brought up to date
+        PRIMARY KEY (raid, chat, message, bot)
+    ) WITHOUT ROWID""",
 )
 _SANCTIONS = (
     """CREATE TABLE sanctions (  -- each ban, mute and lifting, and what Telegram answered
@@ -301,6 +313,20 @@ def _details(
     return json.dumps(old | new, ensure_ascii=False)
 
 
+def _effect(action: str, stored: str) -> str:
+    details = json.loads(stored)
+    states = {part["state"] for part in details["parts"]} or {details["reactions"]} - {None}
+    if not states:
+        return ""
+    if any(part["post"]["voice"] == "notice" for part in details["parts"]):
+        return "notice"
+    if action not in ("hold", "delete"):
+        return action
+    if states.isdisjoint({"gone", "reposted"}):
+        return "flag" if "visible" in states else "lost"
+    return "released" if action == "hold" and details["reposts"] else action
+
+
 def _change(kind: str, chat: int, stored: str) -> str:
     old = json.loads(stored)
     if kind in ("ruling", "unban"):
@@ -394,8 +420,9 @@ def _tell_of_the_end(db: Database, first: int, second: int, author: int) -> None
 def keep_every_hit(db: Database) -> None:
     db.conn.create_function("is_stand_in", 2, _is_stand_in)
     db.conn.create_function("converted_details", 6, _details)
+    db.conn.create_function("effect_of", 2, _effect)
     db.conn.create_function("converted_change", 3, _change)
     _name_the_originals(db)
-    for statement in (*_PEOPLE, *_GROUPS, *_TALK, *_HISTORY, *_INCIDENTS, *_SANCTIONS):
+    for statement in (*_PEOPLE, *_GROUPS, *_TALK, *_HISTORY, *_INCIDENTS, *_RAIDS, *_SANCTIONS):
         db.execute(statement)
     _link_or_end_pairs(db)

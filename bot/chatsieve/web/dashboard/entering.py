@@ -6,7 +6,7 @@ from starlette.responses import RedirectResponse, Response
 from chatsieve.core import Core
 from chatsieve.store import logins
 from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
-from chatsieve.web.dashboard.visit import COOKIE, Visit
+from chatsieve.web.dashboard.visit import COOKIE, Visit, speak_to
 from chatsieve.web.memory import Memory, Note
 from chatsieve.wording import page_words
 
@@ -25,6 +25,7 @@ async def enter(request: Request) -> Response:
             raise PageError(401, page_words.LINK_IS_SPENT())
         memory.notes.put(old, Note(page_words.SIGNED_IN_ALREADY()))
         return RedirectResponse("/", 303, HEADERS)
+    speak_to(core, user)
     if request.method != "POST":
         return render("notice", text=page_words.LINK_WORKS_ONCE(), key=key)
     if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":

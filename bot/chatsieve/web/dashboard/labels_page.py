@@ -1,37 +1,51 @@
 """What a group has taught the model, and trying it out."""
 
-import asyncio
 import sys
+from collections import Counter
+from itertools import islice
 
 from starlette.responses import RedirectResponse, Response
 
+from chatsieve.core import Refusal
 from chatsieve.incidents import descriptions, lessons
 from chatsieve.store import groups
 from chatsieve.web.dashboard import history_page, uploads
 from chatsieve.web.dashboard.rendering import HEADERS
 from chatsieve.web.dashboard.visit import Visit, as_number
+from chatsieve.web.memory import Place
 from chatsieve.wording import card_words, page_words
 from chatsieve_model import files
+from chatsieve_model.records import Label
 
 PAGE = 25
 VIEWS = ("all", "spam", "ham", "wrong")
 
 
-async def labels_page(visit: Visit) -> Response:
-    core, engine = visit.core, visit.core.engine
-    view, sought = visit.text("view") if visit.text("view") in VIEWS else "all", visit.text("q")
-    older = None
+async def _find(visit: Visit, view: str, before: int) -> tuple[list[int], dict[str, int]]:
+    """The ids of a page and one more and, for a search, how many each view has."""
+    core, chat, sought, label = visit.core, visit.chat, visit.text("q"), files.label_in(view)
     if view == "wrong":
         terms = visit.group.terms(core.budget)
-        found = await visit.site.in_turn(
-            visit.group.chat, lambda own: own.engine.suspects(visit.chat, terms)
-        )
+        odd = await visit.site.in_turn(chat or 0, lambda own: own.engine.suspects(chat, terms))
+        return [each.id for each in odd[:PAGE]], {}
+    if not sought.strip():
+        return [each.id for each in core.engine.latest(chat, label, before, PAGE + 1)], {}
+    found = await visit.site.in_turn(chat or 0, lambda own: own.engine.search(chat, sought))
+    ids = (at for at, each in found.items() if at < before and label in (None, each))
+    tally = Counter(found.values())
+    counts = {"all": len(found), "spam": tally["spam"], "ham": tally["ham"]}
+    return list(islice(ids, PAGE + 1)), counts
+
+
+async def labels_page(visit: Visit) -> Response:
+    core, engine, place = visit.core, visit.core.engine, visit.note.place
+    view = visit.text("view") if visit.text("view") in VIEWS else "all"
+    if place.cards:  # After a change the same cards stay, so only what follows is in question.
+        shown = list(place.cards)
+        following, counts = await _find(visit, view, min(shown))
     else:
-        for _ in engine.indexing() if sought else ():
-            await asyncio.sleep(0.001)
-        before = visit.number("before", sys.maxsize)
-        found = engine.search(visit.chat, sought, files.label_in(view), before, PAGE + 1)
-        older = len(found) > PAGE and found[PAGE - 1].id
+        found, counts = await _find(visit, view, visit.number("before", sys.maxsize))
+        shown, following = found[:PAGE], found[PAGE:]
     taught = engine.taught()
     return visit.page(
         "labels",
@@ -39,9 +53,11 @@ async def labels_page(visit: Visit) -> Response:
         linked={each: taught[each.chat] for each in groups.linked(core.db, visit.group)},
         own={each.chat for each in visit.known_groups()},
         view=view,
-        sought=sought,
-        found=found[:PAGE],
-        older=older,
+        sought=visit.text("q"),
+        counts=counts,
+        cards=[(number, engine.lesson(visit.chat, number)) for number in shown],
+        place=place if place.card in shown else None,
+        older=view != "wrong" and following and min(shown),
         uploads=engine.uploads(visit.chat),
         most_bytes=uploads.UPLOAD_BYTES,
         undo=history_page.undo_offer(visit),
@@ -54,12 +70,29 @@ async def to_labels(_: Visit) -> Response:
 
 
 async def act(visit: Visit) -> Response:
-    if "undo" in visit.form:
-        return visit.done(history_page.take_back(visit))
     choice, _, number = visit.text("change").partition(":")
-    label = files.label_in(choice)
+    card = as_number(number) if number else visit.number("card")
+    place = Place(tuple(map(as_number, visit.text("shown").split()[:PAGE])), card=card)
+    try:
+        if "undo" in visit.form:
+            said, successor = history_page.take_back(visit), visit.number("replaced")
+        else:
+            said, successor = _relabel(visit, card, files.label_in(choice))
+            place = place._replace(undo=True, replaced=card)
+    except Refusal as refusal:
+        return visit.done(str(refusal), tone="error", place=place)
+    cards = tuple(successor if each == card else each for each in place.cards)
+    return visit.done(said, place=place._replace(cards=cards, card=successor))
+
+
+def _relabel(visit: Visit, number: int, label: Label | None) -> tuple[str, int]:
+    """Also returns the id of the label that takes its place, if one does."""
+    engine, chat = visit.core.engine, visit.chat
     with visit.db.writing():
-        freed = lessons.relabel(visit.core, visit.chat, as_number(number), label, visit.admin)
+        old = engine.lesson(chat, number)
+        freed = lessons.relabel(visit.core, chat, number, label, visit.admin)
+        rows = engine.rows_on(chat, old.example.message) if old else []
+        successor = next((row.id for row in rows if row.id and engine.lesson(chat, row.id)), number)
     visit.site.recalibrate()
     said = card_words.ANSWERS[label] if label else page_words.UNLEARNT
-    return visit.done(f"{said()} {descriptions.freed(freed)}".strip())
+    return f"{said()} {descriptions.freed(freed)}".strip(), successor

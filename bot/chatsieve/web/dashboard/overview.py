@@ -14,13 +14,15 @@ async def groups_page(visit: Visit) -> Response:
     own = await visit.own_groups()
     if len(own) == 1 and not visit.is_operator:
         return RedirectResponse(f"/{own[0].chat}/overview", 303, HEADERS)
-    waiting = {each.chat: search.count_waiting(visit.db, each.chat) for each in own}
+    waiting = await visit.site.reading(
+        lambda db: {each.chat: search.count_waiting(db, each.chat) for each in own}
+    )
     return visit.page("groups", groups=own, waiting=waiting)
 
 
 async def page(visit: Visit) -> Response:
-    core, group = visit.core, visit.group
-    days = stats.by_day(core.db, group.chat, core.now())
+    core, group, now = visit.core, visit.group, visit.core.now()
+    days = await visit.site.reading(lambda db: stats.by_day(db, group.chat, now))
     total = stats.total(days)
     return visit.page(
         "overview",

@@ -24,8 +24,9 @@ from chatsieve.wording import (
 from chatsieve.wording.clues import description
 from chatsieve.wording.languages import Line
 from chatsieve.wording.refusals import Refused
-from chatsieve_model import Clue
+from chatsieve_model import Clue, Error
 from chatsieve_model.engine import UNSPACED, clue_words
+from chatsieve_model.files import FileError
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -51,6 +52,10 @@ def shown(text: str) -> str:
 def sentence(text: str) -> str:
     """One of ours, which may isolate the names in it."""
     return _OVERRIDING.sub("", text[:LONGEST_SHOWN])
+
+
+def explanation(error: Error) -> str:
+    return file_words.fault(error) if isinstance(error, FileError) else str(error)
 
 
 def when(seconds: float, form: str) -> str:

@@ -4,7 +4,6 @@ import calendar
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
@@ -16,7 +15,7 @@ from chatsieve.features.raids import Raid
 from chatsieve.incidents import accounting, descriptions, rulings
 from chatsieve.incidents.rulings import Ruling
 from chatsieve.store import history, incidents, search, tasks
-from chatsieve.store.groups import Group
+from chatsieve.store.connection import Store
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.messages import DAY
 from chatsieve.store.search import SearchWords, Selection
@@ -32,41 +31,73 @@ from chatsieve.wording.refusals import Refused
 PAGE = 25
 OVERDUE_SECONDS = 10
 RAID_SHOWN_SECONDS = 12 * 3600  # Long enough for whoever slept through it
+RAIDS_SHOWN = 3  # Above the messages. Their own tab has them all.
 FILTERS = ("view", "q", "from", "to", "order", "undecided")
 
 
 async def page(visit: Visit) -> Response:
+    if visit.text("view") == "raids":
+        return await _raids_page(visit)
     selection, place, after = _selection(visit), visit.note.place, visit.number("after")
     filters = {name: visit.text(name) for name in FILTERS if visit.text(name)}
     # After a decision the same cards stay, so only what follows them is in question.
     limit, last = (1, place.cards[-1]) if place.cards else (PAGE + 1, after)
-    found = await visit.site.reading(lambda db: search.page(db, selection, limit, last))
+    found, counts = await visit.site.reading(lambda db: search.page(db, selection, limit, last))
     if after and not (found or place.cards):  # Earlier pages may not be cleared yet.
         visit.said = visit.note
         return RedirectResponse(f"review?{urlencode(filters)}", 303, HEADERS)
-    shown = place.cards or found[:PAGE]
-    cards = review_cards.of(visit, shown)
-    due = (tasks.next_due(visit.db, lane, at) for at in visit.groups for lane in ("delete", "act"))
-    return visit.page(
+    shown, now = place.cards or found[:PAGE], visit.core.now()
+    cards = await review_cards.of(visit, shown)
+    every_raid = raids.listed(visit.db, visit.groups)
+    recent = [each for each in every_raid if now - each.end < RAID_SHOWN_SECONDS][:RAIDS_SHOWN]
+    return await visit.long_page(
         "review",
-        selection=selection,
+        **await _around_the_list(visit, [] if counts else recent, len(every_raid)),
+        view=selection.view,
         filters=filters,
+        counts=counts,
         cards=cards,
         place=place if any(card.incident.id == place.card for card in cards) else None,
-        waiting=search.count_waiting(visit.db, *visit.groups),
         is_first=not after,
         more=len(found) == limit and shown[-1],
-        raids=list(_raids(visit)),
-        undo=history_page.undo_offer(visit),
-        stalled=min(due, default=math.inf) < visit.core.now() - OVERDUE_SECONDS,
     )
+
+
+async def _raids_page(visit: Visit) -> Response:
+    every_raid, skip = raids.listed(visit.db, visit.groups), max(0, visit.number("skip"))
+    return await visit.long_page(
+        "raids",
+        **await _around_the_list(visit, every_raid[skip : skip + PAGE], len(every_raid)),
+        more=len(every_raid) > skip + PAGE and skip + PAGE,
+    )
+
+
+async def _around_the_list(visit: Visit, shown: list[Raid], raid_count: int) -> dict[str, object]:
+    """What every tab has."""
+    now = visit.core.now()
+
+    def read(db: Store) -> dict[str, object]:
+        due = (tasks.next_due(db, lane, at) for at in visit.groups for lane in ("delete", "act"))
+        return {
+            "waiting": search.count_waiting(db, *visit.groups),
+            "raids": [raids.summary(db, each, now) for each in shown],
+            "stalled": min(due, default=math.inf) < now - OVERDUE_SECONDS,
+        }
+
+    pressed = visit.note.place.raid
+    return await visit.site.reading(read) | {
+        "raid_count": raid_count,
+        "pressed_raid": pressed if any(each.id == pressed for each in shown) else 0,
+        "undo": history_page.undo_offer(visit),
+    }
 
 
 def _selection(visit: Visit) -> Selection:
     view, order = visit.text("view"), visit.text("order")
+    default = "all" if visit.text("q").strip() else "waiting"
     return Selection(
         tuple(visit.groups),
-        view if view in incidents.VIEWS else "waiting",
+        view if view in incidents.VIEWS else default,
         order if order in search.ORDERS else "newest",
         bool(visit.text("undecided")),
         _midnight(visit.text("from"), 0),
@@ -80,13 +111,6 @@ def _midnight(date: str, default: float) -> float:
         return calendar.timegm(time.strptime(date, "%Y-%m-%d")) if date else default
     except ValueError:
         raise PageError(400, page_words.NOT_A_DATE()) from None
-
-
-def _raids(visit: Visit) -> Iterator[tuple[Group, Raid, list[str]]]:
-    for group in visit.groups.values():
-        raid = raids.latest(visit.db, group.chat)
-        if raid and visit.core.now() - raid.until < RAID_SHOWN_SECONDS:
-            yield group, raid, raids.open_choices(visit.core, raid)
 
 
 async def act(visit: Visit) -> Response:
@@ -105,8 +129,9 @@ async def act(visit: Visit) -> Response:
             note = _rule(visit, chosen, rulings.by_name(name), is_bulk=not only)
     except Refusal as refusal:
         note = Note(str(refusal), "error")
-    if note.tone == "done" and not only and set(chosen) >= seen.keys():
-        return visit.done(note.text)  # The whole page is decided, so on to the next.
+    is_a_queue = (selection := _selection(visit)).view == "waiting" or selection.undecided
+    if is_a_queue and note.tone == "done" and not only and set(chosen) >= seen.keys():
+        return visit.done(note.text)  # The whole page has left the queue, so on to the next.
     spent = chosen if note.tone != "error" else []
     place = Place(
         tuple(seen),
@@ -121,12 +146,16 @@ async def act(visit: Visit) -> Response:
 
 def _about_raid(visit: Visit) -> Response:
     choice, _, number = visit.text("raid").partition(":")
-    with visit.db.writing():
-        raid = raids.get(visit.db, as_number(number))
-        if not (raid and (group := visit.groups.get(raid.chat))):
-            raise Refusal(Refused.TOO_OLD)
-        _, said = raids.act(visit.core, group, raid.id, choice, visit.admin_of(raid.chat))
-    return visit.done(said)
+    place = Place(raid=as_number(number))
+    try:
+        with visit.db.writing():
+            raid = raids.get(visit.db, place.raid)
+            if not (raid and (group := visit.groups.get(raid.chat))):
+                raise Refusal(Refused.TOO_OLD)
+            said = raids.act(visit.core, group, raid.id, choice, visit.admin_of(raid.chat))
+    except Refusal as refusal:
+        return visit.done(str(refusal), tone="error", place=place)
+    return visit.done(said, place=place)
 
 
 def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) -> Note:

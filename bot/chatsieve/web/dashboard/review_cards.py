@@ -1,5 +1,6 @@
 """An incident as Review shows it, and its pictures."""
 
+import asyncio
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from chatsieve.wording.languages import Line
 from chatsieve_model import Clue
 
 CLUES = 5
+RETRIES = 5
 
 # By how the file starts, whatever its sender called it. None of these can hold a script.
 _TYPES = {
@@ -44,6 +46,7 @@ class Card(NamedTuple):
     version: str
     badge: str
     text: str
+    retries: list[str]
     pictures: int
     link: str
     score: str
@@ -55,10 +58,21 @@ class Card(NamedTuple):
     reporter_line: Line
 
 
-def of(visit: Visit, numbers: Iterable[int]) -> list[Card]:
-    """Without any that have expired, or are another group's."""
-    found = (incidents.get(visit.db, number) for number in numbers)
-    return [_card(visit, each) for each in found if each and each.chat in visit.groups]
+async def of(visit: Visit, numbers: Iterable[int]) -> list[Card]:
+    """Without any that have expired, or are another group's. The bot goes on between two."""
+    made = []
+    for number in numbers:
+        if (incident := incidents.get(visit.db, number)) and incident.chat in visit.groups:
+            made.append(_card(visit, incident))
+        await asyncio.sleep(0)
+    return made
+
+
+def _retries(visit: Visit, incident: Incident) -> list[str]:
+    """Their latest other wordings, which a search may have found."""
+    latest = f"parent = ? AND relation = 'retry' ORDER BY id DESC LIMIT {RETRIES}"
+    texts = map(descriptions.excerpt, reversed(incidents.select(visit.db, latest, incident.id)))
+    return [each for each in dict.fromkeys(texts) if each != descriptions.excerpt(incident)]
 
 
 def _card(visit: Visit, incident: Incident) -> Card:
@@ -69,6 +83,7 @@ def _card(visit: Visit, incident: Incident) -> Card:
         version(incident),
         _badge(incident),
         text=descriptions.excerpt(incident),
+        retries=_retries(visit, incident),
         pictures=len(pictures_in(incident.contents)) if visit.site.api else 0,
         link=cards.link_to(incident),
         score=reasons.score_line(core, group, incident.score),

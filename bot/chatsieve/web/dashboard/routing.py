@@ -12,13 +12,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chatsieve.web.dashboard.rendering import PageError, render
+from chatsieve.web.dashboard.rendering import PageError, explanation, render
 from chatsieve.web.dashboard.visit import ALL, Visit, as_number
 from chatsieve.web.memory import Answer, Tap
-from chatsieve.wording import file_words, languages, page_words
+from chatsieve.wording import languages, page_words
 from chatsieve_model import Error
 from chatsieve_model.engine import cause_of
-from chatsieve_model.files import FileError
 
 FORM_BYTES = 2**17
 MOST_DISCARDED_BYTES = 2**28
@@ -62,7 +61,7 @@ def route(
         try:
             response = await serve(visit, handler)
         except Error as error:
-            said = file_words.fault(error) if isinstance(error, FileError) else str(error)
+            said = explanation(error)
             if request.method != "POST":
                 raise PageError(400, said) from None
             response = visit.done(said, tone="error")

@@ -22,27 +22,33 @@ TELLING_WORDS = 15
 
 async def act(visit: Visit) -> Response:
     """The text stays out of the address, which a proxy may log."""
-    if len(text := visit.text("text").replace("\r\n", "\n")) > MESSAGE_LIMIT:
-        return visit.done(page_words.FORM_TOO_LARGE(), "try", tone="error")
-    trial = Trial(text, await _read_picture(visit))
-    if not trial.text.strip() and trial.picture_text is None:
-        return visit.done(page_words.NOTHING_TO_TRY(), "try", tone="error")
+    text, error = visit.text("text").replace("\r\n", "\n"), ""
+    try:
+        read = await _read_picture(visit)
+    except Refusal as refusal:
+        read, error = None, str(refusal)
+    if len(text) > MESSAGE_LIMIT:
+        error = page_words.FORM_TOO_LARGE()
+    elif not (error or text.strip()) and read is None:
+        error = page_words.NOTHING_TO_TRY()
     key = secrets.token_urlsafe(8)
-    visit.memory.trials.put(f"{visit.session} {key}", trial)
-    return visit.done("", f"try?tried={key}")
+    visit.memory.trials.put(f"{visit.session} {key}", Trial(text, read, bool(error)))
+    return visit.done(error, f"try?tried={key}", tone="error" if error else "done")
 
 
 async def page(visit: Visit) -> Response:
     core, key, judged = visit.core, visit.text("tried"), None
-    if trial := visit.memory.trials.get(f"{visit.session} {key}"):
+    trial = visit.memory.trials.get(f"{visit.session} {key}")
+    if trial and not trial.is_refused:
         shown = trial.picture_text or ""
         judged = detection.judge_text(core, visit.group, Message.of(trial.text), media_text=shown)
-    elif key and not visit.note.text:
+    elif key and not (trial or visit.note.text):
         visit.note = Note(page_words.TRIAL_FORGOTTEN(), "warning")
     return visit.page(
         "try",
         trial=trial or Trial(),
-        reads_pictures="pictures" in core.sources,
+        has_reader="pictures" in core.sources,
+        reads_pictures=_reads_pictures(visit),
         most_bytes=MOST_BYTES,
         judged=judged,
         reasons=judged and _reasons(visit, judged),
@@ -75,12 +81,20 @@ def _reasons(visit: Visit, judged: Judgement) -> list[str]:
     return [reason, reasons.score_line(core, visit.group, result.score)]
 
 
+def _reads_pictures(visit: Visit) -> bool:
+    """The shared labels have no settings."""
+    core = visit.core
+    return core.may_ask(visit.group, "pictures") if visit.chat else "pictures" in core.sources
+
+
 async def _read_picture(visit: Visit) -> str | None:
     file = visit.form.get("picture")
     if not (isinstance(file, UploadFile) and file.filename):
         return None
     if "pictures" not in visit.core.sources:
         raise Refusal(Refused.NO_READER)
+    if not _reads_pictures(visit):
+        raise Refusal(Refused.PICTURES_ARE_OFF)
     try:
         return str((await visit.site.sources.read(await file.read()))["text"])
     except Unreadable as error:

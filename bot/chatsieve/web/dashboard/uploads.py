@@ -14,32 +14,33 @@ from chatsieve.features.importing import imports
 from chatsieve.incidents import descriptions
 from chatsieve.incidents.rulings import require_right
 from chatsieve.store import history
-from chatsieve.web.dashboard.rendering import HEADERS
+from chatsieve.web.dashboard.rendering import HEADERS, explanation
 from chatsieve.web.dashboard.visit import Visit
-from chatsieve.web.memory import Upload
+from chatsieve.web.memory import Note, Upload
 from chatsieve.wording import file_words
 from chatsieve.wording.refusals import Refused
-from chatsieve_model import InputError, files
+from chatsieve_model import Error, InputError, files
 from chatsieve_model.files import UNITS, WRITERS, Unit
 
 UPLOAD_BYTES = 10 * 2**20
 
 
 async def upload(visit: Visit) -> Response:
-    """Find what a file would teach, and keep it until the admin decides."""
+    """Keep a file until the admin decides. A faulty one waits too, for other hints."""
     require_right(visit.admin)
     if not isinstance(file := visit.form.get("file"), UploadFile) or not file.filename:
         raise Refusal(Refused.NO_FILE)
+    waiting = Upload(visit.user, visit.chat, file.filename, await file.read(), _hints(visit))
+    visit.site.uploads.add(waiting)
+    return _to_preview(visit, waiting, _unit(visit.text("one_message_per")))
+
+
+def _hints(visit: Visit) -> files.Hints:
     given = (
         visit.text(name).strip() or None for name in ("text_column", "label_column", "encoding")
     )
     text_column, label_column, encoding = given
-    hints = files.Hints(files.label_in(visit.text("label")), text_column, label_column, encoding)
-    waiting = Upload(visit.user, visit.chat, file.filename, await file.read(), hints)
-    unit = _unit(visit.text("one_message_per"))
-    waiting.previews[unit] = await _preview(visit, waiting, unit)  # A faulty file never waits.
-    visit.site.uploads.add(waiting)
-    return _to_preview(visit, waiting, unit)
+    return files.Hints(files.label_in(visit.text("label")), text_column, label_column, encoding)
 
 
 def _to_preview(visit: Visit, upload: Upload, unit: Unit | None) -> Response:
@@ -56,7 +57,11 @@ async def preview_page(visit: Visit) -> Response:
     if not (waiting := visit.site.uploads.find(visit.text("upload"), visit.user, visit.chat)):
         return _not_waiting(visit)
     unit = _unit(visit.text("one_message_per"))
-    preview = waiting.previews.pop(unit, None) or await _preview(visit, waiting, unit)
+    try:
+        preview = await _preview(visit, waiting, unit)
+    except Error as error:
+        visit.note = Note(explanation(error), "error")
+        return visit.page("preview", upload=waiting, unit=unit, preview=None)
     doubts = list(map(file_words.for_the_form, preview.doubts))
     return visit.page("preview", upload=waiting, unit=unit, preview=preview, doubts=doubts)
 
@@ -70,6 +75,9 @@ async def decide(visit: Visit) -> Response:
         waiting.learning = asyncio.create_task(_learn(visit, waiting))
     if waiting.learning:  # The browser shows the answer to a second tap, so that waits too.
         return visit.done(await asyncio.shield(waiting.learning), "labels")
+    if choice == "again":
+        waiting.hints = _hints(visit)
+        return _to_preview(visit, waiting, _unit(visit.text("one_message_per")))
     if unit := _unit(choice):
         return _to_preview(visit, waiting, unit)
     uploads.drop(waiting.key)

@@ -3,12 +3,14 @@
 import asyncio
 import hmac
 import re
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from chatsieve.core import Core
 from chatsieve.store import groups, logins, recipients
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.logins import OPERATOR
@@ -35,8 +37,7 @@ class Visit:
         if (user := logins.holder(self.db, "session", self.session, self.core.now())) is None:
             raise PageError(401, page_words.NOT_SIGNED_IN())
         self.user, self.is_operator = user, user == OPERATOR
-        if language := recipients.language_of(self.db, user):
-            languages.current.set(language)
+        speak_to(self.core, user)
         self.csrf = hmac.new(self.session.encode(), b"csrf", "sha256").hexdigest()
         self.form = FormData()
         self.group = Group(0, page_words.SHARED())
@@ -120,7 +121,15 @@ class Visit:
         return as_number(self.text(name)) if self.text(name) else default
 
     def page(self, template: str, **values: object) -> Response:
-        return render(template, 200, visit=self, note=self.note, page=template, **values)
+        return self._renderer(template, values)()
+
+    async def long_page(self, template: str, **values: object) -> Response:
+        """Rendered in a thread, so its template must not use the database."""
+        return await asyncio.to_thread(self._renderer(template, values))
+
+    def _renderer(self, template: str, values: dict[str, object]) -> Callable[[], Response]:
+        known = self.known_groups() if self.at else []
+        return partial(render, template, 200, visit=self, note=self.note, known=known, **values)
 
     def done(
         self, text: str, page: str = "", *, tone: Tone = "done", place: Place | None = None
@@ -129,6 +138,12 @@ class Visit:
         self.said = Note(text, tone, place or Place())
         here = self.request.url.replace(scheme="", netloc="")
         return RedirectResponse(f"/{self.at}/{page}" if page else here, 303, HEADERS)
+
+
+def speak_to(core: Core, user: int) -> None:
+    """For the rest of the request, in their Telegram's language if that is known."""
+    if language := recipients.language_of(core.db, user):
+        languages.current.set(language)
 
 
 def as_number(text: object) -> int:

@@ -36,4 +36,6 @@ if (anchor && focused) {
   else if (bottom > innerHeight) answer.classList.add("floating", "below");
   const settle = () => answer.classList.remove("floating");
   for (const name of ["wheel", "touchmove", "change", "keyup"]) addEventListener(name, settle);
+  const restored = scrollY;
+  addEventListener("scroll", () => Math.abs(scrollY - restored) > 50 && settle());
 }
