@@ -1,8 +1,11 @@
 """Calling the Bot API through python-telegram-bot, straight or by a proxy."""
 
+import asyncio
+import time
 import warnings
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -23,6 +26,7 @@ from chatsieve.telegram.post import Sender
 from chatsieve.telegram.proxies import Proxy, Route
 
 MOST_CONNECTIONS = 256  # As python-telegram-bot's own
+IDLE_SECONDS = 5  # As httpx's own
 DOWNLOAD_SECONDS = 20
 
 
@@ -31,10 +35,37 @@ class ProxyFailure(NetworkError):
         super().__init__(f"the proxy {proxy} {what}")
 
 
+class _Connections(httpx.AsyncBaseTransport):
+    """A pool for each connection, since httpx probes all of a pool's sockets twice in a call."""
+
+    def __init__(self, proxy: Proxy | None) -> None:
+        self._proxy = proxy
+        self._tls = httpx.create_ssl_context()
+        self._room = asyncio.Semaphore(MOST_CONNECTIONS)
+        self._idle: deque[tuple[float, Route]] = deque()  # Each with its last use, oldest first
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        await self._close_unused(since=time.monotonic() - IDLE_SECONDS)
+        async with self._room:
+            route = self._idle.pop()[1] if self._idle else Route(self._proxy, verify=self._tls)
+            try:
+                async with aclosing(await route.handle_async_request(request)) as response:
+                    await response.aread()
+                return response
+            finally:
+                self._idle.append((time.monotonic(), route))
+
+    async def _close_unused(self, since: float) -> None:
+        while self._idle and self._idle[0][0] <= since:
+            await self._idle.popleft()[1].aclose()
+
+    async def aclose(self) -> None:
+        await self._close_unused(since=time.monotonic())
+
+
 class Transport(HTTPXRequest):
     def __init__(self, proxy: Proxy | None) -> None:
-        route = Route(proxy, limits=httpx.Limits(max_connections=MOST_CONNECTIONS))
-        super().__init__(httpx_kwargs={"transport": route})
+        super().__init__(httpx_kwargs={"transport": _Connections(proxy)})
         self._proxy = proxy
 
     async def do_request(self, url: str, *args: Any, **kwargs: Any) -> tuple[int, bytes]:
