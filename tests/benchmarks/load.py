@@ -37,10 +37,10 @@ class Size(NamedTuple):
     raid: int  # Spam messages
     paced: int  # Updates whose deletions are timed
     many_groups: int
-    chunk: int  # The many groups get seven of these, in updates.
+    chunk: int  # The many groups get eight of these, in updates.
 
 
-FULL = Size(rounds=3, raid=1_000, paced=1_500, many_groups=1_000, chunk=20_000)
+FULL = Size(rounds=3, raid=1_000, paced=1_500, many_groups=1_000, chunk=10_000)
 QUICK = Size(rounds=1, raid=200, paced=500, many_groups=100, chunk=1_500)
 
 
@@ -143,9 +143,9 @@ class World:
 
 def throughput(bench, name):
     with bench.running(name, 10) as world:
-        return {
-            "Updates a second from a cold start, 10 groups": len(bench.ham) / world.flood(bench.ham)
-        }
+        speed = len(bench.ham) / world.flood(bench.ham)
+        peak = megabytes("VmHWM", world.process.pid)
+    return {"Updates a second from a cold start, 10 groups": speed, "Its peak memory: MB": peak}
 
 
 def throughput_when_new(bench, name):
@@ -155,7 +155,7 @@ def throughput_when_new(bench, name):
 
     with bench.running(name, 10, full=0, prepare=train if name != "stock" else None) as world:
         speed = len(bench.ham) / world.flood(bench.ham)
-    return {"The same in new groups, with 9,131 shared labels": speed}
+    return {"Updates a second in new groups, with 9,131 shared labels": speed}
 
 
 def raid(bench, name):
@@ -216,11 +216,11 @@ def memory(bench, name):
     figures, seconds = {}, 0
     groups, chunk = bench.size.many_groups, bench.size.chunk
     with bench.running(name, groups) as world:
-        for done in range(chunk, 8 * chunk, chunk):
+        for done in range(chunk, 9 * chunk, chunk):
             seconds += world.flood(islice(world.ham, chunk))
             for group in world.groups:
                 group.standing.clear()
-            if done in (3 * chunk, 7 * chunk):
+            if done in (4 * chunk, 8 * chunk):
                 figures[f"{groups:,} groups, after {done:,} updates: MB"] = megabytes(
                     "VmRSS", world.process.pid
                 )
