@@ -10,6 +10,9 @@ def main() -> None:
         sys.modules["numpy"] = None  # type: ignore[assignment]
         import_module("sqlite_utils")
         del sys.modules["numpy"]
+    # Likewise 10 MB for httpx's own command line, and for Telegram Passport.
+    for unused in ("httpx._main", "cryptography"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
     from chatsieve import cli
 
     cli.main(prog_name="chatsieve")

@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 GRACE_SECONDS = 2  # For calls that are on their way. A message cut off might be sent twice.
 # While a thread works on an upload, the loop waits this long after every statement and packet.
 SWITCH_SECONDS = 0.0005
+COLLECT_AFTER = 20_000  # New objects. At Python's 700, each batch of updates is walked many times.
 LOCK_WAIT_SECONDS = 1  # Waiting for another writer stops everything, signals included.
 
 
@@ -47,6 +48,7 @@ def run(config: Settings, serving: Serving | None) -> None:
     with suppress(KeyboardInterrupt, asyncio.CancelledError), _opened(config) as core:
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()  # Or each full collection would walk every imported module.
+        gc.set_threshold(COLLECT_AFTER, 2, 5)
         try:
             asyncio.run(_work(config, core, serving))
         except Error:

@@ -35,6 +35,8 @@ class Decision(NamedTuple):
 
 def weight_of(hits: list[Hit]) -> Weight:
     """Two weak hits make a doubt, and two doubts are strong. Routine hits count once in all."""
+    if not hits:
+        return Weight.NONE
     weights = [hit.weight for hit in hits if not hit.is_routine]
     weights += [hit.weight for hit in hits if hit.is_routine][:1]
     if weights.count(Weight.WEAK) >= 2:

@@ -17,15 +17,11 @@ def _note(core: Core, post: Post, *, is_newcomer: bool) -> None:
     who = post.sender
     if who.is_channel or who.is_placeholder or who.is_bot or post.voice == "notice":
         return
-    before = member = members.get(core.db, post.chat, who.id)
     if is_newcomer:
-        member = member._replace(tokens=" ".join(senders.tokens_of(core, post, member)))
-    if not member.first_post:
-        member = member._replace(
-            first_post=post.date, name=who.name, username=who.username, time=core.now()
-        )
-    if member != before:
-        members.save(core.db, member)
+        member = members.get(core.db, post.chat, who.id)
+        if (tokens := " ".join(senders.tokens_of(core, post, member))) != member.tokens:
+            members.save(core.db, member._replace(tokens=tokens))
+    members.note_first_post(core.db, post.chat, who, post.date, core.now())
 
 
 def _on_judged(context: Context, _: Action) -> None:

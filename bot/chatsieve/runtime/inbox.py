@@ -48,6 +48,7 @@ class Inbox:
         self._core = core
         self._db = core.db
         self._db.sync_each_commit(False)  # A running bot syncs once a batch.
+        self._db.keep_more_pages()
         self.clock = core.clock
         self._router = router
         self._jobs = jobs

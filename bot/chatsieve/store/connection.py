@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from chatsieve_model.engine import Database, is_damage
 
 MOST_REMEMBERED = 600
+CACHE_KIB = 6_000  # With SQLite's 2,000, ten busy groups read a dozen pages for each message.
 
 T = TypeVar("T")
 
@@ -33,6 +34,9 @@ class Store(Database):
     @cached_property
     def _read_at(self) -> Callable[..., Any]:
         return lru_cache(MOST_REMEMBERED)(lambda _version, read, *values: read(self, *values))
+
+    def keep_more_pages(self) -> None:
+        self.conn.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
 
     def sync_each_commit(self, on: bool) -> None:
         """While off, a power cut can take back what was committed since the last `sync`."""

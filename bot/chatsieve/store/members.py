@@ -79,6 +79,18 @@ def note_name(db: Store, chat: int, who: Sender, now: float) -> None:
         save(db, member._replace(name=who.name, username=who.username, time=member.time or now))
 
 
+def note_first_post(db: Store, chat: int, who: Sender, date: int, now: float) -> None:
+    """Unless they have had one. Every message comes here, so it is one statement."""
+    db.conn.execute(
+        """INSERT INTO members (chat, id, name, username, first_post, time, credits, days, last_day,
+            trusted_since, sanction, sanction_until, sanction_time)
+        VALUES (?, ?, ?3, ?4, ?5, ?6, 0, 0, 0, 0, 'none', 0, 0)
+        ON CONFLICT DO UPDATE SET name = ?3, username = ?4, first_post = ?5, time = ?6
+        WHERE NOT first_post""",
+        (chat, who.id, who.name, who.username, date, now),
+    )
+
+
 def count_message(db: Store, chat: int, who: Sender, now: float) -> None:
     """One that has stood for a day."""
     count = get(db, chat, who.id).messages + 1

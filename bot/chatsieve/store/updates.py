@@ -35,9 +35,14 @@ def add(db: Store, arrivals: list[tuple[int, int, str]]) -> None:
 
 
 def chats_waiting(db: Store) -> dict[int, int]:
-    """Each with the id of its first update."""
-    query = f"""SELECT chat, min(id) FROM inbox INDEXED BY inbox_waiting
-        WHERE state = 'waiting' AND {db.ours} GROUP BY chat"""
+    """Each with the id of its first update. It skips from chat to chat, for any size of backlog."""
+    rows = f"inbox INDEXED BY inbox_waiting WHERE state = 'waiting' AND {db.ours}"
+    query = f"""WITH RECURSIVE chats (this) AS (
+            SELECT min(chat) FROM {rows}
+            UNION ALL
+            SELECT (SELECT min(chat) FROM {rows} AND chat > this) FROM chats WHERE this NOT NULL
+        )
+        SELECT this, (SELECT min(id) FROM {rows} AND chat = this) FROM chats WHERE this NOT NULL"""
     return dict(db.conn.execute(query).fetchall())
 
 

@@ -126,11 +126,12 @@ def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
     assert f"CHATSIEVE_{name}" in said and "secret" not in said
 
 
-def test_the_command_loads_neither_numpy_nor_pydantic():
-    command = [sys.executable, "-X", "importtime", "-m", "chatsieve", "--version"]
-    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "sqlite_utils.db" in imported
-    assert "numpy." not in imported and "pydantic" not in imported
+def test_the_bot_loads_no_large_library_that_it_does_not_use():
+    command = [sys.executable, "-X", "importtime", "-m", "chatsieve", "run"]  # Ends with no token.
+    imported = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    assert "sqlite_utils.db" in imported and "telegram._bot" in imported
+    unused = ("numpy.", "pydantic", "cryptography.hazmat.bindings", "rich.console")
+    assert [name for name in unused if name in imported] == []
 
 
 def test_every_command_option_and_setting_is_documented():
