@@ -1,5 +1,6 @@
 """What every operation needs, whether a chat command, the command line or the web calls it."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -81,6 +82,7 @@ class Core:
         self.sources: dict[str, Source] = {}
         self.dashboard: str | None = None  # Its address, if it is being served
         self.events: Counter[str] = Counter()  # Since this process started
+        self.stepping = asyncio.Lock()  # Held for a step of a backlog, and the rest after it
 
     def rows(self, kind: type[Row]) -> Sequence[Row]:
         return self._rows[kind]

@@ -16,6 +16,7 @@ from chatsieve_model.records import Likeness, Message, Repeat
 MOST_PICTURES = 200
 MOST_CHARACTERS = 150_000  # Read for one label, of pictures and again of messages
 LEAST_CHARACTERS = 50_000  # In each group, where a family shares that
+CHARACTERS_PER_EFFORT, POSTS_PER_EFFORT = 1_500, 30
 LONGEST_REMEMBERED = 300
 RAID_GAP_SECONDS = 1200  # Accounts that post the same within this time belong together.
 
@@ -121,6 +122,7 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
     files, found = [*parts[0].files, *showing_it], {}
     for size in {len(part.text) for part in spam.parts}:
         near = messages.resembling(core.db, group.chat, size, files)
+        core.db.effort += len(near) / POSTS_PER_EFFORT
         for post in sorted(near, key=lambda post: (abs(len(post.text) - size), -post.id)):
             shows_it = any(
                 not each.is_stock and each.name in showing_it for each in pictures_in([post])
@@ -128,6 +130,7 @@ def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Lik
             shows_it = shows_it or not parts[0].files.isdisjoint(post.extra)
             if alike := affordable(post.message) or ("file" if shows_it else None):
                 found[post.id] = (post, alike)
+    core.db.effort += (share - characters) / CHARACTERS_PER_EFFORT
     return dict(sorted(found.items()))
 
 

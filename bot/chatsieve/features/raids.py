@@ -234,11 +234,7 @@ def stop(core: Core, raid: Raid, admin: Admin) -> None:
 
 def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
     """As one action, which teaches nothing. Returns how many it bans."""
-    require_right(admin, to_ban=True)
-    if "restrict" in groups.current(core.db, raid.chat).lacking:
-        raise Refusal(Refused.BOT_CANNOT_BAN)
-    found = (incidents.get(core.db, number) for number in raiders(core.db, raid))
-    return rulings.rule_all(core, list(filter(None, found)), "ban", admin).decided
+    return rulings.ban_all(core, raid.chat, raiders(core.db, raid), admin)
 
 
 def act(core: Core, group: Group, number: int, choice: str, admin: Admin) -> str:

@@ -3,7 +3,11 @@
 A failure stays on the incident until that step succeeds, or is no longer wanted.
 """
 
+from collections.abc import Iterable
+
 from chatsieve.core import Core
+from chatsieve.incidents import backlog
+from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.events import OnSettled
 from chatsieve.incidents.reposts import calls_to_repost
 from chatsieve.store import incidents, tasks
@@ -13,6 +17,7 @@ from chatsieve.store.incident_records import SANCTION_STEPS, Incident
 def start(core: Core, incident: Incident, *, sanction_changed: bool = False) -> None:
     """After a new outcome, or to try the failed steps again."""
     outcome, failures = incident.outcome, incident.failures
+    core.db.effort += max(len(incident.parts), 1)
     if sanction_changed or not SANCTION_STEPS.isdisjoint(failures):
         tasks.cancel(core.db, incident.id, "sanction")
         core.queue("sanction", incident.chat, incident.id, member=incident.sender.id)
@@ -26,8 +31,13 @@ def start(core: Core, incident: Incident, *, sanction_changed: bool = False) -> 
 
 
 def retry_failed(core: Core, chat: int) -> None:
-    for incident in incidents.with_failures(core.db, chat):
-        start(core, incident)
+    _retry(core, backlog.portion(core, _RETRYING, chat, incidents.with_failures(core.db, chat)))
+
+
+def _retry(core: Core, numbers: Iterable[int]) -> None:
+    for number in numbers:
+        if incident := incidents.get(core.db, number):
+            start(core, incident)
 
 
 def queue_remaining(core: Core, incident: Incident) -> None:
@@ -99,3 +109,7 @@ def _restore(core: Core, incident: Incident) -> None:
         )
     for call in calls:
         core.queue("repost", incident.chat, incident.id, **call)
+
+
+_RETRYING = Chore("retry", lambda core, _, numbers: _retry(core, numbers))
+ROWS = (_RETRYING,)

@@ -1,25 +1,54 @@
 """Taking a spam label back takes back all that was done to its copies."""
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 from chatsieve.core import Core
 from chatsieve.detect import policy
 from chatsieve.detect.detection import Judgement
-from chatsieve.incidents import outcomes, recording
-from chatsieve.store import groups, incidents, members
+from chatsieve.incidents import backlog, learning, outcomes, recording
+from chatsieve.incidents.backlog import Chore
+from chatsieve.store import groups, history, incidents, members
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Step
 from chatsieve.store.incident_records import Incident, Outcome, Weight
+from chatsieve.store.tasks import Task
 from chatsieve_model.records import Message
 
 
-def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> list[Step]:
+class Freed(NamedTuple):
+    steps: list[Step]  # Of those that are done. The rest will join the same action.
+    total: int
+
+
+def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> Freed:
     """Restore those that no label condemns any more, in each group that saw this one."""
     found = incidents.removed_as_copies(core.db, spam.digest)
     if chat:
         linked = groups.linked(core.db, groups.current(core.db, chat))
         reached = {chat, *(each.chat for each in linked)}
-        found = [each for each in found if each.chat in reached]
+        found = {number: there for number, there in found.items() if there in reached}
+    done, untried = [], len(found)
+    for number in backlog.portion(core, _FREEING, chat or 0, list(found), admin=admin):
+        done += _free(core, [number], admin)
+        untried -= 1
+    # They repeat one text, so the rest will fare as the first did.
+    return Freed(done, len(done) + (untried if done else 0))
+
+
+def _resume(core: Core, task: Task, numbers: Iterator[int]) -> None:
+    admin = Admin(*task.payload["admin"])
+    if (done := _free(core, numbers, admin)) and "entry" in task.payload:
+        change = {"steps": [step.stored() for step in done]}
+        history.add(core.db, task.chat, admin, core.now(), "ruling", change)
+
+
+def _free(core: Core, numbers: Iterable[int], admin: Admin) -> list[Step]:
     done = []
-    for incident in found:
+    for incident in filter(None, (incidents.get(core.db, number) for number in numbers)):
+        if not (incident.copy_of and incident.outcome.remove and incident.outcome.ruled_by is None):
+            continue
+        core.db.effort += learning.effort_of(incident.message)
         judged = recording.judge_words(core, incident)
         if judged.copy_of and judged.verdict == "spam":
             incident.copy_of = judged.copy_of
@@ -61,17 +90,19 @@ def _goes_anyway(core: Core, incident: Incident, judged: Judgement) -> bool:
 def count_swept(core: Core, incident: Incident) -> int:
     """Other people's messages that went with it, and would come back with it."""
     children = incidents.children(core.db, incident.id)
-    return sum(each.sender.id != incident.sender.id and not each.is_referred for each in children)
+    return sum(each.sender != incident.sender.id and not each.is_referred for each in children)
 
 
-def move_and_free(
-    core: Core, incident: Incident, outcome: Outcome, admin: Admin
-) -> tuple[list[Step], int]:
+def move_and_free(core: Core, incident: Incident, outcome: Outcome, admin: Admin) -> Freed:
     """As `move_to`. Also returns what `free` did, and how many copies came back in all."""
     takes_back = outcome.label == "ham" or (incident.outcome.label, outcome.label) == ("spam", None)
     swept = count_swept(core, incident)
     outcomes.move_to(core, incident, outcome)
     if not takes_back:
-        return [], 0
+        return Freed([], 0)
     others = free(core, incident.chat, incident.message, admin)
-    return others, swept + len(others)
+    return Freed(others.steps, swept + others.total)
+
+
+_FREEING = Chore("free", _resume, outcomes.FEW, is_an_admins=True)
+ROWS = (_FREEING,)

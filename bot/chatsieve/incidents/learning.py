@@ -8,12 +8,14 @@ from collections.abc import Iterable
 
 from chatsieve.core import Core
 from chatsieve.detect.detection import Judgement
-from chatsieve.incidents import plain_talk
-from chatsieve.store import groups, incidents, messages, talk
+from chatsieve.incidents import backlog, plain_talk
+from chatsieve.incidents.backlog import Chore
+from chatsieve.store import groups, incidents, messages, talk, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Action
-from chatsieve.store.tables import IDLE_MEMBER_DAYS, ROWS_PER_STEP, Table
+from chatsieve.store.tables import IDLE_MEMBER_DAYS, INCIDENT_DAYS, ROWS_PER_STEP, Table
 from chatsieve.store.talk import Remark
+from chatsieve.store.tasks import Task
 from chatsieve.telegram.post import Json, Post
 from chatsieve_model.engine import Steps, chunks
 from chatsieve_model.records import Message
@@ -25,6 +27,9 @@ HAM_TO_KNOW_TALK = 1_000
 LATER_ONE_IN = 10  # Keeps up with the topics, without paying for every message
 CHARACTERS_PER_STEP, LEAST_CHARACTERS = 2_000, 100
 BYTES_PER_STEP, LEAST_BYTES = 30_000, 1_000  # The least is what any message costs, beside its text.
+FORFEITED_AT_A_TIME = 4
+CHARACTERS_PER_EFFORT = 100
+EFFORT_OF_A_FORFEIT = 2  # It looks through the group's talk and its recent messages.
 
 
 def hear(core: Core, group: Group, post: Post, judged: Judgement, action: Action) -> None:
@@ -136,18 +141,64 @@ def _withdraw(core: Core, post: Post, versions: Iterable[Message]) -> None:
     core.engine.withdraw(post.chat, [(digest, post.sender.id) for digest in digests])
 
 
-def forfeit(core: Core, chat: int, sender: int) -> Json:
-    """Unlearn all of a sender's talk. Returns what `reinstate` needs."""
-    ham = core.engine.unlearn_automatic(chat, sender=sender)
-    remarks = talk.sent_by(core.db, chat, sender)
-    talk.remove(core.db, chat, remarks)
-    return {"ham": [message._asdict() for message in ham], "talk": list(map(list, remarks))}
+def effort_of(message: Message) -> float:
+    """To learn, unlearn or judge it."""
+    return 0.5 + len(message.text) / CHARACTERS_PER_EFFORT
+
+
+def forfeit(core: Core, chat: int, sender: int, *, for_good: bool) -> Json:
+    """Unlearn all of a sender's talk, and set it aside. Returns what `reinstate` needs."""
+    db = core.db
+    tasks.drop_steps(db, chat, "talker", sender)
+    if for_good:
+        talk.drop_forfeited(db, chat, sender)
+    _unlearn_all(core, chat, sender, for_good=for_good)
+    remarks = talk.sent_by(db, chat, sender)
+    talk.remove(db, chat, remarks)
+    db.effort += EFFORT_OF_A_FORFEIT
+    return {"talk": list(map(list, remarks))}
 
 
 def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
+    """The ham comes back once no incident is against them."""
     talk.save(core.db, chat, map(Remark._make, forfeited.get("talk", ())))
-    if ham := [(Message.of(**message), sender) for message in forfeited["ham"]]:
-        core.engine.learn_automatic(chat, ham, core.now())
+    if not incidents.has_forfeited(core.db, chat, sender):
+        tasks.drop_steps(core.db, chat, "talker", sender)
+        _learn_again(core, chat, sender)
 
 
-ROWS = (Table("talk", "move", "sender = :id", "date < :time AND NOT is_learnt", IDLE_MEMBER_DAYS),)
+def _unlearn_all(core: Core, chat: int, sender: int, *, for_good: bool) -> None:
+    while ham := core.engine.unlearn_automatic(chat, sender=sender, limit=FORFEITED_AT_A_TIME):
+        core.db.effort += sum(map(effort_of, ham))
+        if not for_good:
+            talk.add_forfeited(core.db, chat, sender, ham, core.now())
+        if len(ham) == FORFEITED_AT_A_TIME and backlog.is_spent(core):
+            backlog.put_off(core, _UNLEARNING, chat, talker=sender, for_good=for_good)
+            return
+
+
+def _learn_again(core: Core, chat: int, sender: int) -> None:
+    while ham := talk.take_forfeited(core.db, chat, sender, FORFEITED_AT_A_TIME):
+        core.db.effort += sum(map(effort_of, ham))
+        core.engine.learn_automatic(chat, [(message, sender) for message in ham], core.now())
+        if len(ham) == FORFEITED_AT_A_TIME and backlog.is_spent(core):
+            backlog.put_off(core, _LEARNING_AGAIN, chat, talker=sender)
+            return
+
+
+def _resume_unlearning(core: Core, task: Task, _: object) -> None:
+    _unlearn_all(core, task.chat, task.payload["talker"], for_good=task.payload["for_good"])
+
+
+def _resume_learning(core: Core, task: Task, _: object) -> None:
+    _learn_again(core, task.chat, task.payload["talker"])
+
+
+_UNLEARNING = Chore("unlearn", _resume_unlearning)
+_LEARNING_AGAIN = Chore("learn again", _resume_learning)
+ROWS = (
+    Table("talk", "move", "sender = :id", "date < :time AND NOT is_learnt", IDLE_MEMBER_DAYS),
+    Table("forfeited", "move", "sender = :id", "time < :time", INCIDENT_DAYS, in_time_order=True),
+    _UNLEARNING,
+    _LEARNING_AGAIN,
+)

@@ -67,10 +67,10 @@ def _free(
         freed = sum(freeing.count_swept(core, each) for each in condemned)
         done = [freeing.acquit(core, each, admin) for each in condemned]
     others = freeing.free(core, chat, message, admin)
-    if done := done + others:
+    if (done := done + others.steps) or core.db.unfinished:
         steps = {"steps": [step.stored() for step in done]}
-        history.add(core.db, chat or 0, admin, core.now(), "ruling", steps)
-    return freed + len(others)
+        history.tie(core.db, history.add(core.db, chat or 0, admin, core.now(), "ruling", steps))
+    return freed + others.total
 
 
 def relabel(core: Core, chat: int | None, number: int, label: Label | None, admin: Admin) -> int:
@@ -99,7 +99,7 @@ def restore(core: Core, chat: int | None, before: Json, admin: Admin) -> int:
         raise Refusal(Refused.RULED_SINCE)
     engine.unlearn(chat, [row.id for row in added if row.id and _ruling(row) not in afresh])
     engine.put_back(chat, message, [row for row in missing if _ruling(row) not in afresh])
-    return len(freeing.free(core, chat, message, admin))
+    return freeing.free(core, chat, message, admin).total
 
 
 def _ruling(row: LabelRow) -> tuple[object, ...]:

@@ -1,17 +1,24 @@
 """Taking an incident from one outcome to another. Doing and undoing are the same step."""
 
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
+from typing import Any
 
 from chatsieve.core import Core
 from chatsieve.detect import detection, lookalikes, standing
-from chatsieve.incidents import follow_up, quota, trust
+from chatsieve.incidents import backlog, follow_up, learning, quota, trust
+from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.events import OnOutcome
 from chatsieve.store import evidence, groups, incidents, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident, OpenedBy, Outcome, Part, Relation
+from chatsieve.store.tasks import Task
 from chatsieve.telegram.media import pictures_in
 from chatsieve.telegram.post import Post
 from chatsieve_model.records import Example, Origin
+
+FEW = 10  # Messages that go, or come back, at once with another
 
 
 def begin(core: Core, posts: list[Post], origin: OpenedBy) -> Incident:
@@ -43,14 +50,14 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     chat, sender = incident.chat, incident.sender.id
     gather_evidence(core, incident)
     _relabel(core, incident)
-    if outcome.is_against_sender and not incident.sender.is_placeholder:
-        if incident.forfeit is None:
-            incident.forfeit = trust.forfeit(core, chat, sender)
-    else:
-        if incident.forfeit:
-            trust.reinstate(core, chat, sender, incident.forfeit)
+    forfeited = incident.forfeit
+    if not outcome.is_against_sender or incident.sender.is_placeholder:
         incident.forfeit = None
+    elif forfeited is None:
+        incident.forfeit = trust.forfeit(core, chat, sender)
     incidents.save(core.db, incident)
+    if forfeited and incident.forfeit is None:
+        trust.reinstate(core, chat, sender, forfeited)
     follow_up.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
     if outcome.label == "spam" and not outcome.sweep:
         _copies(core, incident)  # They stay, but whoever wrote it first must be remembered.
@@ -59,20 +66,15 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
         if not is_only_an_unban:
             _sweep(core, incident)
     elif old.sweep or old.remove:
-        for child in incidents.children(core.db, incident.id):
-            if outcome.remove and child.relation in ("retry", "summons"):
-                continue
-            if child.is_referred:
-                wait_again(core, child)
-            else:
-                child.parent = None
-                move_to(core, child, Outcome())
+        children = [child.id for child in incidents.children(core.db, incident.id)]
+        _release(core, incident, backlog.portion(core, _RELEASING, chat, children, incident.id))
     for event in core.rows(OnOutcome):
         event.run(core, incident, old)
 
 
 def wait_again(core: Core, held: Incident) -> None:
     """It is held for reasons of its own, and no longer goes with another."""
+    core.db.effort += 1
     held.parent, held.relation, held.copy_of = None, "", None
     follow_up.queue_remaining(core, held)
 
@@ -121,6 +123,8 @@ def remove_along(core: Core, parent: Incident, posts: list[Post], relation: Rela
 def _relabel(core: Core, incident: Incident) -> None:
     """The label is given afresh, since the last one wins."""
     chat, outcome, message = incident.chat, incident.outcome, incident.message
+    if incident.label_id or outcome.label:
+        core.db.effort += learning.effort_of(message)
     if incident.label_id:
         core.engine.unlearn(chat, [incident.label_id])
         incident.label_id = None
@@ -145,7 +149,50 @@ def _sweep(core: Core, incident: Incident) -> None:
     if incident.outcome.label == "spam":
         found += _copies(core, incident)
     deletable = (post for post in found if post.is_deletable(core.now()))
-    for _, alike in groupby(deletable, lambda post: (post.chat, post.album or post.id)):
-        posts = messages.with_album(core.db, next(alike))
-        is_own = posts[0].sender.id == incident.sender.id
-        remove_along(core, incident, posts, "sweep" if is_own else "copy")
+    albums = groupby(deletable, lambda post: (post.chat, post.album or post.id))
+    places = [(chat, next(parts).id) for (chat, _), parts in albums]
+    _take_along(
+        core, incident, backlog.portion(core, _SWEEPING, incident.chat, places, incident.id)
+    )
+
+
+def _goes_with(outcome: Outcome, relation: Relation) -> bool:
+    if relation in ("retry", "summons"):
+        return outcome.remove
+    return outcome.sweep and (relation != "copy" or outcome.label == "spam")
+
+
+def _take_along(core: Core, parent: Incident, places: Iterable[tuple[int, int]]) -> None:
+    for chat, message in places:
+        if seen := messages.find(core.db, chat, message):
+            relation: Relation = "sweep" if seen.post.sender.id == parent.sender.id else "copy"
+            if _goes_with(parent.outcome, relation):
+                remove_along(core, parent, messages.with_album(core.db, seen.post), relation)
+
+
+def _release(core: Core, parent: Incident, children: Iterable[int]) -> None:
+    for child in filter(None, (incidents.get(core.db, number) for number in children)):
+        follows = child.parent == parent.id and child.outcome.ruled_by is None
+        if not follows or _goes_with(parent.outcome, child.relation):
+            continue
+        if child.is_referred:
+            wait_again(core, child)
+        else:
+            child.parent = None
+            move_to(core, child, Outcome())
+
+
+def _resume(
+    work: Callable[[Core, Incident, Iterator[Any]], None],
+    core: Core,
+    task: Task,
+    items: Iterator[Any],
+) -> None:
+    if parent := incidents.get(core.db, task.incident):
+        work(core, parent, items)
+        follow_up.queue_remaining(core, parent)  # Its card waits for the last step.
+
+
+_SWEEPING = Chore("sweep", partial(_resume, _take_along), FEW)
+_RELEASING = Chore("release", partial(_resume, _release), FEW)
+ROWS = (_SWEEPING, _RELEASING)

@@ -1,16 +1,20 @@
-"""Letting someone back in, and leaving what was learnt from them as it is."""
+"""What admins decide: on one incident, on many as one action, and to let someone back in."""
 
 import logging
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from chatsieve.core import Core, Refusal
 from chatsieve.detect import policy
-from chatsieve.incidents import freeing, outcomes, trust
+from chatsieve.incidents import backlog, freeing, outcomes, trust
+from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.events import OnAttention, OnRuling
 from chatsieve.store import groups, history, incidents, members
 from chatsieve.store.groups import SANCTIONS, Admin, Group
 from chatsieve.store.history import Step
 from chatsieve.store.incident_records import Incident, Outcome
+from chatsieve.store.tasks import Task
 from chatsieve.telegram.post import NOBODY, Json, Sender
 from chatsieve.wording.refusals import Refused
 
@@ -39,7 +43,7 @@ class Ruled(NamedTuple):
 
 def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> int:
     """Carry out a ruling, or raise Refusal. Returns how many copies that freed."""
-    ruled = rule_all(core, [incident], ruling, admin)
+    ruled = _carry_out(core, incident.chat, [incident], ruling, admin)
     if ruled.refusals:
         raise ruled.refusals[0]
     return ruled.freed
@@ -47,11 +51,49 @@ def rule(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> int:
 
 def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -> Ruled:
     """On incidents of one group, as one action for /undo. Repeating it retries what failed."""
+    allowed, refusals = [], []
+    for incident in chosen:  # All are checked now, while the admin is there to be told.
+        try:
+            _outcome(core, incident, ruling, admin)
+            allowed.append(incident)
+        except Refusal as refusal:
+            refusals.append(refusal)
+    if not allowed:
+        return Ruled(0, refusals, 0)
+    first, *others = allowed
+    then = _portion(core, first.chat, [each.id for each in others], ruling, admin)
+    ruled = _carry_out(core, first.chat, chain([first], then), ruling, admin)
+    return Ruled(len(allowed) - len(ruled.refusals), refusals + ruled.refusals, ruled.freed)
+
+
+def _portion(
+    core: Core, chat: int, numbers: list[int], ruling: Ruling, admin: Admin
+) -> Iterator[Incident]:
+    """Each is read in its turn, since an earlier one may have swept it."""
+    # A second press of the button must not split the action in two.
+    alike = (at for at in backlog.waiting(core, RULING, chat) if at.payload["ruling"] == ruling)
+    under_way = {number for task in alike for number in task.payload["items"]}
+    fresh = [number for number in numbers if number not in under_way]
+    now = backlog.portion(core, RULING, chat, fresh, ruling=ruling, admin=admin)
+    return filter(None, (incidents.get(core.db, number) for number in now))
+
+
+def _resume(core: Core, task: Task, numbers: Iterator[int]) -> None:
+    """What an admin has decided in the meantime stands."""
+    later = history.decided_since(core.db, task.chat, task.payload["entry"])
+    decided = {number for each in later for number in history.incidents_in(each.change)}
+    unbanned = {each.change["person"]["id"] for each in later if each.kind == "unban"}
+    found = (incidents.get(core.db, number) for number in numbers if number not in decided)
+    chosen = (each for each in found if each and each.sender.id not in unbanned)
+    _carry_out(core, task.chat, chosen, task.payload["ruling"], Admin(*task.payload["admin"]))
+
+
+def _carry_out(
+    core: Core, chat: int, chosen: Iterable[Incident], ruling: Ruling, admin: Admin
+) -> Ruled:
     done: list[Step] = []
-    refusals, freed = [], 0
-    for at, incident in enumerate(chosen):
-        if at and incident.id:  # An earlier one may have swept it.
-            incident = incidents.get(core.db, incident.id) or incident
+    decided, refusals, freed = 0, [], 0
+    for incident in chosen:
         try:
             outcome = _outcome(core, incident, ruling, admin)
         except Refusal as refusal:
@@ -62,7 +104,7 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
             members.note(core.db, incident.chat, incident.sender.id, core.now(), is_settled=True)
         trust.challenge(core, incident.posts)
         others, count = freeing.move_and_free(core, incident, outcome, admin)
-        freed += count
+        decided, freed = decided + 1, freed + count
         for event in core.rows(OnAttention) if outcome.label and not incident.lesson else ():
             event.run(core, incident)
         if outcome != step.before or step.appealed:
@@ -70,23 +112,30 @@ def rule_all(core: Core, chosen: list[Incident], ruling: Ruling, admin: Admin) -
             core.events[f"ruled_{ruling}"] += 1
             log.info("Incident %d: admin %d ruled %s", incident.id, admin.id, ruling)
         done += others
-    if done:
+    if done or core.db.unfinished:
         change = {"steps": [step.stored() for step in done]}
-        first = history.add(core.db, chosen[0].chat, admin, core.now(), "ruling", change, ruling)
+        first = history.add(core.db, chat, admin, core.now(), "ruling", change, ruling)
         for on_ruling in core.rows(OnRuling):
             on_ruling.run(core, done, admin)
         history.tie(core.db, first)
-    return Ruled(len(chosen) - len(refusals), refusals, freed)
+    return Ruled(decided, refusals, freed)
+
+
+def ban_all(core: Core, chat: int, numbers: list[int], admin: Admin) -> int:
+    """The senders of these incidents, as one action, which teaches nothing. Returns how many."""
+    require_right(admin, to_ban=True)
+    if "restrict" in groups.current(core.db, chat).lacking:
+        raise Refusal(Refused.BOT_CANNOT_BAN)
+    ruled = _carry_out(core, chat, _portion(core, chat, numbers, "ban", admin), "ban", admin)
+    return len(numbers) - len(ruled.refusals)
 
 
 def ban_senders(core: Core, chat: int, shown: list[int], admin: Admin) -> int:
-    """Those of the deleted spam among these incidents, as one action. Returns how many."""
-    require_right(admin, to_ban=True)
-    if "restrict" in (group := groups.current(core.db, chat)).lacking:
-        raise Refusal(Refused.BOT_CANNOT_BAN)
-    found = (incidents.get(core.db, each) for each in incidents.deleted_spam(core.db, chat, shown))
-    chosen = [each for each in found if each and not members.trusts(core.db, group, each.sender.id)]
-    return rule_all(core, chosen, "ban", admin).decided
+    """Those of the deleted spam among these incidents."""
+    db, group = core.db, groups.current(core.db, chat)
+    found = incidents.senders_of(db, incidents.deleted_spam(db, chat, shown))
+    chosen = [number for number, sender in found.items() if not members.trusts(db, group, sender)]
+    return ban_all(core, chat, chosen, admin)
 
 
 def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Outcome:
@@ -163,3 +212,7 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
         there = groups.admin(db, each.chat, admin.id)
         elsewhere = {"may_lift": bool(there and there.can_restrict)}
         core.queue("unban", each.chat, **asked, linked=elsewhere)
+
+
+RULING = Chore("rule", _resume, at_once=0, is_an_admins=True)
+ROWS = (RULING,)

@@ -99,7 +99,7 @@ def challenge(core: Core, posts: Iterable[Post]) -> None:
         messages.stop_waiting(core.db, post)
 
 
-def forfeit(core: Core, chat: int, sender: int) -> Json:
+def forfeit(core: Core, chat: int, sender: int, *, for_good: bool = False) -> Json:
     """Take a sender's trust and automatic ham. Returns what `reinstate` needs."""
     db = core.db
     member = members.get(db, chat, sender)
@@ -108,7 +108,7 @@ def forfeit(core: Core, chat: int, sender: int) -> Json:
         members.save(db, member._replace(credits=0, days=0, last_day=0, trust=None))
     fields = ("credits", "days", "last_day", "trust", "trusted_since")
     before = {field: getattr(member, field) for field in fields}
-    return {"member": before} | learning.forfeit(core, chat, sender)
+    return {"member": before} | learning.forfeit(core, chat, sender, for_good=for_good)
 
 
 def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
@@ -129,7 +129,7 @@ def release(core: Core, chat: int, sender: int, *, banned: bool = False) -> None
     if member.sanction != "none":
         members.save(core.db, member._replace(sanction="none", restriction=None))
     if banned:
-        forfeit(core, chat, sender)
+        forfeit(core, chat, sender, for_good=True)
 
 
 def notice_return(core: Core, post: Post) -> None:

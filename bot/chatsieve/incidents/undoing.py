@@ -2,23 +2,28 @@
 
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
-from chatsieve.incidents import choices, descriptions, follow_up, freeing, lessons
+from chatsieve.incidents import backlog, choices, descriptions, follow_up, freeing, lessons
+from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.rulings import require_right
 from chatsieve.store import groups, history, incidents, members, sanction_log
 from chatsieve.store.groups import Admin
 from chatsieve.store.history import Entry, Step
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.logins import OPERATOR
+from chatsieve.store.tasks import Task
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import card_words, history_words, menu_words
 
 log = logging.getLogger(__name__)
 
 MOST_NAMED = 5
+
+Piece = tuple[int, int | None]  # An entry's id and, of a ruling, the place of one of its steps
 
 
 class Undo(NamedTuple):
@@ -86,17 +91,47 @@ def undo(core: Core, entry: Entry, admin: Admin) -> Text:
         return name
     require_right(admin, to_ban=kind.is_about_bans and not admin.can_delete)
     history.mark_undone(core.db, entry, core.now())
-    reached, restored, skipped, freed = _reach(core, entry, admin), list[Incident](), 0, 0
+    if entry.kind == "ruling" and backlog.waiting(core, UNDOING, entry.chat):
+        core.db.effort += backlog.ALLOWANCE  # It waits for the last one, which it may build on.
+    pieces = _pieces([*reversed(history.along_with(core.db, entry)), entry])
+    now = backlog.portion(core, UNDOING, entry.chat, pieces, whole=entry.id, admin=admin)
+    undone = _reverse(core, entry, now, admin)
+    if entry.kind == "ruling" and backlog.waiting(core, UNDOING, entry.chat):
+        return fill(history_words.UNDOING, action=name)
+    return undone.said or _answer(core, name, undone)
+
+
+def _pieces(entries: list[Entry]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for entry in entries:
+        if entry.kind == "ruling":
+            pieces += [(entry.id, at) for at in reversed(range(len(entry.change["steps"])))]
+        else:
+            pieces.append((entry.id, None))
+    return pieces
+
+
+def _resume(core: Core, task: Task, pieces: Iterator[Piece]) -> None:
+    if whole := history.get(core.db, task.payload["whole"]):
+        _reverse(core, whole, pieces, Admin(*task.payload["admin"]))
+
+
+def _reverse(core: Core, whole: Entry, pieces: Iterable[Piece], admin: Admin) -> Undone:
+    reached, read = _reach(core, whole, admin), cache(partial(history.get, core.db))
+    restored, skipped, freed, said = list[Incident](), 0, 0, None
     last_sanction = sanction_log.newest(core.db)
-    for each in (*reversed(history.along_with(core.db, entry)), entry):
-        reverse = kind_of(core, each).reverse
-        if reverse and (each is entry or each.chat in reached):
-            undone = reverse(Undo(core, each, reached.get(each.chat, admin), reached)) or Undone()
-            restored = [*undone.restored, *restored]
-            if each.kind == entry.kind:
+    for number, at in pieces:
+        if not (part := read(number)) or not (number == whole.id or part.chat in reached):
+            continue
+        if at is not None:
+            part = part._replace(change={"steps": [part.change["steps"][at]]})
+        if reverse := kind_of(core, part).reverse:
+            undone = reverse(Undo(core, part, reached.get(part.chat, admin), reached)) or Undone()
+            restored, said = [*undone.restored, *restored], undone.said
+            if part.kind == whole.kind:
                 skipped, freed = skipped + undone.skipped, freed + undone.freed
     sanction_log.note_undoing(core.db, last_sanction, admin)
-    return undone.said or _answer(core, name, Undone(restored, skipped, freed))
+    return Undone(restored, skipped, freed, said)
 
 
 def _reach(core: Core, entry: Entry, admin: Admin) -> dict[int, Admin]:
@@ -125,7 +160,7 @@ def _answer(core: Core, name: Text, undone: Undone) -> Text:
             if each.outcome.sanction == sanction
             and (sanction == "ban" or each.outcome.until > core.now())
         ]
-        parts.append(fill(line, names=_names(again)) if again else "")
+        parts.append(fill(line, names=_names(core, [each.id for each in again])) if again else "")
     parts.append(history_words.SKIPPED(count=undone.skipped) if undone.skipped else "")
     return Text.join(" ", parts)
 
@@ -149,7 +184,7 @@ def _take_back(undo: Undo) -> Undone:
         if (incident.action, after.label, before.remove) == ("hold", "ham", True):
             member = members.get(core.db, incident.chat, incident.sender.id)
             members.save(core.db, member._replace(is_settled=member.credits > 0))
-        freed += freeing.move_and_free(core, incident, before, admin)[1]
+        freed += freeing.move_and_free(core, incident, before, admin).total
         if appealed:
             incident.appeal = "open"
             follow_up.queue_remaining(core, incident)
@@ -159,24 +194,25 @@ def _take_back(undo: Undo) -> Undone:
 
 
 def _ruling(core: Core, entry: Entry) -> Text:
-    done = map(Step.load, entry.change["steps"])
-    chosen = [step for step in done if step.after.label or step.after.remove]  # Not freed copies
-    found = [incident for step in chosen if (incident := incidents.get(core.db, step.incident))]
+    # Not the freed copies
+    chosen = [at for at in entry.change["steps"] if at["after"]["label"] or at["after"]["remove"]]
+    found = list(incidents.senders_of(core.db, [step["incident"] for step in chosen]))
     if not found:
         return fill(history_words.FORGOTTEN)
-    before, after = chosen[0].before, chosen[0].after
+    _, before, after, _ = Step.load(chosen[0])
     name = after.label if after.label != before.label else None
     ruling = {**card_words.BUTTONS, "del": card_words.DELETE}[
         name or ("ban" if after.sweep else "del")
     ]
-    return fill(history_words.RULING, ruling=ruling(), count=len(found), names=_names(found))
+    return fill(history_words.RULING, ruling=ruling(), count=len(found), names=_names(core, found))
 
 
-def _names(found: list[Incident]) -> Text:
-    people = list({each.sender.id: each.sender.name for each in found}.values())
-    return descriptions.listed(
-        [*map(quoted, people[:MOST_NAMED]), descriptions.more(len(people) - MOST_NAMED)]
-    )
+def _names(core: Core, numbers: list[int]) -> Text:
+    """Of these incidents' senders."""
+    latest = {sender: number for number, sender in incidents.senders_of(core.db, numbers).items()}
+    named = (incidents.get(core.db, number) for number in list(latest.values())[:MOST_NAMED])
+    names = [quoted(each.sender.name) for each in named if each]
+    return descriptions.listed([*names, descriptions.more(len(latest) - MOST_NAMED)])
 
 
 def _ban_again(undo: Undo) -> Undone:
@@ -233,7 +269,9 @@ def _restore_setting(undo: Undo) -> Undone | None:
         return Undone(said=fill(history_words.UNDONE, action=_setting(core, entry)))
 
 
+UNDOING = Chore("undo", _resume, at_once=0)
 ROWS = (
+    UNDOING,
     HistoryKind("ruling", _ruling, about(None), _take_back, is_about_bans=True),
     HistoryKind(
         "unban",

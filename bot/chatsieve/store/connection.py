@@ -20,6 +20,16 @@ class Store(Database):
     """Several bots may share a file. Rows that only one of them can act on name that bot."""
 
     bot = 0  # In a process that has none, and in rows that are any bot's
+    # These two are about the open transaction or, in the inbox, one update's part of it.
+    effort = 0.0  # Its work so far. One is about what it takes to give an incident an outcome.
+    unfinished: list[int]  # The tasks in which it has left a part of an admin's action
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        if not self.conn.in_transaction:
+            self.effort, self.unfinished = 0, []
+        with super().writing():
+            yield
 
     @property
     def ours(self) -> str:
@@ -57,6 +67,7 @@ class Store(Database):
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """Within a transaction, take back the body's writes alone if it raises."""
+        self.effort, self.unfinished = 0, []
         self.conn.execute("SAVEPOINT step")
         try:
             yield

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from chatsieve.store import sanction_log
+from chatsieve.store import sanction_log, tasks
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
 from chatsieve.store.incident_records import Incident, Outcome
@@ -47,19 +47,23 @@ def incidents_in(change: Json) -> list[int]:
     return [each["incident"] for each in (change, *change.get("steps", ())) if "incident" in each]
 
 
-def tie(db: Store, first: int) -> None:
-    """Make one action of it and the entries that this transaction has added since."""
-    db.conn.execute("UPDATE history SET along = ?1 WHERE id > ?1", (first,))
+def tie(db: Store, first: int, after: int | None = None) -> None:
+    """Make one action of it, the entries added since or `after`, and what is left to do."""
+    since = first if after is None else after
+    db.conn.execute("UPDATE history SET along = ? WHERE id > ?", (first, since))
+    tasks.tie(db, db.unfinished, first)
 
 
 @contextmanager
-def one_action(db: Store) -> Iterator[None]:
-    """A transaction whose entries, in whichever groups, have one Undo."""
+def one_action(db: Store, begun: int | None = None) -> Iterator[None]:
+    """A transaction whose entries, in whichever groups, have one Undo: that of `begun`, if any."""
     with db.writing():
         (newest,) = db.conn.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()
         yield
         (first,) = db.conn.execute("SELECT min(id) FROM history WHERE id > ?", (newest,)).fetchone()
-        if first:
+        if begun:
+            tie(db, begun, newest)
+        elif first:
             tie(db, first)
 
 
@@ -90,13 +94,22 @@ def last(db: Store, admin: int, chat: int) -> Entry | None:
         AND (whole.chat = ?2 OR ?1 = {OPERATOR} OR EXISTS (
             SELECT 1 FROM admins JOIN groups USING (chat)
             WHERE chat = whole.chat AND admins.id = ?1 AND can_delete AND present
-        )) ORDER BY part.id DESC LIMIT 1"""
-    row = db.conn.execute(query, (admin, chat)).fetchone()
-    return get(db, row[0]) if row else None
+        )) AND part.id > ?3 AND whole.id > ?3 ORDER BY part.id DESC LIMIT 1"""
+    latest = 0
+    # A long action has parts that are newer than an action which began after it.
+    while row := db.conn.execute(query, (admin, chat, latest)).fetchone():
+        (latest,) = row
+    return get(db, latest)
 
 
 def along_with(db: Store, entry: Entry) -> list[Entry]:
     return _select(db, "id > ?1 AND along = ?1", entry.id)
+
+
+def decided_since(db: Store, chat: int, entry: int) -> list[Entry]:
+    """The rulings of later actions."""
+    others = "id > ?2 AND along IS NOT ?2 AND kind IN ('ruling', 'unban') AND NOT undone"
+    return _select(db, f"chat = ?1 AND {others}", chat, entry)
 
 
 def page(db: Store, chat: int, before: int, limit: int) -> list[Entry]:
@@ -119,6 +132,7 @@ def stamp(entry: Entry) -> int:
 def mark_undone(db: Store, entry: Entry, now: float) -> None:
     statement = "UPDATE history SET undone = ?2 WHERE id >= ?1 AND ?1 IN (id, along)"
     db.conn.execute(statement, (entry.id, now))
+    tasks.drop_steps(db, None, "entry", entry.id)
 
 
 class Step(NamedTuple):

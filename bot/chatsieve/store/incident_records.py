@@ -113,7 +113,7 @@ class Incident:
     is_referred: bool = False  # It is held, and only an admin can bring it back.
     calls_author: bool = False  # The author is yet to be told, once it is gone
     label_id: int | None = None
-    forfeit: Json | None = None  # The trust and ham that a ban took, kept for undoing it
+    forfeit: Json | None = None  # The trust that a ban took, kept for undoing it
     reposts: list[int] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # Why each step failed
     announced: News = News.NONE

@@ -1,11 +1,11 @@
 """Storing incidents, and finding them again."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from chatsieve.store.connection import Store, fresh_id
 from chatsieve.store.groups import Sanction
-from chatsieve.store.incident_records import Action, Hit, Incident, Outcome, Part
+from chatsieve.store.incident_records import Action, Hit, Incident, Outcome, Part, Relation
 from chatsieve.store.messages import ALBUM_SPAN, DAY
 from chatsieve.telegram.post import Json, Pasted, Post, Sender, to_json
 from chatsieve_model import Clue
@@ -193,6 +193,10 @@ def was_cleared(db: Store, chat: int, sender: int) -> bool:
     return bool(_against(db, chat, sender, "label = 'ham' LIMIT 1"))
 
 
+def has_forfeited(db: Store, chat: int, sender: int) -> bool:
+    return bool(_against(db, chat, sender, "(sweep OR sanction = 'ban') LIMIT 1"))
+
+
 def reposted_as(db: Store, chat: int, message: int, since: float) -> Incident | None:
     recent = """SELECT id FROM incidents INDEXED BY incidents_by_time
         WHERE chat = ? AND time > ? AND NOT remove"""
@@ -200,9 +204,25 @@ def reposted_as(db: Store, chat: int, message: int, since: float) -> Incident | 
     return next(iter(select(db, f"id IN ({recent}) AND {its}", chat, since, message)), None)
 
 
-def children(db: Store, parent: int) -> list[Incident]:
+class Child(NamedTuple):
+    id: int
+    sender: int
+    relation: Relation
+    is_referred: bool
+
+
+def children(db: Store, parent: int) -> list[Child]:
     """Those that still follow it, in messages of their own."""
-    return select(db, "parent = ? AND ruled_by IS NULL AND relation != 'mirror'", parent)
+    query = """SELECT id, sender, relation, json_extract(details, '$.is_referred') FROM incidents
+        WHERE parent = ? AND ruled_by IS NULL AND relation != 'mirror'"""
+    return list(map(Child._make, db.conn.execute(query, (parent,))))
+
+
+def senders_of(db: Store, numbers: list[int]) -> dict[int, int]:
+    """By incident, in that order, of those that are still there."""
+    query = """SELECT incidents.id, sender FROM json_each(?) AS number
+        CROSS JOIN incidents ON incidents.id = number.value"""
+    return dict(db.conn.execute(query, (json.dumps(numbers),)))
 
 
 def count_along(db: Store, parent: int) -> tuple[int, int]:
@@ -229,8 +249,12 @@ def in_review_order(db: Store, chat: int, limit: int) -> list[int]:
     return [number for (number,) in db.conn.execute(query, (chat, limit))]
 
 
-def removed_as_copies(db: Store, digest: bytes) -> list[Incident]:
-    return select(db, "copy_of = ? AND remove AND ruled_by IS NULL ORDER BY id", digest)
+def removed_as_copies(db: Store, digest: bytes) -> dict[int, int]:
+    """Their groups, by id. Not those that are about to come back with their parent."""
+    query = """SELECT id, chat FROM incidents AS this
+        WHERE copy_of = ? AND remove AND ruled_by IS NULL
+        AND NOT EXISTS (SELECT 1 FROM incidents WHERE id = this.parent AND NOT sweep) ORDER BY id"""
+    return dict(db.conn.execute(query, (digest,)))
 
 
 def redirect_copies(db: Store, chat: int, old: bytes, new: bytes) -> None:
@@ -238,8 +262,9 @@ def redirect_copies(db: Store, chat: int, old: bytes, new: bytes) -> None:
     db.conn.execute(statement, (new, old, chat))
 
 
-def with_failures(db: Store, chat: int) -> list[Incident]:
-    return select(db, "chat = ? AND failed", chat)
+def with_failures(db: Store, chat: int) -> list[int]:
+    query = "SELECT id FROM incidents WHERE chat = ? AND failed"
+    return [number for (number,) in db.conn.execute(query, (chat,))]
 
 
 def in_group(db: Store, chat: int) -> list[Incident]:

@@ -1,10 +1,12 @@
-"""What is kept of a group's talk, without its words: enough to choose what to learn from."""
+"""What is kept of a group's talk: enough to choose what to learn from, and to undo a ban."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from chatsieve.store.connection import Store
 from chatsieve.telegram.post import Post
+from chatsieve_model.records import Message
 
 # As it was judged when posted. A doubtful one has only its score against it.
 Grade = Literal["good", "doubtful", "suspect"]
@@ -75,3 +77,21 @@ def learnt_size(db: Store, chat: int) -> int:
 def disown_ids(db: Store, chat: int) -> None:
     """As `messages.disown_ids`."""
     db.conn.execute("UPDATE OR REPLACE talk SET message = -message WHERE chat = ?", (chat,))
+
+
+def add_forfeited(db: Store, chat: int, sender: int, ham: Sequence[Message], now: float) -> None:
+    """Oldest first, and older than all of theirs that has been added so far."""
+    rows = [(chat, sender, now, each.text, json.dumps(each.extra)) for each in reversed(ham)]
+    db.conn.executemany("INSERT INTO forfeited VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+
+def take_forfeited(db: Store, chat: int, sender: int, limit: int) -> list[Message]:
+    """Remove and return their oldest."""
+    query = "SELECT id, text, extra FROM forfeited WHERE sender = ? AND chat = ?"
+    rows = db.conn.execute(f"{query} ORDER BY id DESC LIMIT ?", (sender, chat, limit)).fetchall()
+    db.conn.executemany("DELETE FROM forfeited WHERE id = ?", [row[:1] for row in rows])
+    return [Message.of(text, json.loads(extra)) for _, text, extra in rows]
+
+
+def drop_forfeited(db: Store, chat: int, sender: int) -> None:
+    db.conn.execute("DELETE FROM forfeited WHERE sender = ? AND chat = ?", (sender, chat))

@@ -41,6 +41,7 @@ class TaskKind(NamedTuple):
 
 
 DELETE, ACT, SEND = Lane("delete", batch=100), Lane("act"), Lane("send")
+STEPS = Lane("steps", patience=None)  # Long work on the database alone
 
 
 class Task(NamedTuple):
@@ -67,14 +68,34 @@ def add(
     payload: Json,
     incident: int | None = None,
 ) -> None:
-    """A process with no bot of its own leaves the task to the bot of the incident's group."""
+    """A process with no bot of its own leaves the task to the bot of the group that it is about."""
     db.conn.execute(
         """INSERT INTO tasks (lane, chat, kind, incident, payload, time, due, bot)
         VALUES (?, ?, ?, ?4, ?, ?6, ?6, coalesce(
-            nullif(?, 0), (SELECT bot FROM incidents JOIN groups USING (chat) WHERE id = ?4), 0
+            nullif(?, 0), (SELECT bot FROM incidents JOIN groups USING (chat) WHERE id = ?4),
+            (SELECT bot FROM groups WHERE ?1 = 'steps' AND chat = ?2), 0
         ))""",
         (lane, chat, kind, incident, to_json(payload), due, db.bot),
     )
+
+
+def put_back(db: Store, task: Task) -> None:
+    """Under its old id, which gives it its old place."""
+    row = task._asdict() | {"payload": to_json(task.payload)}
+    db.conn.execute(f"INSERT INTO tasks VALUES (:{', :'.join(row)})", row)
+
+
+def tie(db: Store, numbers: list[int], entry: int) -> None:
+    """Note the action in the history of which these are the rest."""
+    statement = "UPDATE tasks SET payload = json_set(payload, '$.entry', ?) WHERE id = ?"
+    db.conn.executemany(statement, [(entry, number) for number in numbers])
+
+
+def drop_steps(db: Store, chat: int | None, field: str, value: int) -> None:
+    """Those with that in their payload, in one group or in all."""
+    where = "" if chat is None else f"AND chat = {chat:d}"
+    statement = f"DELETE FROM tasks WHERE lane = ? {where} AND json_extract(payload, ?) = ?"
+    db.conn.execute(statement, (STEPS.name, f"$.{field}", value))
 
 
 def _select(db: Store, condition: str, *values: object) -> list[Task]:

@@ -34,6 +34,7 @@ PLAIN = {
 FORGOTTEN = _("a decision that is too old to name")
 
 UNDONE = _("Undone: {action}.")
+UNDOING = _("Undoing, which will take a little while: {action}.")
 NOT_UNDONE = _("Someone has decided that again since, so I left it: {action}.")
 NOT_OUR_BAN = _("I had not banned them, so there is no ban of mine to put back. Send /ban {id}.")
 SKIPPED = ngettext(

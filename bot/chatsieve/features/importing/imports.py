@@ -223,7 +223,7 @@ def take_back(core: Core, number: int, admin: Admin) -> tuple[Import, int]:
         _take_back_additions(core.db, number)
         for chat, message in spam:
             if incidents.removed_as_copies(core.db, message.digest):  # Few of them have any.
-                freed += len(freeing.free(core, chat, message, admin))
+                freed += freeing.free(core, chat, message, admin).total
 
     taken = core.engine.take_back(number, also)
     core.engine.calibrate()

@@ -2,7 +2,7 @@
 
 import json
 import time
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from sqlite_utils import Database
@@ -116,6 +116,23 @@ _TALK = (
         PRIMARY KEY (chat, message)
     ) WITHOUT ROWID""",
     "CREATE INDEX talk_unread ON talk (chat, date) WHERE digest = ''",
+)
+_FORFEITED = (
+    """CREATE TABLE forfeited (  -- automatic ham that a ban unlearnt, kept for undoing it
+        id INTEGER PRIMARY KEY,
+        chat INTEGER NOT NULL,
+        sender INTEGER NOT NULL,
+        time REAL NOT NULL,
+        text TEXT NOT NULL,
+        extra TEXT NOT NULL
+    )""",
+    "CREATE INDEX forfeited_by_sender ON forfeited (sender, chat)",
+    """INSERT INTO forfeited SELECT NULL, chat, sender, time,
+        json_extract(ham.value, '$.text'), json_extract(ham.value, '$.extra')
+    FROM incidents, json_each(details, '$.forfeit.ham') AS ham
+    ORDER BY incidents.id, ham.key DESC""",
+    """UPDATE incidents SET details = json_remove(details, '$.forfeit.ham')
+    WHERE json_type(details, '$.forfeit.ham') NOT NULL""",
 )
 _HISTORY = (
     """UPDATE history SET name = coalesce(
@@ -423,6 +440,7 @@ def keep_every_hit(db: Database) -> None:
     db.conn.create_function("effect_of", 2, _effect)
     db.conn.create_function("converted_change", 3, _change)
     _name_the_originals(db)
-    for statement in (*_PEOPLE, *_GROUPS, *_TALK, *_HISTORY, *_INCIDENTS, *_RAIDS, *_SANCTIONS):
+    changes = (_PEOPLE, _GROUPS, _TALK, _HISTORY, _INCIDENTS, _RAIDS, _SANCTIONS, _FORFEITED)
+    for statement in chain(*changes):
         db.execute(statement)
     _link_or_end_pairs(db)

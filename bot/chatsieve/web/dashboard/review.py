@@ -12,7 +12,7 @@ from chatsieve.admin import cards
 from chatsieve.core import Refusal
 from chatsieve.features import raids
 from chatsieve.features.raids import Raid
-from chatsieve.incidents import accounting, descriptions, rulings
+from chatsieve.incidents import accounting, backlog, descriptions, rulings, undoing
 from chatsieve.incidents.rulings import Ruling
 from chatsieve.store import history, incidents, search, tasks
 from chatsieve.store.connection import Store
@@ -129,6 +129,7 @@ async def act(visit: Visit) -> Response:
             note = _rule(visit, chosen, rulings.by_name(name), is_bulk=not only)
     except Refusal as refusal:
         note = Note(str(refusal), "error")
+    await backlog.catch_up(visit.core, (rulings.RULING, undoing.UNDOING), visit.groups)
     is_a_queue = (selection := _selection(visit)).view == "waiting" or selection.undecided
     if is_a_queue and note.tone == "done" and not only and set(chosen) >= seen.keys():
         return visit.done(note.text)  # The whole page has left the queue, so on to the next.
