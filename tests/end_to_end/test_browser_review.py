@@ -7,6 +7,14 @@ from playwright.sync_api import expect
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT, query
 from tests.scene import DAY, photo
 
+LEFT_EDGES = """(line, names) => names.map((name) => {
+    line.style.whiteSpace = "nowrap";
+    const range = new Range(), at = line.textContent.indexOf(name);
+    range.setStart(line.firstChild, at);
+    range.setEnd(line.firstChild, at + name.length);
+    return range.getBoundingClientRect().left;
+})"""
+
 
 def wait_for_incidents(telegram, db_path, count, condition="1"):
     counting = f"SELECT count(*) FROM incidents WHERE {condition}"
@@ -119,3 +127,15 @@ def test_a_card_shows_enough_and_can_be_found(telegram, club, page, db_path):
     page.get_by_label("To (UTC)").fill("2020-01-01")
     press(page, page.get_by_role("button", name="Show"))
     expect(page.get_by_text("Nothing matches that.")).to_be_visible()
+
+    query(db_path, "UPDATE recipients SET language = 'fa'")
+    page.goto(f"{club.address}/overview")
+    bars, dates = page.locator("svg.stopped rect"), page.locator(".dates").first.locator("bdi")
+    for drawn in (bars, dates):
+        assert drawn.first.bounding_box()["x"] < drawn.last.bounding_box()["x"]
+    page.goto(f"{club.address}/review?view=deleted")
+    page.locator("#all").check()
+    press(page, page.locator("#bulk-ham"))
+    # From right to left, as they are named
+    lefts = page.locator("#undone").evaluate(LEFT_EDGES, ["Quiet", "Loud", "Spammer"])
+    assert lefts == sorted(lefts, reverse=True)

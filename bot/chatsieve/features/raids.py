@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -113,11 +114,16 @@ def _count_fresh_removals(db: Store, chat: int, start: float, end: float) -> int
     return int(db.conn.execute(query, (chat, start, end)).fetchone()[0])
 
 
+@lru_cache(maxsize=200)
+def _count_once(count: Count, db: Store, chat: int, start: float, end: float) -> int:
+    return count(db, chat, start, end)
+
+
 def _usual_burst(db: Store, group: Group, before: float, count: Count) -> float:
     """The week ends on the hour, so a group that is always busy counts it once an hour."""
     end = before // USUAL_KEPT_SECONDS * USUAL_KEPT_SECONDS
     known = min(max(end - group.since, DAY), USUAL_SECONDS)
-    return db.remembered(count, group.chat, end - known, end) * BURST_SECONDS / known
+    return _count_once(count, db, group.chat, end - known, end) * BURST_SECONDS / known
 
 
 def _watch(core: Core, group: Group, count: Count, count_usual: Count) -> None:

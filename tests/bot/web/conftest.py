@@ -44,7 +44,7 @@ def link_for(scene, browser):
     async def link_for(user):
         private = scene.telegram.private(user)
         await scene.say(user, "/dashboard", chat=private)
-        return re.search(r"http[!-~]+", words(private.from_bot[-1]))[0]
+        return words(private.from_bot[-1]).split()[-1].strip("\u200f\u2068\u2069")
 
     return link_for
 
