@@ -38,8 +38,12 @@ class Jobs:
 
     def start(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
         """Start a job, unless one with this key is running. One that fails is started again."""
-        if key not in self._running and key not in self._resting and not self._stopped:
+        if not (self.is_running(key) or self._stopped):
             self._running[key] = asyncio.create_task(self._run(key, work))
+
+    def is_running(self, key: Hashable) -> bool:
+        """Or resting after a failure."""
+        return key in self._running or key in self._resting
 
     async def _run(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
         try:

@@ -76,6 +76,9 @@ class Slots:
                 else:
                     self._overdue -= 1
 
+    def used_by(self, chat: int) -> float:
+        return self._usage.of(chat)
+
     def _watch(self) -> None:
         if self._patience and self._waiting and not self._timer:
             self._timer = asyncio.get_running_loop().call_later(self._patience / 4, self._check)

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import partial
+from heapq import nsmallest
 from math import inf
 from typing import Any
 
@@ -28,7 +29,8 @@ EVERYWHERE = (25, 1.0)
 ANY_CHAT = (5, 5.0)
 GROUP = (19, 60.0)
 UNASKED = (12, 60.0)  # Leaves room in a raid for the answers to admins' presses
-
+MARGIN_SECONDS = 0.05
+CROWDED_SECONDS = 0.15  # Between looks for room, while more chats wait than can be sent to
 
 ANSWER_SECONDS = 60  # A send that times out may have gone through, and is then sent twice.
 CLAIM_SECONDS = ANSWER_SECONDS + 10
@@ -39,6 +41,11 @@ class Pace:
         self._sent: deque[tuple[float, int]] = deque()
         self._by_chat: dict[int, list[float]] = {}
         self._latest: deque[float] = deque(maxlen=EVERYWHERE[0])
+
+    def room(self, now: float) -> int:
+        """How many messages could go now, to as many chats."""
+        most, seconds = EVERYWHERE
+        return most - sum(now - seconds - MARGIN_SECONDS < time <= now for time in self._latest)
 
     def claim(self, chat: int, now: float, *, unasked: bool = False) -> float:
         """Count one message and return 0, or return the seconds until there is room for it."""
@@ -54,7 +61,7 @@ class Pace:
         if unasked:
             windows.append((here, UNASKED))
         wait = max(
-            times[-most] + seconds + 0.05 - now if len(times) >= most else 0
+            times[-most] + seconds + MARGIN_SECONDS - now if len(times) >= most else 0
             for times, (most, seconds) in windows
         )
         if wait <= 0:
@@ -135,12 +142,20 @@ class Outbox:
         return max(due - self._core.now(), self._paused.get((lane, chat), -inf) - self._steady())
 
     def _start(self, lanes: list[tuple[str, int, float]]) -> float | None:
-        later = []
+        later, senders = [], []
         for lane, chat, due in lanes:
             if (seconds := self._wait(lane, chat, due)) > 0:
                 later.append(seconds)
-            else:
+            elif lane != SEND.name:
                 self._jobs.start((lane, chat), partial(self._work, lane, chat))
+            elif not self._jobs.is_running((lane, chat)):
+                senders.append((self._slots[lane].used_by(chat), -due, chat))
+        # A thousand chats that each tried for the same room would keep the bot busy.
+        if len(senders) > (room := self._pace.room(self._core.now())):
+            senders = nsmallest(room, senders)
+            later.append(CROWDED_SECONDS)
+        for _, _, chat in senders:
+            self._jobs.start((SEND.name, chat), partial(self._work, SEND.name, chat))
         if later:
             self._set_alarm(min(later))
         return min(later, default=None)

@@ -1,4 +1,7 @@
+from unittest.mock import create_autospec
+
 from chatsieve.runtime.admission import MOST_IN_A_PERIOD, MOST_WAITING_FOR_AN_ADMIN, PERIOD_SECONDS
+from chatsieve.runtime.outbox import Pace
 from tests.examples import ADVERT, DOUBTFUL, QUESTION
 from tests.scene import DAY
 
@@ -53,3 +56,13 @@ async def test_an_admins_flood_is_capped_and_their_ruling_still_stands(scene):
     await send_all(scene)
     assert len(scene.private.from_bot) < MOST_WAITING_FOR_AN_ADMIN + 20
     assert scene.reposts(ADVERT)
+
+
+async def test_chats_that_wait_for_room_do_not_keep_trying(scene, monkeypatch):
+    monkeypatch.setattr(Pace, "claim", claim := create_autospec(Pace.claim, side_effect=Pace.claim))
+    crowd = [(scene.telegram.private(user := scene.user()), user) for _ in range(100)]
+    for private, user in crowd:
+        private.post(user, "/help")
+    await send_all(scene)
+    assert [len(private.from_bot) for private, _ in crowd] == [1] * len(crowd)
+    assert claim.call_count < 1.5 * len(crowd)
