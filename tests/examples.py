@@ -28,7 +28,8 @@ HAM = [
 ]
 ADVERT = "Earn 800 USD a day from home, easy money, guaranteed crypto profit, write to me now"
 DOUBTFUL = "free bonus today"
-ALSO_DOUBTFUL = "free bonus"
+ALSO_DOUBTFUL = "free crypto today"
+VERY_DOUBTFUL = "claim your free bonus"  # Even from a name that good messages have borne
 INVITE = "t.me/+AbCdEfGh"  # Strong, from a newcomer
 QUESTION = "Does anyone know why the installer fails on the new runner?"
 UNSEEN_ADVERT = "Cheap followers and likes for the channel, order at @boost_example_shop"

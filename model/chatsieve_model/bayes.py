@@ -12,20 +12,25 @@ TIE = 1e-9  # Logarithms of equal odds can differ by rounding.
 
 # The tuned method's parameters, chosen by cross-validation: see docs/model.md.
 WEIGHT_POWER = 0.69
-SMOOTHING = 0.12
-SMOOTHING_TILT = 0.08  # The rarer label gets less, or every rare word would point to it.
-SCEPTICISM = 0.1
-RARITY = (0.35, 0.25)  # A token seen n times with its label gets n / (n + RARITY) of its weight.
-HAM_DISCOUNT = 0.42  # Spam is full of ordinary words, while ham seldom has spam's.
-LENGTH_POWER = 0.69
-LENGTH_OFFSET = 12.0
-STRETCH_TOLL = 0.9  # A stretch takes in only what weighs more than this on average.
-STRETCH_OFFSET = 16.0
-STRETCH_DISCOUNT = 0.9  # The best of many stretches is high by chance alone.
+SMOOTHING = 0.06
+SMOOTHING_TILT = 0.13  # The rarer label gets less, or every rare word would point to it.
+LEANING = 0.17  # Added to every log ratio
+RARITY = 0.45  # A token seen n times with its label gets n / (n + RARITY) of its weight.
+HAM_DISCOUNT = 0.86  # Spam is full of ordinary words, while ham seldom has spam's.
+SCALE = 1.15
+LENGTH_POWER = 0.73
+LENGTH_OFFSET = 15.0
+WORD = 0.6j  # Even a new or repeated word adds length, so a few clues cannot speak for a page.
+SHORTEST_PADDED = 25  # In words
+STRETCH_TOLL = 0.8  # A stretch takes in only what weighs more than this on average.
+STRETCH_DISCOUNT = 0.9
+STRETCH_LUCK = 0.33  # The best of many stretches is high by chance alone.
+LONGEST_LUCKY = 150  # In words. More padding than this buys a spammer nothing.
 ADVERT_DOUBT = 0.6  # Beside honest adverts even scams look tame, so this is added to their score.
-STARTER_SPAM_FADE = 10
-STARTER_HAM_FADE = 1400
-STARTER_JOINT_FADE = 22  # Real ham says most once there is real spam to set against it.
+STARTER_MATCHES = 10  # How much real spam the starter set's ham is a match for
+MATCHES_PER_HAM = 0.7
+STARTER_FADE = 80  # With this much matched spam, the starter set counts half.
+MOST_DOUBT = 0.25
 
 
 def log_prior(messages: Pair) -> float:
@@ -60,14 +65,14 @@ def term(holding: Pair, messages: Pair) -> Term:
     spam, ham = holding[0] / WEIGHT_UNIT, max(0.0, holding[1] / WEIGHT_UNIT)
     odds = messages[0] / messages[1]
     tilt = odds**SMOOTHING_TILT
-    weight = log((spam + SMOOTHING * tilt) / ((ham + SMOOTHING / tilt) * odds)) - SCEPTICISM
-    weight *= spam / (spam + RARITY[0]) if weight > 0 else HAM_DISCOUNT * ham / (ham + RARITY[1])
+    weight = log((spam + SMOOTHING * tilt) / ((ham + SMOOTHING / tilt) * odds)) + LEANING
+    weight *= spam / (spam + RARITY) if weight > 0 else HAM_DISCOUNT * ham / (ham + RARITY)
     return min(spam + ham, 1.0) * complex(weight, 1)
 
 
 def tuned_score(total: Term) -> float:
     """Tokens are not independent, so the sum is divided by a power of their number."""
-    return total.real / pow(total.imag + LENGTH_OFFSET, LENGTH_POWER)
+    return SCALE * total.real / pow(total.imag + LENGTH_OFFSET, LENGTH_POWER)
 
 
 def spammiest_stretch(steps: Sequence[Term]) -> tuple[int, int]:
@@ -83,14 +88,25 @@ def spammiest_stretch(steps: Sequence[Term]) -> tuple[int, int]:
     return found
 
 
-def stretch_score(total: Term) -> float:
-    return STRETCH_DISCOUNT * total.real / pow(total.imag + STRETCH_OFFSET, LENGTH_POWER)
+def stretch_score(total: Term, words: int) -> float:
+    """For a stretch that was picked from a message of so many words."""
+    luck = STRETCH_LUCK * log(min(words, LONGEST_LUCKY) / SHORTEST_PADDED)
+    return STRETCH_DISCOUNT * tuned_score(total) - luck
 
 
-def starter_shares(own: Pair) -> Pair:
-    """How much a starter example counts beside one of the real messages that are known."""
-    spam, ham = own
-    return (
-        1 / (1 + spam / STARTER_SPAM_FADE),
-        1 / (1 + ham / STARTER_HAM_FADE + min(spam, ham) / STARTER_JOINT_FADE),
-    )
+def prior(labels: Pair) -> tuple[float, float]:
+    """What stands in for real labels: how much the starter set counts, and a share of doubt.
+
+    Real spam is full of everyday words, and only real ham can tell which they are. So spam takes
+    over from the starter set as far as ham matches it, and the rest of it is doubted.
+    """
+    spam, ham = labels
+    unmatched = spam / (spam + STARTER_MATCHES + MATCHES_PER_HAM * ham)
+    return STARTER_FADE / (STARTER_FADE + spam * (1 - unmatched)), MOST_DOUBT * unmatched**2
+
+
+def doubted(holding: Pair, starter: Pair, messages: Pair, doubt: float) -> Pair:
+    """A token of real spam is presumed to be in ham too, unless the starter set knows better."""
+    odds = messages[0] / messages[1]
+    innocence = 1 - starter[0] / (starter[0] + odds * starter[1] + 1)
+    return holding[0], holding[1] + doubt * innocence * (holding[0] - starter[0]) / odds

@@ -49,10 +49,7 @@ SAFETY = 1.25  # Tomorrow's ham is less like the labels than they are like each 
 MIN_HAM = 50
 # With this much ham, a scope's own cut-off and the inherited one count equally.
 HAM_TO_RAISE = 100
-HAM_TO_LOWER = 500
-HARMLESS_SPAM, SPAM_TO_MISLEAD = 10, 40
-MOST_CAUTION = 1.8
-STARTER_MARGIN = 0.15  # Two scores that can each raise a false alarm must share the budget.
+HAM_TO_LOWER = 1000
 FENCE = 2.0  # In spreads beyond where the highest honest score is expected
 LEAST = Cutoffs(0.75, 2.0)  # A group whose ham is all alike must still survive a new topic.
 
@@ -96,29 +93,17 @@ def _fence(ranked: list[float]) -> float:
 
 
 # How real ham scores under the starter set. Its own model-written ham is too tidy to tell.
-STARTER = Calibration(0, 1.43, 0.5, [])
+STARTER = Calibration(0, 1.65, 0.35, [])
 
 
-def caution(spam: int, ham: int) -> float:
-    """Real spam teaches everyday words too, which raises all scores until real ham clears them."""
-    excess = max(0, spam - HARMLESS_SPAM)
-    return MOST_CAUTION * excess / (excess + SPAM_TO_MISLEAD + 1.5 * ham)
-
-
-def cutoffs(calibrations: list[Calibration], budget: Budget, caution: float = 0) -> Cutoffs:
+def cutoffs(calibrations: list[Calibration], budget: Budget) -> Cutoffs:
     """From the calibrations of a scope and of those that it inherits from, most general first."""
-    flag = max(_cutoff(calibrations, budget.flag, caution), LEAST.flag)
-    return Cutoffs(flag, max(_cutoff(calibrations, budget.delete, caution), LEAST.delete, flag))
+    flag = max(_cutoff(calibrations, budget.flag), LEAST.flag)
+    return Cutoffs(flag, max(_cutoff(calibrations, budget.delete), LEAST.delete, flag))
 
 
-def starter_lift(calibrations: list[Calibration], caution: float) -> float:
-    """Added to the starter set's own score, so that caution costs little of what that catches."""
-    raised = cutoffs(calibrations, Budget(), caution).flag - cutoffs([], Budget()).flag
-    return min(caution, raised) - STARTER_MARGIN
-
-
-def _cutoff(calibrations: list[Calibration], one_in: int, caution: float) -> float:
-    cutoff = STARTER.score_of_one_in(one_in) + caution
+def _cutoff(calibrations: list[Calibration], one_in: int) -> float:
+    cutoff = STARTER.score_of_one_in(one_in)
     for calibration in calibrations:
         if calibration.ham >= MIN_HAM:
             own = calibration.score_of_one_in(round(one_in * SAFETY))

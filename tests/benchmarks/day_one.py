@@ -68,7 +68,7 @@ def writers():
             language: starter_counts.tallied(starter.examples(language, taught))
             for language in starter_counts.LANGUAGES
         }
-        counted = lookup.Shipped(starter_counts.packed(starter_counts.tuned(tallies), tallies))
+        counted = lookup.Shipped(starter_counts.packed(starter_counts.tuned(tallies)))
         with patch.object(lookup, "counts", lambda _, counted=counted: counted):
             for language in starter_counts.LANGUAGES:
                 examples = rows(starter.FOLDER / f"examples/{language}.{tested}.jsonl")

@@ -1,8 +1,9 @@
+import re
 from collections import Counter
 
 import pytest
 
-from chatsieve_model import Classifier, starter
+from chatsieve_model import Budget, Classifier, starter
 from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message
 from tests import starter_counts
@@ -45,6 +46,55 @@ def test_a_new_installation_works(method):
     with Classifier(":memory:") as new:
         assert new.classify(ADVERT, method=method).verdict == "spam"
         assert {new.classify(text, method=method).verdict for text in HAM[:5]} == {"ham"}
+
+
+def weight(engine, word):
+    """In the middle of a message, since the first word weighs more."""
+    return sum(clue.weight for clue in engine.classify(Message(f"zzz {word}"), None, Terms()).clues)
+
+
+def test_the_heaviest_everyday_words_are_those_of_adverts(engine):
+    """Everyday by their number in the examples, as a slip of their writers would make them."""
+    words = Counter(
+        word
+        for each in starter.examples("en")
+        for word in set(re.findall(r"\b[a-z]{3,}\b", each.message.text.lower()))
+    )
+    everyday = [word for word, messages in words.items() if messages >= 15]
+    heaviest = sorted(everyday, key=lambda word: weight(engine, word))[-12:]
+    assert " ".join(sorted(heaviest)) == (
+        "available bio commission contact crypto guaranteed inbox premium private receive "
+        "telegram whatsapp"
+    )
+
+
+def test_what_the_writers_invented_teaches_nothing(engine):
+    for part in ("tuned", "adverts"):
+        tokens = [token for _, alike in starter.counted(part).rows for token in alike]
+        assert not any(token.startswith(starter_counts.INVENTED_TOKENS) for token in tokens)
+    for word in ("example", "xyz", "aldous"):
+        assert weight(engine, word) < weight(engine, "earn") / 2, word
+    question = engine.classify(Message("Can you give an example?"), None, Terms(Budget(flag=10)))
+    assert question.verdict == "ham"
+
+
+@pytest.mark.parametrize("size", [5, 20, 60])
+def test_good_messages_run_together_stay_good_and_hide_no_advert(engine, size):
+    good = [
+        row["text"] for row in rows(starter.FOLDER / "examples/en.b.jsonl") if row["label"] == "ham"
+    ]
+    for start in range(0, 300, 60):
+        page = good[start : start + size]
+        assert engine.classify(Message(" ".join(page)), None, Terms()).verdict == "ham"
+        page.insert(size // 2, ADVERT)
+        assert engine.classify(Message(" ".join(page)), None, Terms()).verdict != "ham"
+
+
+@needs_corpora
+def test_a_real_groups_long_messages_are_not_taken_for_spam(engine):
+    long = [row for row in rows(CORPORA / "log-en-telegram.jsonl") if len(row["text"]) > 300]
+    _, ham = verdicts(engine, [{**row, "label": "ham"} for row in long])
+    assert (ham["spam"], ham["unsure"] < 0.06 * ham.total()) == (0, True)
 
 
 def test_an_unknown_language_does_not_look_like_spam(engine):

@@ -16,7 +16,7 @@ from chatsieve_model.store.lookup import (
     shipped_scopes,
 )
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
-from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
+from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.tokens import TOKENIZER
 from chatsieve_model.thresholds import Budget, Cutoffs, Terms
 
@@ -52,8 +52,6 @@ class Scorer:
         self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
         self._calibrations = calibrations.stored(db, scopes)
         own = [scope for scope in scopes if scope.name != STARTER]
-        self._caution = thresholds.caution(sum(s.spam for s in own), sum(s.ham for s in own))
-        self._lift = thresholds.starter_lift(self._calibrations, self._caution)
         # Counts that another tokenizer made only flag, until they are rebuilt.
         self._is_outdated = any(scope.tokenizer != TOKENIZER for scope in own)
         self._cutoffs: dict[Terms, Cutoffs] = {}
@@ -65,8 +63,6 @@ class Scorer:
         if verdict == "spam" and not self._may_delete(weighing):
             verdict = "unsure"
         if verdict == "spam" and terms.spares_unknown_languages and self._cannot_read(message):
-            verdict = "unsure"
-        if verdict == "ham" and self._was_listed(message, weighing):
             verdict = "unsure"
         result = Result(verdict, weighing.score, weighing.clues)
         if self._with_precedents:
@@ -80,20 +76,7 @@ class Scorer:
 
     def _weigh(self, message: Message, terms: Terms) -> Weighing:
         weighing = self.tuned.weigh(message)
-        weighing = self.tuned.as_an_advert(weighing) if terms.adverts else weighing
-        if not (self._starter and self._lift > 0):
-            return weighing
-        alone = self._starter.weigh_reading(weighing.reading)
-        alone = self._starter.as_an_advert(alone) if terms.adverts else alone
-        alone.score += self._lift
-        return alone if alone.score > weighing.score else weighing
-
-    def _was_listed(self, message: Message, weighing: Weighing) -> bool:
-        """Under raised cut-offs, even the very spam that was imported may score too low."""
-        if self._lift <= 0 or len(weighing.reading.stems) < MIN_WORDS:
-            return False
-        found = (labels.current(self._db, scope, message.digest) for scope in self.scopes[::-1])
-        return next((each.example.label for each in found if each), None) == "spam"
+        return self.tuned.as_an_advert(weighing) if terms.adverts else weighing
 
     def _may_delete(self, weighing: Weighing) -> bool:
         return len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE and not self._is_outdated
@@ -139,7 +122,7 @@ class Scorer:
         if not self.ready:
             return thresholds.NEVER
         if not (cutoffs := self._cutoffs.get(terms)):
-            cutoffs = thresholds.cutoffs(self._calibrations, terms.budget, self._caution)
+            cutoffs = thresholds.cutoffs(self._calibrations, terms.budget)
             self._cutoffs[terms] = cutoffs
             self._meter.entries += 1
         return cutoffs

@@ -16,19 +16,19 @@ from chatsieve_model.text.tokens import Reading
 
 # How much each kind of token counts. A word gives up to four, so each of those counts for less.
 STRENGTHS = {
-    "word": 0.9,
-    "stem": 0.7,
-    "root": 0.5,
-    "pair": 0.6,
-    "character": 1.8,
-    "triple": 2.5,
+    "word": 1.15,
+    "stem": 0.5,
+    "root": 0.7,
+    "pair": 0.9,
+    "character": 2.2,
+    "triple": 2.2,
     "number": 0.25,
-    "shape": 2.0,
-    "emoji": 2.3,
-    "mark": 1.0,
+    "shape": 1.8,
+    "emoji": 1.8,
+    "mark": 1.1,
     "capitals": 0.6,
     "disguise": 1.5,
-    "link": 0.6,
+    "link": 0.9,
     "host": 0.6,
     "zone": 0.6,
     "mention": 0.6,
@@ -36,8 +36,7 @@ STRENGTHS = {
     "extra": 1.0,
 }
 OPENING_STRENGTH = 1.5  # The first word's pair, which has no word before it
-CHARACTER_PAIR_STRENGTH = 3.0
-SHORTEST_PADDED = 25  # In words
+CHARACTER_PAIR_STRENGTH = 2.5
 PLENTIFUL_HAM = 300  # Enough to hold a language's everyday words
 
 _UNSPACED = regex.compile(UNSPACED)
@@ -54,9 +53,7 @@ def strength(token: str) -> float:
     return STRENGTHS[kind]
 
 
-@lru_cache(maxsize=20_000)
-def _term_without(holding: bayes.Pair, own: bayes.Pair, messages: bayes.Pair) -> bayes.Term:
-    return bayes.term((max(0.0, holding[0] - own[0]), holding[1] - own[1]), messages)
+_cached_term = lru_cache(maxsize=20_000)(bayes.term)
 
 
 class Tuned:
@@ -71,13 +68,14 @@ class Tuned:
         own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
         labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
         self.has_plentiful_ham = labels[1] >= PLENTIFUL_HAM
-        faded = bayes.starter_shares(labels)
-        self._sources: list[tuple[Lookup | Shipped, float, float]] = [
-            (each, *(faded if each.scope.name == STARTER else (1.0, 1.0))) for each in lookups
+        self._starter_share, self._doubt = bayes.prior(labels)
+        self._starter = next((each for each in lookups if isinstance(each, Shipped)), None)
+        self._sources: list[tuple[Lookup | Shipped, float]] = [
+            (each, self._starter_share if each is self._starter else 1.0) for each in lookups
         ]
-        self._sources += [(adverts, 1.0, 1.0)] if adverts else []
-        spam = sum(each.totals[0] * share for each, share, _ in self._sources)
-        ham = sum(each.totals[1] * share for each, _, share in self._sources)
+        self._sources += [(adverts, 1.0)] if adverts else []
+        spam = sum(each.totals[0] * share for each, share in self._sources)
+        ham = sum(each.totals[1] * share for each, share in self._sources)
         self._messages = (spam, ham)
         if not (spam and ham):  # There are no odds to compare.
             self._sources = []
@@ -113,10 +111,13 @@ class Tuned:
         reading = theirs if message is learnt.message else Reading(message)
         own = (theirs.weight, 0) if learnt.label == "spam" else (0, theirs.weight)
         messages = (max(1.0, self._messages[0] - own[0]), max(1.0, self._messages[1] - own[1]))
+        holding = self._holding(list(reading.tokens))
+        for token in holding.keys() & theirs.tokens:
+            spam, ham = holding[token]
+            holding[token] = (max(0.0, spam - own[0]), ham - own[1])
         found = {
-            token: strength(token)
-            * _term_without(pair, own if token in theirs.tokens else (0, 0), messages)
-            for token, pair in self._holding(list(reading.tokens)).items()
+            token: strength(token) * _cached_term(pair, messages)
+            for token, pair in self._doubted(holding).items()
         }
         return Weighing(reading, list(map(found.get, reading.tokens, _NOTHING)))
 
@@ -144,22 +145,33 @@ class Tuned:
 
     def _known_words(self, words: list[str]) -> set[str]:
         tokens = [f"word:{word}" for word in set(words)]
-        found = (lookup.holding(tokens).keys() & tokens for lookup, _, _ in self._sources)
+        found = (lookup.holding(tokens).keys() & tokens for lookup, _ in self._sources)
         return {token.removeprefix("word:") for known in found for token in known}
 
     def _holding(self, tokens: list[str]) -> dict[str, bayes.Pair]:
         holding: dict[str, bayes.Pair] = {}
-        for lookup, spam_share, ham_share in self._sources:
+        for lookup, share in self._sources:
             counts = lookup.holding(tokens)
             for token in filter(counts.__contains__, tokens):
                 spam, ham = divmod(counts[token], SPAM_UNIT)
                 before = holding.get(token, (0, 0))
-                holding[token] = (before[0] + spam_share * spam, before[1] + ham_share * ham)
+                holding[token] = (before[0] + share * spam, before[1] + share * ham)
+        return holding
+
+    def _doubted(self, holding: dict[str, bayes.Pair]) -> dict[str, bayes.Pair]:
+        if not self._doubt:
+            return holding
+        share, starter = self._starter_share, self._starter.copy if self._starter else {}
+        for token, pair in holding.items():
+            if pair[0]:
+                spam, ham = divmod(starter.get(token, 0), SPAM_UNIT)
+                known = (share * spam, share * ham)
+                holding[token] = bayes.doubted(pair, known, self._messages, self._doubt)
         return holding
 
     def _remember(self, tokens: list[str]) -> None:
         # Unknown tokens are not cached: most never come again.
-        for token, pair in self._holding(tokens).items():
+        for token, pair in self._doubted(self._holding(tokens)).items():
             key = (strength(token), pair)
             if (term := self._by_counts.get(key)) is None:
                 term = self._by_counts[key] = key[0] * bayes.term(pair, self._messages)
@@ -177,20 +189,24 @@ class Weighing:
         self.reading = reading
         self._terms = terms
         self._counted: list[str] | None = None  # Set when one stretch gave the score
-        self.score = bayes.tuned_score(sum(terms, 0j))
-        if len(reading.stems) >= SHORTEST_PADDED:
+        words = len(reading.stems)
+        self.score = bayes.tuned_score(sum(terms, words * bayes.WORD))
+        if words >= bayes.SHORTEST_PADDED:
             self._see_through_padding()
 
     def _see_through_padding(self) -> None:
         unspent = dict(zip(self.reading.tokens, self._terms, strict=True))
         by_piece = list(self.reading.in_order())
         # A token counts once, where it first stands.
-        steps = [sum([unspent.pop(token, 0j) for token in tokens], 0j) for tokens in by_piece]
+        steps = [
+            sum([unspent.pop(token, 0j) for token in tokens], bayes.WORD if piece.stem else 0j)
+            for piece, tokens in by_piece
+        ]
         start, end = bayes.spammiest_stretch(steps)
-        score = bayes.stretch_score(sum(steps[start:end], 0j))
+        score = bayes.stretch_score(sum(steps[start:end], 0j), len(self.reading.stems))
         if end and score > self.score:
             self.score = score
-            self._counted = [token for tokens in by_piece[start:end] for token in tokens]
+            self._counted = [token for _, tokens in by_piece[start:end] for token in tokens]
 
     def clues(self) -> list[Clue]:
         """The heaviest words, each with the summed weight of its tokens."""

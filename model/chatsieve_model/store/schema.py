@@ -170,3 +170,9 @@ def note_shared_labels_and_rename_columns(db: Database) -> None:
 @migrations()
 def drop_the_search_index(db: Database) -> None:
     db.execute("DROP TABLE label_words")
+
+
+@migrations()
+def outdate_the_calibrations(db: Database) -> None:
+    """Scores have a new scale. The old cut-offs, which are higher, serve until they are renewed."""
+    db.execute("UPDATE calibrations SET spam = -1")

@@ -96,22 +96,22 @@ class Reading:
     def pieces(self) -> list[Piece]:
         return [piece for pieces, _, _ in self._chunks for piece in pieces]
 
-    def in_order(self) -> Iterator[list[str]]:
-        """The tokens of each piece in turn, with the pair that ends at it."""
+    def in_order(self) -> Iterator[tuple[Piece, list[str]]]:
+        """Each piece in turn and its tokens, with the pair that ends at it."""
         previous = ""
         for piece in self.pieces:
             if piece.stem:
-                yield [*piece.tokens, f"pair:{previous} {piece.stem}"]
+                yield piece, [*piece.tokens, f"pair:{previous} {piece.stem}"]
                 previous = piece.stem
             else:
-                yield list(piece.tokens)
+                yield piece, list(piece.tokens)
 
     def clue_names(self) -> dict[str, tuple[ClueKind, str]]:
         """The kind and value of the clue that each token adds to."""
         names: dict[str, tuple[ClueKind, str]] = {
             token: ("extra", token.removeprefix("extra:")) for token in self._whole
         }
-        for piece, tokens in zip(self.pieces, self.in_order(), strict=True):
+        for piece, tokens in self.in_order():
             for token in tokens:
                 names.setdefault(token, ("word", piece.shown))
         # One Chinese character says little, so there the pair is the word.

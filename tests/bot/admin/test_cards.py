@@ -28,7 +28,7 @@ async def test_a_card_says_who_where_what_and_why(scene):
     assert labels_on(card) == ["Spam", "Not spam", "Ban", "Why?"]
     assert str(sender["id"]) in words(card)
     await scene.press(card, "Why?")
-    assert {"Group", name, "earn"} <= set(styled(scene.cards[0], "code"))
+    assert {"Group", name, "profit"} <= set(styled(scene.cards[0], "code"))
     assert styled(card, "pre") == [ADVERT]
     assert not scene.group.from_bot
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, VERY_DOUBTFUL
 from tests.scene import DAY, labels_on, photo, words
 
 
@@ -83,7 +83,7 @@ async def test_a_card_says_who_the_sender_is_and_links_to_both(scene):
         await scene.say(scene.member, text)
     await scene.wait(DAY + 600)
     message = await scene.say(scene.member, QUESTION)
-    scene.group.edit(message, DOUBTFUL)
+    scene.group.edit(message, VERY_DOUBTFUL)
     await scene.say(await scene.newcomer(), DOUBTFUL)
     await scene.say(await scene.regular(), ADVERT)
     edit, new, trusted = scene.cards

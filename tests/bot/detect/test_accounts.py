@@ -12,7 +12,7 @@ from chatsieve.telegram.post import Post, Sender
 from tests.examples import ADVERT, DOUBTFUL, QUESTION
 from tests.scene import DAY, START, words
 
-BORDERLINE = "free today"  # Between the lowest line for a hold and the usual one
+BORDERLINE = "free money"  # Between the lowest line for a hold and the usual one
 OLD, NEW = 5, 9_000_000_000
 PORTRAIT = {f"{size}_file_{id}": "x" for size in ("small", "big") for id in ("id", "unique_id")}
 RANKS = [1] * 50 + [60] * 30 + [85] * 10 + [95] * 7 + [100] * 3  # As percentiles

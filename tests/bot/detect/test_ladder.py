@@ -7,7 +7,7 @@ from tests.examples import ADVERT, ALSO_DOUBTFUL, DOUBTFUL, HAM, INVITE, QUESTIO
 from tests.scene import DAY, labels_on, words
 
 DIFFERENT_SPAM = [ADVERT, SPAM[3], SPAM[6], SPAM[7]]
-LONG_AND_DOUBTFUL = "free bonus today for the team"
+LONG_AND_DOUBTFUL = "claim a free bonus for tulip fans"
 
 
 def rings(scene):

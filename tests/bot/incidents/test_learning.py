@@ -7,7 +7,15 @@ from chatsieve.runtime.forgetting import forget_user
 from chatsieve.store.talk import Remark
 from chatsieve_model.records import Message
 from tests.command_line import cli
-from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, stored_counts
+from tests.examples import (
+    ADVERT,
+    ALSO_DOUBTFUL,
+    DOUBTFUL,
+    HAM,
+    QUESTION,
+    UNSEEN_ADVERT,
+    stored_counts,
+)
 from tests.scene import DAY
 
 HOUR = 3_600
@@ -58,7 +66,7 @@ async def test_spam_is_not_learnt_even_from_an_admin_who_chats(scene):
 
 
 async def test_nothing_is_learnt_from_one_who_is_often_in_doubt(scene):
-    await chat(scene, scene.member, [*CHAT, DOUBTFUL, "free bonus"])
+    await chat(scene, scene.member, [*CHAT, DOUBTFUL, ALSO_DOUBTFUL])
     assert not learnt(scene)
 
 

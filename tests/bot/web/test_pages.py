@@ -22,7 +22,7 @@ def messages(page):
 async def test_a_ruling_does_what_the_cards_button_does(scene, admin, at):
     await scene.say(scene.member, ADVERT)
     page = await admin.get(at + "review?view=deleted")
-    assert '<mark class="spam">Earn</mark>' in page.text
+    assert '<mark class="spam">USD</mark>' in page.text
     await admin.submit(at + "review", ruling=f"ham:{incident_ids(scene)[0]}")
     await scene.settle()
     assert ADVERT in scene.said

@@ -7,7 +7,7 @@ from chatsieve.features.importing.desktop import Export
 from chatsieve.store.members import Member
 from chatsieve_model import Classifier, InputError
 from tests.command_line import cli
-from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, query, stored_counts
+from tests.examples import ADVERT, HAM, QUESTION, VERY_DOUBTFUL, query, stored_counts
 from tests.scene import DAY, START
 from tests.shared_data import SHARED
 
@@ -41,7 +41,7 @@ HISTORY = group(
         {"id": 1, "type": "service", "actor_id": "user7", "action": "pin_message", "text": ""},
         *(message(day, "user7", text) for day, text in enumerate(SAID)),
         message(6, "user8", [ADVERT[:9], {"type": "bold", "text": ADVERT[9:]}]),
-        message(7, "user9", DOUBTFUL),
+        message(7, "user9", VERY_DOUBTFUL),
         message(8, "user7", ADVERT),
         message(9, "channel1234567890", ADVERT),
         message(10, "user9", {"broken": True}),
@@ -55,7 +55,7 @@ def test_replay_follows_the_policy_and_changes_nothing(trained, db_path, encodin
     report = json.loads(cli("replay", saved(HISTORY, encoding), "--json").stdout)
     fates = [(each["sender"], each["action"], each["text"]) for each in report["incidents"]]
     # Trust that is only days old spares no deletion.
-    assert fates == [(8, "delete", ADVERT), (9, "flag", DOUBTFUL), (7, "delete", ADVERT)]
+    assert fates == [(8, "delete", ADVERT), (9, "flag", VERY_DOUBTFUL), (7, "delete", ADVERT)]
     assert report["incidents"][0]["clues"]
     assert (report["chat"], report["messages"], report["rates"]["deleted"]) == (CHAT, 8, 2 / 8)
     assert report["skipped"] == {"service messages": 1, "that cannot be read": 1}
