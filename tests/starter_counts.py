@@ -24,7 +24,8 @@ HAM_PER_SPAM = 2.7  # By tokens, in every language, so that none looks spammier 
 # A good message is shorter than spam. Where there is real ham to tell, these bring its scores to
 # the built-in cut-offs.
 HAM_LENGTH, USUAL_HAM_LENGTH = {"en": 0.53, "ru": 0.47, "zh": 0.61}, 0.56
-ADVERTS_WORTH = 5  # So that they are most of the ham. Chosen on other adverts than tests/data's.
+# So that they are most of the ham. Chosen by cross-validation, and on flea_market's training half.
+ADVERTS_WORTH = {"spam": 3, "ham": 5}
 
 # What the writers made up must teach nothing. That there is a link, a mention or a number does.
 INVENTED_TOKENS = ("host:", "zone:", "address:", "mention:", "number:")
@@ -102,11 +103,18 @@ def tuned(languages):
 
 
 def adverts():
-    languages = [
-        tallied(Example(Message.of(row["text"]), "ham") for row in rows(path))
-        for path in sorted(starter.FOLDER.glob("adverts/*"))
-    ]
-    return {token: [0, round(ADVERTS_WORTH * ham)] for token, _, (_, ham) in pooled(languages)}
+    """Honest ones, and the scams that pose as them."""
+    found = defaultdict(lambda: [0, 0])
+    for at, label in enumerate(LABELS):
+        languages = [
+            tallied(
+                Example(Message.of(row["text"]), label) for row in listed if row["label"] == label
+            )
+            for listed in map(rows, sorted(starter.FOLDER.glob("adverts/*")))
+        ]
+        for token, _, weights in pooled(languages):
+            found[token][at] = round(ADVERTS_WORTH[label] * weights[at])
+    return found
 
 
 def plain():

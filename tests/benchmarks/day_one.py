@@ -80,6 +80,7 @@ def writers():
 
 def own_data():
     market, engine = rows(OWN_DATA / "market.jsonl"), new_engine()
+    flea = [row for row in rows(OWN_DATA / "flea_market.jsonl") if row["half"] == "test"]
     sets = {
         "100 honest adverts and 100 scams": (market, IN_A_GROUP),
         "The same, where adverts are welcome": (market, IN_A_GROUP._replace(adverts=True)),
@@ -87,6 +88,8 @@ def own_data():
             market,
             IN_A_GROUP._replace(budget=Budget(flag=50), adverts=True),
         ),
+        "A flea market's 30 honest posts and 30 scams": (flea, IN_A_GROUP),
+        "The flea market, where adverts are welcome": (flea, IN_A_GROUP._replace(adverts=True)),
         "350 good messages in 14 other languages": (
             rows(OWN_DATA / "other_languages.jsonl"),
             Terms(),

@@ -112,6 +112,26 @@ def test_adverts_are_left_alone_where_they_are_welcome_and_scams_are_not(engine)
     assert scams["ham"] - scams_before["ham"] < 0.15 * scams.total()
 
 
+@pytest.mark.parametrize(
+    ("scam", "honest"),
+    [
+        ("Remote job! 2-3 hours", "Remote job: junior"),
+        ("Удалённая работа", "Удалённая вакансия"),
+    ],
+)
+def test_a_market_tells_the_classic_remote_job_from_a_real_one(engine, scam, honest):
+    market = rows(OWN_DATA / "flea_market.jsonl")
+    pair = [row for row in market if row["text"].startswith((scam, honest))]
+    scams, jobs = verdicts(engine, pair, adverts=True)
+    assert (scams.total(), scams["ham"], jobs) == (1, 0, {"ham": 1})
+
+
+def test_a_flea_market_loses_no_honest_post_and_few_scams_stand(engine):
+    scams, honest = verdicts(engine, rows(OWN_DATA / "flea_market.jsonl"), adverts=True)
+    assert (honest["spam"], honest["unsure"] <= 0.05 * honest.total()) == (0, True)
+    assert scams["ham"] <= 0.2 * scams.total()
+
+
 @needs_corpora
 @pytest.mark.parametrize("suite", ["sms-en", "telegram-ru-busy"])
 @pytest.mark.parametrize("taught", [0, 150])
