@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import chardet
-
 from chatsieve_model.errors import FileError, InputError
 from chatsieve_model.files import fields, lists, objects, plain, spreadsheets, tg_spam
 from chatsieve_model.files.fields import (
@@ -113,6 +111,8 @@ def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
 
 
 def _detected(data: bytes) -> str | None:
+    import chardet  # It takes 2.5 MB, and few files need it.
+
     guesses = chardet.detect_all(
         data, max_bytes=MAX_FILE_BYTES, include_encodings=ENCODINGS, compat_names=False
     )

@@ -130,7 +130,7 @@ def test_the_bot_loads_no_large_library_that_it_does_not_use():
     command = [sys.executable, "-X", "importtime", "-m", "chatsieve", "run"]  # Ends with no token.
     imported = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     assert "sqlite_utils.db" in imported and "telegram._bot" in imported
-    unused = ("numpy.", "pydantic", "cryptography.hazmat.bindings", "rich.console")
+    unused = ("numpy.", "pydantic", "cryptography.hazmat.bindings", "rich.console", "chardet")
     assert [name for name in unused if name in imported] == []
 
 
