@@ -1,5 +1,9 @@
-"""What one group can do to another, and an upgrade: python -m tests.benchmarks.hostile [ROW]"""
+"""What one group can do to another, and an upgrade.
 
+python -m tests.benchmarks.hostile [ROW ...]   # Chosen rows are only printed.
+"""
+
+import argparse
 import json
 import random
 import re
@@ -9,17 +13,24 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
+from chatsieve.runtime.wiring import open_core
+from chatsieve_model.records import Message
 from tests.benchmarks.load import Bench
 from tests.benchmarks.publishing import machine, publish, table
 from tests.benchmarks.running import megabytes
 from tests.benchmarks.web import dashboard_settings, signed_in
 from tests.examples import query
+from tests.scene import labels_on
 
 GROUPS = 32  # The first is innocent.
 MANY_GROUPS = 200
+LONGEST_ACTION_SECONDS = 6  # Its steps are alike, so the next action need not wait for them all.
 rng = random.Random(0)
 
 
@@ -117,25 +128,147 @@ def idle(_):
     time.sleep(3)
 
 
+def command(world, text, reply_to=None):
+    world.groups[1].post(world.admins[1], text, reply_to=reply_to)
+
+
+def undo(world):
+    undone = partial(query, world.db, "SELECT count(*) FROM history WHERE undone")
+    before = undone()
+    command(world, "/undo")
+    drain(world)
+    assert undone() > before
+
+
+def press(world, label):
+    """Once the admin has a message with that button. Returns the action."""
+
+    def offering():
+        return [each for each in world.privates[1].from_bot if label in " ".join(labels_on(each))]
+
+    world.telegram.wait_until(offering, 60)
+    return partial(world.telegram.press, world.admins[1], offering()[-1], label)
+
+
+def decide(world, ruling, condition):
+    """In Review. Returns the action."""
+    where = f"chat = {world.groups[1].id} AND {condition}"
+    found = query(world.db, f"SELECT id, ruled_by, label FROM incidents WHERE {where}")
+    numbers = [number for number, *_ in found]
+    seen = {f"seen{number}": f"{ruler}:{label}" for number, ruler, label in found}
+
+    def act():
+        with signed_in(world, 1) as (client, first):
+            post_form(client, first.join("review"), ruling=ruling, incident=numbers, **seen)
+        assert query(world.db, f"SELECT 1 FROM history WHERE result = '{ruling}'")
+
+    return act
+
+
+def spam_from(world, count):
+    with world.telegram.lock:
+        for _ in range(count):
+            world.post_spam(world.groups[1])
+    drain(world)
+
+
+# Each of these prepares the group, which is not measured, and yields what its admin then does.
+
+
+def ban(world, count):
+    member = world.members[0]["id"]
+    core = open_core(world.db)
+    with closing(core.db):
+        for start in range(0, count, 1_000):
+            texts = enumerate(islice(world.ham, 1_000), start)
+            ham = [(Message.of(f"{text} {number}"), member) for number, text in texts]
+            core.engine.learn_automatic(world.groups[1].id, ham, time.time())
+    yield partial(command, world, f"/ban {member}")
+    yield partial(undo, world)
+
+
+def raid(world, count):
+    spam_from(world, count)
+    yield press(world, "Ban them all")
+    yield partial(undo, world)
+    command(world, "/review")
+    yield press(world, "senders of deleted spam")
+    yield partial(undo, world)
+
+
+def sweep(world, count):
+    text, spammer = " ".join(["Thanks, that fixed it for me", noise(40)]), world.members[0]
+    with world.telegram.lock:
+        for number in range(count // 2):
+            world.groups[1].post(spammer, f"hello {number}")
+        first = world.groups[1].post(spammer, text)
+    send(world, 1, (f"{text} {number}" for number in range(count // 2)))
+    drain(world)
+    yield partial(command, world, "/spam", first)
+    yield decide(world, "ham", "label = 'spam'")
+    yield partial(undo, world)
+
+
+def page(world, count):
+    send(world, 1, islice(world.ham, 1_000))
+    spam_from(world, count)
+    yield decide(world, "spam", f"remove LIMIT {count}")
+    yield partial(undo, world)
+
+
 ATTACKS = [idle, ligatures, many_rules, upload, rulings, burst, hanging, pages, forget]
+ACTIONS = {
+    ban: (5_000, "`/ban` on a member with {:,} learnt messages, and `/undo`"),
+    raid: (500, '"Ban them all" on {:,} people, the ban-senders button, and `/undo` of each'),
+    sweep: (1_000, "`/spam` with {:,} messages to sweep, then Not spam and `/undo`"),
+    page: (25, "Spam on {:,} cards in Review, among 1,000 recent messages, and `/undo`"),
+}
 
 
-def worst_delay(bench, attack):
-    full = MANY_GROUPS if attack is forget else GROUPS
+def follow(world, action):
+    action()
+    deadline = time.monotonic() + LONGEST_ACTION_SECONDS
+    drain(world)
+    left = "SELECT 1 FROM tasks WHERE lane = 'steps' LIMIT 1"
+    while time.monotonic() < deadline and query(world.db, left):
+        time.sleep(0.2)
+
+
+def delays_during(world, action):
+    delays = []
+    with ThreadPoolExecutor() as pool:
+        attacking = pool.submit(follow, world, action)
+        while not attacking.done():
+            posted, started = world.post_spam(world.groups[0]), time.monotonic()
+            world.until_gone([posted])
+            delays.append(time.monotonic() - started)
+            time.sleep(0.1)
+        attacking.result()
+    return delays
+
+
+def measure(bench, title, actions, full=GROUPS):
     with bench.running("chatsieve", GROUPS, full=full, **dashboard_settings()) as world:
         world.until_gone([world.post_spam(group) for group in world.groups])
         drain(world)
-        delays = []
-        with ThreadPoolExecutor() as pool:
-            attacking = pool.submit(lambda: (attack(world), drain(world)))
-            while not attacking.done():
-                posted, started = world.post_spam(world.groups[0]), time.monotonic()
-                world.until_gone([posted])
-                delays.append(time.monotonic() - started)
-                time.sleep(0.1)
-            attacking.result()
+        delays = [delay for action in actions(world) for delay in delays_during(world, action)]
         peak = megabytes("VmHWM", world.process.pid)
-    return [attack.__doc__, f"{median(delays):.2f}", f"{max(delays):.2f}", f"{peak:.0f}"]
+    return [title, f"{median(delays):.2f}", f"{max(delays):.2f}", f"{peak:.0f}"]
+
+
+def rows():
+    """The arguments for `measure`, by name."""
+    found = {}
+    for each in ATTACKS:
+        full = MANY_GROUPS if each is forget else GROUPS
+        found[each.__name__] = (each.__doc__, lambda world, at=each: [partial(at, world)], full)
+    for each, (usual, title) in ACTIONS.items():
+        found[each.__name__] = (title.format(usual), partial(each, count=usual))
+        found[f"{each.__name__}10"] = (
+            f"The same with {10 * usual:,}",
+            partial(each, count=10 * usual),
+        )
+    return found
 
 
 def first_deletion(bench, **options):
@@ -162,17 +295,24 @@ def upgrade(bench):
     publish("capacity.md", "upgrade", table(["Start to first deletion: s", ""], lines))
 
 
-def main(bench, only):
-    lines = []
-    for attack in (each for each in ATTACKS if not only or each.__name__ in only):
-        lines.append(worst_delay(bench, attack))
-        print(*lines[-1], flush=True)
-    if not only:
-        header = [f"On {machine()}", "Median delay: s", "Worst: s", "Peak: MB"]
-        publish("capacity.md", "hostile", table(header, lines))
-        upgrade(bench)
+def main():
+    known = rows()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", metavar="ROW", help=", ".join(known))
+    only = parser.parse_args().only
+    if unknown := set(only) - known.keys():
+        parser.error(f"no such row: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench, lines = Bench(Path(scratch)), []
+        for name in only or known:
+            started = time.monotonic()
+            lines.append(measure(bench, *known[name]))
+            print(*lines[-1], f"({name}, {time.monotonic() - started:.0f} s)", flush=True)
+        if not only:
+            header = [f"On {machine()}", "Median delay: s", "Worst: s", "Peak: MB"]
+            publish("capacity.md", "hostile", table(header, lines))
+            upgrade(bench)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Bench(Path(scratch)), sys.argv[1:])
+    main()

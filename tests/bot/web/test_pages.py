@@ -4,6 +4,7 @@ import re
 import pytest
 
 from chatsieve.core import Source
+from chatsieve.incidents import backlog
 from chatsieve.store.search import SearchWords
 from chatsieve.telegram.post import NOBODY
 from chatsieve_model.records import Example, Message
@@ -41,6 +42,17 @@ async def test_rulings_in_bulk(scene, operator, at):
     assert "2 of 3 decided" in page.text
     assert list(map(scene.group.has, flagged)) == [False, False, True]
     assert messages(page) == [f"{DOUBTFUL} 2"]
+
+
+async def test_a_page_that_takes_several_steps_is_decided_and_undone_whole(
+    scene, operator, at, monkeypatch
+):
+    monkeypatch.setattr(backlog, "ALLOWANCE", 1)
+    flagged = [await scene.say(scene.user(), f"{DOUBTFUL} {n}") for n in range(3)]
+    page = await operator.submit(at + "review", ruling="ham", incident=incident_ids(scene))
+    assert "3 of 3 decided" in page.text and not messages(page)
+    stamp = re.search(r'name="undo" value="(\d+)"', page.text)[1]
+    assert len(messages(await operator.submit(at + "review", undo=stamp))) == len(flagged)
 
 
 async def test_the_overview_names_a_missing_right(scene, admin, at):
