@@ -14,12 +14,17 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
 
 from chatsieve.runtime.wiring import open_core
+from chatsieve.store import incidents, messages
+from chatsieve.store.incident_records import Part
+from chatsieve.telegram.post import Post, identify
+from chatsieve.web.dashboard.review import PAGE
 from chatsieve_model.records import Message
 from tests.benchmarks.load import Bench
 from tests.benchmarks.publishing import machine, publish, table
@@ -30,6 +35,7 @@ from tests.scene import labels_on
 
 GROUPS = 32  # The first is innocent.
 MANY_GROUPS = 200
+MOST_POSTED = 250
 LONGEST_ACTION_SECONDS = 6  # Its steps are alike, so the next action need not wait for them all.
 rng = random.Random(0)
 
@@ -154,22 +160,46 @@ def decide(world, ruling, condition):
     """In Review. Returns the action."""
     where = f"chat = {world.groups[1].id} AND {condition}"
     found = query(world.db, f"SELECT id, ruled_by, label FROM incidents WHERE {where}")
-    numbers = [number for number, *_ in found]
-    seen = {f"seen{number}": f"{ruler}:{label}" for number, ruler, label in found}
 
     def act():
         with signed_in(world, 1) as (client, first):
-            post_form(client, first.join("review"), ruling=ruling, incident=numbers, **seen)
+            for start in range(0, len(found), PAGE):
+                cards = found[start : start + PAGE]
+                seen = {f"seen{number}": f"{ruler}:{label}" for number, ruler, label in cards}
+                ticked = [number for number, *_ in cards]
+                post_form(client, first.join("review"), ruling=ruling, incident=ticked, **seen)
         assert query(world.db, f"SELECT 1 FROM history WHERE result = '{ruling}'")
 
     return act
 
 
 def spam_from(world, count):
+    """The first are posted. To save time, the rest are stored as the bot stored one of those."""
     with world.telegram.lock:
-        for _ in range(count):
-            world.post_spam(world.groups[1])
+        posted = [world.post_spam(world.groups[1]) for _ in range(min(count, MOST_POSTED))]
+    world.until_gone(posted)
     drain(world)
+    core = open_core(world.db)
+    with closing(core.db), core.db.writing():
+        (model,) = incidents.newest(core.db, world.groups[1].id, "deleted", 1)
+        for number in range(count - len(posted)):
+            who = identify(world.telegram.user("Member"))
+            part = Part(model.post._replace(id=10**6 + number, sender=who), "gone")
+            incidents.save(core.db, replace(model, id=0, sender=who, parts=[part]))
+
+
+def store_unjudged(world, sent):
+    """As if the bot had let them stand over the last two days. Sent at once, they are a flood."""
+    group, core = world.groups[1], open_core(world.db)
+    with world.telegram.lock:
+        posted = [group.post(sender, text) for sender, text in sent]
+        world.telegram.updates.queue.clear()
+    with closing(core.db), core.db.writing():
+        for each in posted:
+            who = identify(each["from"])
+            post = Post(group.id, each["message_id"], each["date"], who, "own", each["text"])
+            messages.add(core.db, post, time.time(), trusted=False, waiting=True)
+    return posted
 
 
 # Each of these prepares the group, which is not measured, and yields what its admin then does.
@@ -197,20 +227,18 @@ def raid(world, count):
 
 
 def sweep(world, count):
-    text, spammer = " ".join(["Thanks, that fixed it for me", noise(40)]), world.members[0]
-    with world.telegram.lock:
-        for number in range(count // 2):
-            world.groups[1].post(spammer, f"hello {number}")
-        first = world.groups[1].post(spammer, text)
-    send(world, 1, (f"{text} {number}" for number in range(count // 2)))
-    drain(world)
-    yield partial(command, world, "/spam", first)
+    """Half are the spammer's own, and half are others' near-copies."""
+    text, spammer = f"Thanks, that fixed it for me {noise(40)}", world.members[0]
+    sent = [(spammer, f"hello {number}") for number in range(count // 2)] + [(spammer, text)]
+    sent += [(rng.choice(world.members), f"{text} {number}") for number in range(count // 2)]
+    posted = store_unjudged(world, sent)
+    yield partial(command, world, "/spam", posted[count // 2])
     yield decide(world, "ham", "label = 'spam'")
     yield partial(undo, world)
 
 
 def page(world, count):
-    send(world, 1, islice(world.ham, 1_000))
+    store_unjudged(world, [(rng.choice(world.members), at) for at in islice(world.ham, 1_000)])
     spam_from(world, count)
     yield decide(world, "spam", f"remove LIMIT {count}")
     yield partial(undo, world)
@@ -221,7 +249,7 @@ ACTIONS = {
     ban: (5_000, "`/ban` on a member with {:,} learnt messages, and `/undo`"),
     raid: (500, '"Ban them all" on {:,} people, the ban-senders button, and `/undo` of each'),
     sweep: (1_000, "`/spam` with {:,} messages to sweep, then Not spam and `/undo`"),
-    page: (25, "Spam on {:,} cards in Review, among 1,000 recent messages, and `/undo`"),
+    page: (PAGE, "Spam on {:,} cards in Review, among 1,000 recent messages, and `/undo`"),
 }
 
 

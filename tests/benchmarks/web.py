@@ -81,12 +81,15 @@ def dashboard_settings():
 def signed_in(world, number):
     """A client of that group's admin, and the address of its first page."""
     private = world.privates[number]
+
+    def links():
+        return [words(each).split()[-1] for each in private.from_bot if "works once" in words(each)]
+
+    spent = links()
     private.post(world.admins[number], "/dashboard")
-    world.telegram.wait_until(
-        lambda: private.from_bot and "works once" in words(private.from_bot[-1]), 60
-    )
+    world.telegram.wait_until(lambda: set(links()) - set(spent), 60)
     with httpx.Client(follow_redirects=True, trust_env=False, timeout=600) as client:
-        yield client, client.post(words(private.from_bot[-1]).split()[-1]).url
+        yield client, client.post(links()[-1]).url
 
 
 def page_times(world):

@@ -1,5 +1,6 @@
 """Which recent messages are copies of confirmed spam, and who posted it before the spammer."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from chatsieve_model.records import Likeness, Message, Repeat
 MOST_PICTURES = 200
 MOST_CHARACTERS = 150_000  # Read for one label, of pictures and again of messages
 LEAST_CHARACTERS = 50_000  # In each group, where a family shares that
-CHARACTERS_PER_EFFORT, POSTS_PER_EFFORT = 1_500, 30
+SURE_FOR_AUTHOR = 20  # Candidates
+# For one unit of `Store.effort`: read quickly, compared closely, and loaded
+CHARACTERS_PER_EFFORT, CHARACTERS_PER_COMPARISON, POSTS_PER_EFFORT = 1_500, 150, 30
 LONGEST_REMEMBERED = 300
 RAID_GAP_SECONDS = 1200  # Accounts that post the same within this time belong together.
 
@@ -27,30 +30,96 @@ SUBSTANTIAL_WORDS = 5
 MESSAGES_TO_BE_KNOWN = 3
 
 
+class Candidate(NamedTuple):
+    chat: int
+    message: int
+    shows_it: bool  # One of its files is the spam's, or has its words.
+
+
 class Found(NamedTuple):
-    copies: list[Post]
-    originals: list[tuple[Post, Likeness]]
+    candidates: list[Candidate]  # The earliest first. Each is yet to be put to `Copies.likeness`.
+    author: int | None
 
 
-def of(core: Core, incident: Incident, where: list[Group]) -> Found:
-    """Spammers copy members, so not every message like theirs is a copy."""
-    db, spam = core.db, incident.post
-    alike = [
-        (post, likeness, group)
-        for group in where
-        for post, likeness in _alike(core, group, incident.message).values()
-        if not groups.is_staff(db, group, post.sender.id)
-    ]
-    author = _author(core, spam, [post for post, _, _ in alike]) if alike else None
-    found = Found([], [])
-    for post, likeness, group in alike:
+class Copies:
+    """Of one spam. Spammers copy members, so not every message like theirs is a copy."""
+
+    def __init__(self, core: Core, incident: Incident) -> None:
+        self._core, self._post, self._spam = core, incident.post, incident.message
+        self._parts = list(map(Fingerprint.of, self._spam.parts))
+        self._of_words = cache(self._likeness_of_words)
+
+    def search(self, where: list[Group]) -> Found:
+        near = {
+            Candidate(post.chat, post.id, shows_it): post
+            for group in where
+            for post, shows_it in self._near(group)
+            if not groups.is_staff(self._core.db, group, post.sender.id)
+        }
+        candidates = sorted(near, key=lambda each: _order(near[each]))
+        # The author is among the earliest, and to be sure of them all would take long.
+        alike = [
+            near[each]
+            for at, each in enumerate(candidates)
+            if at >= SURE_FOR_AUTHOR or self.likeness(near[each], shows_it=each.shows_it)
+        ]
+        return Found(candidates, _author(self._core, self._post, alike) if alike else None)
+
+    def likeness(self, post: Post, *, shows_it: bool) -> Likeness | None:
+        return self._of_words(post.message, post.chat) or ("file" if shows_it else None)
+
+    def is_original(self, post: Post, likeness: Likeness, author: int | None) -> bool:
+        db, spam = self._core.db, self._post
         may_be_their_own = not spam or _order(post) < _order(spam) or likeness == "file"
-        is_trusted = members.trusts(db, group, post.sender.id)
-        if post.sender.id == author or (may_be_their_own and is_trusted):
-            found.originals.append((post, likeness))
-        else:
-            found.copies.append(post)
-    return found
+        return post.sender.id == author or (
+            may_be_their_own and members.trusts(db, groups.current(db, post.chat), post.sender.id)
+        )
+
+    def _resembles(self, message: Message) -> bool:
+        mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
+        return any(mine.repeats(part, "spam") for part in self._parts)
+
+    def _likeness_of_words(self, message: Message, chat: int) -> Likeness | None:
+        core = self._core
+        if not self._resembles(message):
+            return None
+        core.db.effort += 1 + len(message.text) / CHARACTERS_PER_COMPARISON
+        terms = groups.current(core.db, chat).terms(core.budget)
+        repeat = core.engine.repeat(message, self._spam, chat, terms)
+        return repeat.likeness if repeat and repeat.likeness != "commonplace" else None
+
+    def _near(self, group: Group) -> Iterator[tuple[Post, bool]]:
+        """By the quick test alone, each with whether it shows the spam."""
+        db, files = self._core.db, self._parts[0].files
+        share = max(MOST_CHARACTERS // (1 + len(groups.relatives(db, group))), LEAST_CHARACTERS)
+        characters, paid_for = share, {part.text for part in self._spam.parts}
+
+        def is_affordable(message: Message) -> bool:
+            nonlocal characters
+            if message.text not in paid_for:
+                if characters < 0:
+                    return False
+                paid_for.add(message.text)
+                characters -= len(message.text)
+                db.effort += len(message.text) / CHARACTERS_PER_EFFORT
+            return True
+
+        read = evidence.latest_media_texts(db, group.chat, MOST_PICTURES)
+        showing_it = [
+            name
+            for name, text in read.items()
+            if is_affordable(Message(text)) and self._of_words(Message(text), group.chat)
+        ]
+        characters, resembles = share, cache(self._resembles)
+        for size in {len(part.text) for part in self._spam.parts}:
+            near = messages.resembling(db, group.chat, size, [*files, *showing_it])
+            db.effort += len(near) / POSTS_PER_EFFORT
+            for post in sorted(near, key=lambda post: (abs(len(post.text) - size), -post.id)):
+                shows_it = not files.isdisjoint(post.extra) or any(
+                    not each.is_stock and each.name in showing_it for each in pictures_in([post])
+                )
+                if shows_it or (is_affordable(post.message) and resembles(post.message)):
+                    yield post, shows_it
 
 
 def _order(post: Post) -> tuple[int, int]:
@@ -92,46 +161,6 @@ def word_keys(message: Message) -> list[int]:
     """The first is for the whole text."""
     outline = Fingerprint.of(Message(message.text))
     return outline.keys(PAIRS_KEPT if outline.size >= WORDS_FOR_PAIRS else 0)
-
-
-def _alike(core: Core, group: Group, spam: Message) -> dict[int, tuple[Post, Likeness]]:
-    parts, terms = list(map(Fingerprint.of, spam.parts)), group.terms(core.budget)
-    share = max(MOST_CHARACTERS // (1 + len(groups.relatives(core.db, group))), LEAST_CHARACTERS)
-    characters, paid_for = share, {part.text for part in spam.parts}
-
-    def affordable(message: Message) -> Likeness | None:
-        nonlocal characters
-        if message.text not in paid_for:
-            if characters < 0:
-                return None
-            paid_for.add(message.text)
-            characters -= len(message.text)
-        return likeness(message)
-
-    @cache
-    def likeness(message: Message) -> Likeness | None:
-        mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
-        if not any(mine.repeats(part, "spam") for part in parts):
-            return None
-        repeat = core.engine.repeat(message, spam, group.chat, terms)
-        return repeat.likeness if repeat and repeat.likeness != "commonplace" else None
-
-    read = evidence.latest_media_texts(core.db, group.chat, MOST_PICTURES)
-    showing_it = [name for name, text in read.items() if affordable(Message(text))]
-    characters = share
-    files, found = [*parts[0].files, *showing_it], {}
-    for size in {len(part.text) for part in spam.parts}:
-        near = messages.resembling(core.db, group.chat, size, files)
-        core.db.effort += len(near) / POSTS_PER_EFFORT
-        for post in sorted(near, key=lambda post: (abs(len(post.text) - size), -post.id)):
-            shows_it = any(
-                not each.is_stock and each.name in showing_it for each in pictures_in([post])
-            )
-            shows_it = shows_it or not parts[0].files.isdisjoint(post.extra)
-            if alike := affordable(post.message) or ("file" if shows_it else None):
-                found[post.id] = (post, alike)
-    core.db.effort += (share - characters) / CHARACTERS_PER_EFFORT
-    return dict(sorted(found.items()))
 
 
 def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool:

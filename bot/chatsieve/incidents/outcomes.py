@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from chatsieve.core import Core
 from chatsieve.detect import detection, lookalikes, standing
+from chatsieve.detect.lookalikes import Candidate
 from chatsieve.incidents import backlog, follow_up, learning, quota, trust
 from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.events import OnOutcome
@@ -18,7 +18,7 @@ from chatsieve.telegram.media import pictures_in
 from chatsieve.telegram.post import Post
 from chatsieve_model.records import Example, Origin
 
-FEW = 10  # Messages that go, or come back, at once with another
+FEW = 5  # Messages that go, or come back, at once with another
 
 
 def begin(core: Core, posts: list[Post], origin: OpenedBy) -> Incident:
@@ -60,7 +60,7 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
         trust.reinstate(core, chat, sender, forfeited)
     follow_up.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
     if outcome.label == "spam" and not outcome.sweep:
-        _copies(core, incident)  # They stay, but whoever wrote it first must be remembered.
+        _find_copies(core, incident)  # They stay, but whoever wrote it first must be remembered.
     if outcome.sweep:
         is_only_an_unban = old.sweep and old.sanction != "none" and outcome.sanction == "none"
         if not is_only_an_unban:
@@ -133,27 +133,44 @@ def _relabel(core: Core, incident: Incident) -> None:
         incident.label_id = core.engine.learn(chat, Example(message, outcome.label, origin))
 
 
-def _copies(core: Core, incident: Incident) -> list[Post]:
-    """Of confirmed spam, in the whole family of groups. Notes who posted it before the spammer."""
-    found = lookalikes.of(core, incident, reached_by(core, incident))
-    for post, likeness in found.originals:
-        trust.note_author(core, post)
-        if likeness == "distinctive":  # The copy may differ, and so may their next one.
-            messages.add_authorship(core.db, post, lookalikes.word_keys(incident.message))
-    return found.copies
-
-
 def _sweep(core: Core, incident: Incident) -> None:
     """Remove the sender's other recent messages and, of confirmed spam, the copies."""
-    found = messages.sent_by(core.db, incident.chat, incident.sender.id)
+    chat = incident.chat
+    sent = messages.ids_sent_by(core.db, chat, incident.sender.id)
+    _take_own(core, incident, backlog.portion(core, _SWEEPING, chat, sent, incident.id))
     if incident.outcome.label == "spam":
-        found += _copies(core, incident)
-    deletable = (post for post in found if post.is_deletable(core.now()))
-    albums = groupby(deletable, lambda post: (post.chat, post.album or post.id))
-    places = [(chat, next(parts).id) for (chat, _), parts in albums]
-    _take_along(
-        core, incident, backlog.portion(core, _SWEEPING, incident.chat, places, incident.id)
-    )
+        _find_copies(core, incident)
+
+
+def _take_own(core: Core, parent: Incident, numbers: Iterable[int]) -> None:
+    for number in numbers:
+        if seen := messages.find(core.db, parent.chat, number):
+            _take_along(core, parent, seen.post)
+
+
+def _find_copies(core: Core, spam: Incident) -> None:
+    """In the whole family of groups."""
+    candidates, author = lookalikes.Copies(core, spam).search(reached_by(core, spam))
+    now = backlog.portion(core, _COMPARING, spam.chat, candidates, spam.id, author=author)
+    _take_copies(core, spam, now, author)
+
+
+def _take_copies(
+    core: Core, spam: Incident, candidates: Iterable[Candidate], author: int | None
+) -> None:
+    """Also notes who posted it before the spammer."""
+    copies = lookalikes.Copies(core, spam)
+    for chat, number, shows_it in candidates:
+        seen = messages.find(core.db, chat, number) if spam.outcome.label == "spam" else None
+        if not (seen and (likeness := copies.likeness(seen.post, shows_it=shows_it))):
+            continue
+        if not copies.is_original(seen.post, likeness, author):
+            _take_along(core, spam, seen.post)
+            continue
+        core.db.effort += 1
+        trust.note_author(core, seen.post)
+        if likeness == "distinctive":  # The copy may differ, and so may their next one.
+            messages.add_authorship(core.db, seen.post, lookalikes.word_keys(spam.message))
 
 
 def _goes_with(outcome: Outcome, relation: Relation) -> bool:
@@ -162,12 +179,10 @@ def _goes_with(outcome: Outcome, relation: Relation) -> bool:
     return outcome.sweep and (relation != "copy" or outcome.label == "spam")
 
 
-def _take_along(core: Core, parent: Incident, places: Iterable[tuple[int, int]]) -> None:
-    for chat, message in places:
-        if seen := messages.find(core.db, chat, message):
-            relation: Relation = "sweep" if seen.post.sender.id == parent.sender.id else "copy"
-            if _goes_with(parent.outcome, relation):
-                remove_along(core, parent, messages.with_album(core.db, seen.post), relation)
+def _take_along(core: Core, parent: Incident, post: Post) -> None:
+    relation: Relation = "sweep" if post.sender.id == parent.sender.id else "copy"
+    if _goes_with(parent.outcome, relation) and post.is_deletable(core.now()):
+        remove_along(core, parent, messages.with_album(core.db, post), relation)
 
 
 def _release(core: Core, parent: Incident, children: Iterable[int]) -> None:
@@ -182,17 +197,17 @@ def _release(core: Core, parent: Incident, children: Iterable[int]) -> None:
             move_to(core, child, Outcome())
 
 
-def _resume(
-    work: Callable[[Core, Incident, Iterator[Any]], None],
-    core: Core,
-    task: Task,
-    items: Iterator[Any],
-) -> None:
+def _resume(work: Callable[..., None], core: Core, task: Task, items: Iterator[Any]) -> None:
     if parent := incidents.get(core.db, task.incident):
         work(core, parent, items)
         follow_up.queue_remaining(core, parent)  # Its card waits for the last step.
 
 
-_SWEEPING = Chore("sweep", partial(_resume, _take_along), FEW)
+def _resume_copies(core: Core, task: Task, candidates: Iterator[Candidate]) -> None:
+    _resume(partial(_take_copies, author=task.payload["author"]), core, task, candidates)
+
+
+_SWEEPING = Chore("sweep", partial(_resume, _take_own), FEW)
+_COMPARING = Chore("copies", _resume_copies, FEW)
 _RELEASING = Chore("release", partial(_resume, _release), FEW)
-ROWS = (_SWEEPING, _RELEASING)
+ROWS = (_SWEEPING, _COMPARING, _RELEASING)

@@ -11,6 +11,7 @@ from chatsieve.telegram.post import Json, Post, to_json
 DAY = 86_400
 ALBUM_SPAN = 100  # An album's parts have ids this close to each other.
 MOST_SWEPT = 1_000
+COUNTED_PER_EFFORT = 500
 
 
 class Seen(NamedTuple):
@@ -71,6 +72,13 @@ def sent_by(db: Store, chat: int, sender: int) -> list[Post]:
     return [seen.post for seen in reversed(found)]
 
 
+def ids_sent_by(db: Store, chat: int, sender: int) -> list[int]:
+    """As `sent_by`, without reading them."""
+    query = "SELECT id FROM messages WHERE chat = ? AND sender = ? AND id > 0 ORDER BY id DESC"
+    rows = db.conn.execute(f"{query} LIMIT {MOST_SWEPT}", (chat, sender))
+    return sorted(number for (number,) in rows)
+
+
 def count_since(db: Store, post: Post, date: int) -> int:
     """The sender's other messages while untrusted. It is asked of each, so it reads no row."""
     query = """SELECT count(*) FROM messages
@@ -89,7 +97,9 @@ def count_unmatured(db: Store, post: Post, date: float, *, trusted: bool) -> int
     """The sender's since then. Only the untrusted have an index, and a raid is made of them."""
     query = f"""SELECT count(*) FROM messages WHERE chat = ? AND sender = ? AND date > ?
         AND json_extract(post, '$.voice') != 'notice' {"" if trusted else "AND NOT trusted"}"""
-    return int(db.conn.execute(query, (post.chat, post.sender.id, date)).fetchone()[0])
+    counted = int(db.conn.execute(query, (post.chat, post.sender.id, date)).fetchone()[0])
+    db.effort += counted / COUNTED_PER_EFFORT
+    return counted
 
 
 def untrusted_since(db: Store, chat: int, sender: int, date: float, limit: int) -> list[Post]:
