@@ -76,7 +76,7 @@ def _read(core: Core, chat: int, unread: Remark) -> Remark | None:
     seen = messages.find(core.db, chat, unread.message)
     if not seen or incidents.is_condemned(core.db, chat, unread.sender):
         return None
-    return plain_talk.remark_on(seen.post, unread.date, unread.grade)
+    return plain_talk.remark_on(core, seen.post, unread.date, unread.grade)
 
 
 def _renewing(core: Core, chat: int) -> Steps:

@@ -1,21 +1,25 @@
 """Which of a group's messages are plain talk, fit to learn as ham. The bot and `import` both ask.
 
-These are pure functions. The rule and its measured limits are in docs/learning.md.
+Nothing here writes. The rule and its measured limits are in docs/learning.md.
 """
 
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
+from math import sqrt
+from statistics import fmean, median
 from typing import NamedTuple
 
+from chatsieve.core import Core
 from chatsieve.detect import addresses
 from chatsieve.detect.detection import Judgement
+from chatsieve.store import groups
 from chatsieve.store.incident_records import Action, Weight
 from chatsieve.store.talk import Grade, Remark
 from chatsieve.telegram.extract import GUEST
 from chatsieve.telegram.post import Post
-from chatsieve_model.engine import Fingerprint, clean, has_a_contact, size_of
+from chatsieve_model.engine import Fingerprint, Terms, clean, has_a_contact, size_of
 from chatsieve_model.records import Message
 
 KEPT = 3_000  # Messages of those who chat
@@ -26,6 +30,11 @@ GOOD_TO_CHAT = 3
 WORDS_TO_CHAT = 4
 GOOD_PER_DOUBTFUL = 3
 WORDS_IN_A_RUN = 7
+
+# Whoever's mean suspicion is this many times the group's talks like an advert.
+STANDING_OUT = 1.5
+USUAL_SUSPICION = 0.25  # The group's counts as at least this.
+CHANCE = 0.2  # Allowed on top for one message, and less for more
 
 # Nobody gives more than the third most talkative person does, within these bounds.
 SHARE_RANK = 3
@@ -47,8 +56,9 @@ def grade(judged: Judgement, action: Action) -> Grade:
     return "doubtful" if judged.verdict == "unsure" and kinds == {"score"} else "suspect"
 
 
-def remark_on(post: Post, date: int, graded: Grade) -> Remark:
-    message = post.message
+def remark_on(core: Core, post: Post, date: int, graded: Grade) -> Remark:
+    message, terms = post.message, Terms(adverts=bool(groups.current(core.db, post.chat).adverts))
+    score = core.engine.classify(message, None, terms).score  # What was learnt must not vouch.
     outline = Fingerprint.of(message)
     return Remark(
         post.id,
@@ -60,6 +70,7 @@ def remark_on(post: Post, date: int, graded: Grade) -> Remark:
         " ".join(sorted(map(_hash, _addresses_in(post, outline)))),
         outline.size,
         size_of(message),
+        score / core.engine.cutoffs(None, terms).flag,
     )
 
 
@@ -99,6 +110,7 @@ def choose(remarks: Iterable[Remark]) -> Choice:
     """Takes them newest first, and gives them so."""
     recent = _newest_of_each(remarks, MOST_SHARE)
     chatting = _those_who_chat(recent)
+    chatting -= _standing_out([each for each in recent if each.sender in chatting])
     theirs = [each for each in recent if each.sender in chatting][:KEPT]
     others = [each for each in recent if each.sender not in chatting][:KEPT_OF_OTHERS]
 
@@ -142,6 +154,17 @@ def _those_who_chat(remarks: list[Remark]) -> set[int]:
         for sender, count in substantial.items()
         if count >= GOOD_TO_CHAT and good[sender] >= GOOD_PER_DOUBTFUL * doubted[sender]
     }
+
+
+def _standing_out(remarks: list[Remark]) -> set[int]:
+    """An advert's words can be taught a few at a time, in lines that each pass as good."""
+    suspicions: defaultdict[int, list[float]] = defaultdict(list)
+    for remark in remarks:
+        suspicions[remark.sender].append(remark.suspicion)
+    means = {sender: fmean(theirs) for sender, theirs in suspicions.items()}
+    usual = median([means[each.sender] for each in remarks] or [0])
+    line = STANDING_OUT * max(usual, USUAL_SUSPICION)
+    return {at for at, mean in means.items() if mean > line + CHANCE / sqrt(len(suspicions[at]))}
 
 
 def _share(remarks: list[Remark]) -> int:

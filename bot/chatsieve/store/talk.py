@@ -24,6 +24,7 @@ class Remark(NamedTuple):
     addresses: str = ""  # Their hashes, with spaces between
     words: float = 0
     size: int = 0  # The bytes that learning it takes
+    suspicion: float = 0  # Its score without the group's labels, as a share of the flag cut-off
     is_learnt: bool = False
 
 

@@ -191,14 +191,21 @@ async def test_a_group_whose_talk_is_known_is_only_sampled(scene, monkeypatch):
     assert len(learnt(scene)) == 4
 
 
-def remarks(sender, count, size=100):
+def remarks(sender, count, size=100, suspicion=0.2):
     names = [f"{sender} {number}" for number in range(count)]
-    return [Remark(0, sender, 0, "good", name, name, "", 5, size) for name in names]
+    return [Remark(0, sender, 0, "good", name, name, "", 5, size, suspicion) for name in names]
 
 
 def test_one_talkative_account_gives_no_more_than_the_third_most_talkative():
     ham = plain_talk.choose([*remarks(1, 5_000), *remarks(2, 80), *remarks(3, 70)]).ham
     assert [sum(each.sender == sender for each in ham) for sender in (1, 2, 3)] == [70] * 3
+
+
+@pytest.mark.parametrize(("usual", "is_learnt"), [(0.2, False), (0.4, True)])
+def test_talk_like_an_adverts_is_learnt_only_where_all_talk_so(usual, is_learnt):
+    group = [each for sender in range(2, 6) for each in remarks(sender, 30, suspicion=usual)]
+    ham = plain_talk.choose([*remarks(1, 30, suspicion=0.5), *group]).ham
+    assert ham == (remarks(1, 30, suspicion=0.5) if is_learnt else []) + group
 
 
 def test_a_raid_pushes_nothing_out():

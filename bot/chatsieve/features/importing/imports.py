@@ -128,7 +128,9 @@ def from_history(
         else:
             skipped[f"older than the newest {MOST_READ:,}"] += len(heard) == MOST_READ
             heard.append((post, grade, None if grade == "good" else each))
-    remarks = [plain_talk.remark_on(post, post.date, grade) for post, grade, _ in heard]
+    remarks = [
+        plain_talk.remark_on(screening.core, post, post.date, grade) for post, grade, _ in heard
+    ]
     chosen, ham = set(plain_talk.choose(reversed(remarks)).ham), []
     for remark, (post, _, suspect) in zip(remarks, heard, strict=True):
         if remark in chosen:

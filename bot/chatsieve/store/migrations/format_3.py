@@ -112,6 +112,7 @@ _TALK = (
         addresses TEXT NOT NULL DEFAULT '',
         words REAL NOT NULL DEFAULT 0,
         size INTEGER NOT NULL DEFAULT 0,
+        suspicion REAL NOT NULL DEFAULT 0,
         is_learnt INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (chat, message)
     ) WITHOUT ROWID""",
