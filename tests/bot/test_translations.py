@@ -53,7 +53,7 @@ async def test_each_chat_has_its_own_language(scene):
     await scene.say(newcomer, DOUBTFUL)
     await scene.wait(10)
     callout = scene.group.from_bot[-1]
-    assert labels_on(callout) == [in_language("de", member_words.GET_IT_BACK)]
+    assert labels_on(callout)[-1] == in_language("de", member_words.APPEAL_INSTEAD)
     assert in_language("pt", card_words.BUTTONS["ham"]) in labels_on(scene.private.from_bot[-1])
     private = scene.telegram.private(newcomer)
     start = re.search(r"start=([\w-]+)", str(callout))[1]

@@ -172,8 +172,8 @@ async def test_the_open_menu_works_and_settings_are_kept(old):
     await old.press(shown(old.private, "Settings for Partner"), "Watch only")
     assert await stands(old, ADVERT, "Partner")
     await menu(old, "Strict")
-    ticked = {label for label in labels_on(old.private.from_bot[-1]) if label.startswith("✓")}
-    assert {"✓ Careful", "✓ Always check", "✓ Check and approve"} <= ticked
+    values = {label.rpartition(": ")[2] for label in labels_on(old.private.from_bot[-1])}
+    assert {"Careful", "Always", "Checked"} <= values
 
 
 async def test_a_choice_of_cards_is_kept(old):

@@ -33,7 +33,7 @@ MISTAKEN = (
     "Careful, I just got this: 💰 Earn $900 daily from home! Guaranteed crypto profit 🚀 "
     "No experience needed, limited spots, DM me now"
 )
-HELD = "Need two people to help on weekends, paid daily. DM for details"
+HELD = "Need help with digging on weekends, paid daily. Message me"
 INVITE = "t.me/+AbCdEfGh"
 
 DOUBTFUL = (

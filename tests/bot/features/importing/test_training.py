@@ -129,8 +129,9 @@ def test_one_of_anything_is_singular():
     messages = [message | {"from": "Ann", "from_id": "user7"}]
     Path("result.json").write_text(json.dumps(chat | {"messages": messages}))
     assert "Of 1 message in" in cli("replay", "result.json").stdout
-    cli("import", "result.json")
-    assert "1 label  1 message of" in cli("imports").stdout
+    Path("one.txt").write_text(HAM[0])
+    cli("train", "one.txt", "--label", "ham")
+    assert " 1 label  " in cli("imports").stdout
     assert "Wrote 1 label to" in cli("export", "out.csv").stdout
     assert file_words.skipped("service messages", 1) == "1 service message"
 

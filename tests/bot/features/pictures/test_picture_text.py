@@ -267,7 +267,13 @@ async def test_a_profile_picture_is_part_of_the_profile(seeing, text, stands):
 
 async def test_one_senders_blank_pictures_crowd_out_nobody_elses(seeing):
     spammer = await seeing.newcomer()
+    seeing.reader.gate.clear()
     for _ in range(picture_text.MOST_WAITING + 10):
         seeing.group.post(seeing.member, photo=[seeing.file(b" ")])
-    assert not seeing.group.has(await show(seeing, spammer, ADVERT))
+    advert = seeing.group.post(spammer, photo=[seeing.file(ADVERT.encode())])
+    last, settling = seeing.group.post(seeing.user(), ADVERT), asyncio.create_task(seeing.settle())
+    await asyncio.to_thread(seeing.telegram.wait_until, lambda: not seeing.group.has(last))
+    seeing.reader.gate.set()
+    await settling
+    assert not seeing.group.has(advert)
     assert seeing.reader.read_so_far.index(ADVERT) < picture_text.MOST_WAITING / 2
