@@ -59,8 +59,8 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     if forfeited and incident.forfeit is None:
         trust.reinstate(core, chat, sender, forfeited)
     follow_up.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
-    if outcome.label == "spam" and not outcome.sweep:
-        _find_copies(core, incident)  # They stay, but whoever wrote it first must be remembered.
+    if not outcome.sweep:
+        _find_copies(core, incident)  # Any stay, but whoever wrote it first must be remembered.
     if outcome.sweep:
         is_only_an_unban = old.sweep and old.sanction != "none" and outcome.sanction == "none"
         if not is_only_an_unban:
@@ -138,7 +138,9 @@ def _sweep(core: Core, incident: Incident) -> None:
     chat = incident.chat
     sent = messages.ids_sent_by(core.db, chat, incident.sender.id)
     _take_own(core, incident, backlog.portion(core, _SWEEPING, chat, sent, incident.id))
-    if incident.outcome.label == "spam":
+    if incident.outcome.label == "spam" and backlog.is_spent(core):
+        backlog.put_off(core, _SEARCHING, chat, incident.id)
+    else:
         _find_copies(core, incident)
 
 
@@ -149,7 +151,9 @@ def _take_own(core: Core, parent: Incident, numbers: Iterable[int]) -> None:
 
 
 def _find_copies(core: Core, spam: Incident) -> None:
-    """In the whole family of groups."""
+    """Of confirmed spam, in the whole family of groups."""
+    if spam.outcome.label != "spam":
+        return
     candidates, author = lookalikes.Copies(core, spam).search(reached_by(core, spam))
     now = backlog.portion(core, _COMPARING, spam.chat, candidates, spam.id, author=author)
     _take_copies(core, spam, now, author)
@@ -208,6 +212,7 @@ def _resume_copies(core: Core, task: Task, candidates: Iterator[Candidate]) -> N
 
 
 _SWEEPING = Chore("sweep", partial(_resume, _take_own), FEW)
+_SEARCHING = Chore("search", partial(_resume, lambda core, spam, _: _find_copies(core, spam)))
 _COMPARING = Chore("copies", _resume_copies, FEW)
 _RELEASING = Chore("release", partial(_resume, _release), FEW)
-ROWS = (_SWEEPING, _COMPARING, _RELEASING)
+ROWS = (_SWEEPING, _SEARCHING, _COMPARING, _RELEASING)
