@@ -17,6 +17,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from math import inf
 from pathlib import Path
 from statistics import median
 
@@ -36,7 +37,8 @@ from tests.scene import labels_on
 GROUPS = 32  # The first is innocent.
 MANY_GROUPS = 200
 MOST_POSTED = 250
-LONGEST_ACTION_SECONDS = 6  # Its steps are alike, so the next action need not wait for them all.
+# What follows is more of the same, so the watch ends, or the next action begins.
+LONGEST_FLOOD_SECONDS, LONGEST_ACTION_SECONDS = 12, 6
 rng = random.Random(0)
 
 
@@ -45,9 +47,10 @@ def noise(length):
     return " ".join(letters[at : at + 6] for at in range(0, length, 6))[:length]
 
 
-def drain(world):
+def drain(world, seconds=inf):
+    deadline = time.monotonic() + seconds
     time.sleep(0.5)
-    while not world.is_idle():
+    while time.monotonic() < deadline and not world.is_idle():
         time.sleep(0.2)
 
 
@@ -256,7 +259,7 @@ ACTIONS = {
 def follow(world, action):
     action()
     deadline = time.monotonic() + LONGEST_ACTION_SECONDS
-    drain(world)
+    drain(world, LONGEST_FLOOD_SECONDS)
     left = "SELECT 1 FROM tasks WHERE lane = 'steps' LIMIT 1"
     while time.monotonic() < deadline and query(world.db, left):
         time.sleep(0.2)
