@@ -243,11 +243,16 @@ def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
     return rulings.ban_all(core, raid.chat, raiders(core.db, raid), admin)
 
 
-def act(core: Core, group: Group, number: int, choice: str, admin: Admin) -> str:
-    """Returns what to tell the admin."""
-    raid = get(core.db, number)
+def _in_group(db: Store, group: Group, number: int) -> Raid:
+    raid = get(db, number)
     if not raid or raid.chat != group.chat:
         raise Refusal(Refused.TOO_OLD)
+    return raid
+
+
+def act(core: Core, group: Group, number: int, choice: str, admin: Admin) -> str:
+    """Returns what to tell the admin."""
+    raid = _in_group(core.db, group, number)
     if choice == "ban":
         said = card_words.BANNING(count=ban_all(core, raid, admin))
     else:
@@ -258,8 +263,9 @@ def act(core: Core, group: Group, number: int, choice: str, admin: Admin) -> str
 
 
 def _press(request: Request, group: Group, admin: Admin, number: str, choice: str) -> str:
-    _note_card(request.core, request.chat, request.message["message_id"], int(number))
-    return act(request.core, group, int(number), choice, admin)
+    raid = _in_group(request.core.db, group, int(number))
+    _note_card(request.core, request.chat, request.message["message_id"], raid.id)
+    return act(request.core, group, raid.id, choice, admin)
 
 
 def _card(core: Core, raid: Raid) -> Json:

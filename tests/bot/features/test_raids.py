@@ -180,3 +180,15 @@ async def test_a_greeting_that_a_spammer_once_used_gets_nobody_banned(scene):
         await scene.tap(user)
     await scene.press(raid_cards(scene)[0], "Ban them all")
     assert (scene.group.status(real), scene.group.status(raider)) == ("member", "kicked")
+
+
+async def test_a_forged_button_shows_nothing_of_another_groups_raid(scene):
+    await crowd(scene)
+    own = scene.telegram.group("Own", outsider := scene.user())
+    greeting = await scene.open_bot(outsider)
+    data = f"chatsieve:raid:{own.id}:{raids.latest(scene.core.db, scene.group.id).id}:stop"
+    forged = {"reply_markup": {"inline_keyboard": [[{"text": "Stop", "callback_data": data}]]}}
+    await scene.press(greeting | forged, "Stop", outsider)
+    await scene.press(raid_cards(scene)[0], "Stop")
+    await scene.wait(60)
+    assert "Joined: " not in str(scene.telegram.private(outsider).from_bot)
