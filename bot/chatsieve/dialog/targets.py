@@ -108,17 +108,21 @@ def names_someone(request: Request, command: Command) -> bool:
     return bool(is_named) and not replied_to(request.message)
 
 
-def one_group(request: Request, command: Command) -> tuple[Group, Admin]:
+def one_group(
+    request: Request, command: Command, *, family_is_one: bool = True
+) -> tuple[Group, Admin]:
     found = request.own_groups()
-    if len({each.family or each.chat for each in found}) > 1:
+    if len({(family_is_one and each.family) or each.chat for each in found}) > 1:
         raise Refusal(Refused.NEEDS_GROUP, command=command.name)
     return request.admin_of(found[0].chat)
 
 
 def person(request: Request, command: Command) -> tuple[Sender, Group, Admin]:
-    """Whom it names, and where. A family of groups counts as one."""
-    group, admin = one_group(request, command)
-    return named(request, command, [group, *groups.relatives(request.core.db, group)]), group, admin
+    """Whom it names, and where: of a family, in a group that has heard of them."""
+    db, (first, _) = request.core.db, one_group(request, command)
+    who = named(request, command, [first, *groups.relatives(db, first)])
+    theirs = (each for each in request.own_groups() if search.find_person(db, [each.chat], who.id))
+    return who, *request.admin_of(next(theirs, first).chat)
 
 
 def named(request: Request, command: Command, among: list[Group]) -> Sender:

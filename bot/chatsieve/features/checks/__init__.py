@@ -141,7 +141,7 @@ def _answer_in_private(request: Request, question: Question, choice: str) -> Non
 
 def _set_question(request: Request, command: Command) -> None:
     """The first line is the question, the second its answer, and the rest are wrong."""
-    group, admin = targets.one_group(request, command)
+    group, admin = targets.one_group(request, command, family_is_one=False)
     lines = [
         one_line(line, 10 * LONGEST_QUESTION)
         for line in command.argument.splitlines()

@@ -132,14 +132,15 @@ class Rulebook:
         self._phrases: Phrases[Rule] = Phrases()
         self._with_signs: Phrases[Rule] = Phrases()
         self._addresses: dict[tuple[str, str], list[tuple[Address, Rule]]] = {}
-        self._address_stems: dict[int, dict[str, Rule]] = {}  # By their length
+        self._address_stems: dict[int, dict[str, list[Rule]]] = {}  # By their length
         for rule in rules:
             if meaning := meaning_of(rule.text):
                 self._add(rule, meaning)
 
     def _add(self, rule: Rule, meaning: Meaning) -> None:
         if (address := meaning.address) and meaning.is_stem:
-            self._address_stems.setdefault(len(str(address)), {})[str(address)] = rule
+            stems = self._address_stems.setdefault(len(str(address)), {})
+            stems.setdefault(str(address), []).append(rule)
         elif address:
             key = (word_skeleton(address.host), address.first_step)
             self._addresses.setdefault(key, []).append((address, rule))
@@ -200,9 +201,8 @@ class Rulebook:
                     if fits and (step or address.is_link) and address.is_under(wanted.path):
                         yield rule
             for size, stems in self._address_stems.items():
-                stem = stems.get(f"{host}/{address.path}"[:size])
-                if stem and (size > len(host) or address.is_link):
-                    yield stem
+                if size > len(host) or address.is_link:
+                    yield from stems.get(f"{host}/{address.path}"[:size], ())
 
 
 def _allowed(found: Iterable[tuple[int, int, Rule]]) -> set[int]:

@@ -1,5 +1,7 @@
 """Linked groups act as one, and nothing reaches any other."""
 
+import pytest
+
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import labels_on, words
 
@@ -168,6 +170,22 @@ async def test_a_group_keeps_its_own_phrases_whatever_the_others_do(linked):
     assert await stands_in(linked, "red tulips") == [False, True, True]
     linked.second.demote(linked.admin)
     assert await stands_in(linked, "red tulips") == [False, True, False]
+
+
+@pytest.mark.parametrize("rule", ["t.me/+", "flowers.example/sale*", "flowers.example", "flow*"])
+async def test_a_groups_own_block_of_any_form_beats_anothers_allow(linked, rule):
+    await linked.command(f"/block {rule}")
+    await linked.say(linked.other_admin, f"/allow {rule}", chat=linked.second)
+    text = "see https://t.me/+AbCdEfGh123" if "+" in rule else "see https://flowers.example/sales"
+    assert await stands_in(linked, text) == [False, True, True]
+
+
+async def test_a_private_command_picks_no_group_of_a_family_at_random(linked):
+    await linked.say(rude := linked.user(username="rude_one"), "hello", chat=linked.third)
+    await linked.open_bot(linked.admin, "/ban @rude_one")
+    assert [group.status(rude) for group in linked.all] == ["left", "left", "kicked"]
+    asked = await linked.open_bot(linked.admin, "/question What do we grow?\nTulips\nCoins")
+    assert "in the group" in words(asked)
 
 
 async def test_a_group_keeps_its_own_trust_whatever_the_others_do(linked):
