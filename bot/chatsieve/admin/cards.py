@@ -202,6 +202,8 @@ def _hold_state(incident: Incident) -> str:
     if incident.is_referred:
         is_for_want_of_a_check = incident.sender.is_channel and not incident.reporter
         return card_words.NO_CHECK() if is_for_want_of_a_check else card_words.REFERRED()
+    if incident.appeal == "open":  # It is not so that the admins need do nothing.
+        return ""
     is_strong = policy.weight_of(incident.hits) >= Weight.STRONG
     return card_words.MAY_BE_REFERRED() if is_strong else card_words.AWAITING_CHECK()
 
@@ -232,7 +234,7 @@ def failures(core: Core, incident: Incident) -> list[Text | str]:
 def _extent(core: Core, incident: Incident) -> list[str]:
     """How far a ruling has reached beyond its own message."""
     along, _ = incidents.count_along(core.db, incident.id)
-    own = len(incident.parts) if incident.is_gone else 0
+    own = sum(post.voice != "notice" for post in incident.posts) if incident.is_gone else 0
     removed = card_words.REMOVED_IN_ALL(count=own + along) if along else ""
     return [removed, *links.extent(core, incident)]
 

@@ -73,10 +73,9 @@ def _show_own_matters(request: Request, only: int | None = None) -> bool:
     chats = {*cases, *questions.chats_to_join(core.db, person, core.now() - questions.OPEN_SECONDS)}
     if only is not None:
         chats = {groups.current(core.db, only).chat}
-    asked_in = checks.show(request, chats)
     for chat in chats & cases.keys():
-        if not (chat in asked_in and cases[chat].action == "hold"):
-            request.say(*appeals.case(core, cases[chat]))
+        request.say(*appeals.case(core, cases[chat]))
+    asked_in = checks.show(request, chats)  # Last, since it is the quicker way
     return bool(asked_in or chats & cases.keys())
 
 

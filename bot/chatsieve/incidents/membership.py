@@ -25,7 +25,7 @@ from chatsieve.store.tables import Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram.api import ApiRejected
 from chatsieve.telegram.keyboards import button, markup
-from chatsieve.telegram.post import Json, Post, Sender
+from chatsieve.telegram.post import Json, Post, Sender, identify
 from chatsieve.telegram.statuses import has_right, is_present, lacking_rights
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import command_words, menu_words
@@ -141,16 +141,27 @@ def clear_removal_notice(core: Core, post: Post) -> None:
 def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:
     old, new, by = change["old_chat_member"], change["new_chat_member"], change["from"]["id"]
     member = members.get(core.db, group.chat, new["user"]["id"])
-    banned = new["status"] == "kicked"
+    # A basic group has no bans, so its admins can only remove someone.
+    is_removed = group.is_basic and is_present(old) and not is_present(new)
+    banned = new["status"] == "kicked" or is_removed
     # A host application bans through the same bot account as we do.
     if by == member.id or (by == bot and (not banned or member.sanction_time)):
         return
     accounting.note_by_hand(core, group.chat, change, is_the_hosts=by == bot)
-    if {old["status"], new["status"]} & {"kicked", "restricted"}:
+    if banned or {old["status"], new["status"]} & {"kicked", "restricted"}:
         trust.release(core, group.chat, member.id, banned=banned)
     if banned or new.get("can_send_messages") is False:
         for event in core.rows(OnSilenced):
             event.run(core, group.chat, member.id)
+    if banned:
+        _decide_holds(core, group.chat, member.id, identify(change["from"]))
+
+
+def _decide_holds(core: Core, chat: int, person: int, by: Sender) -> None:
+    """Whoever bans someone needs no asking about their held messages. It teaches nothing."""
+    for held in incidents.removed_since(core.db, chat, person, "hold", 0):
+        if not held.relation:
+            outcomes.move_to(core, held, held.outcome._replace(ruled_by=by.id, ruler=by.name))
 
 
 def renew_warning(core: Core, group: Group) -> None:
@@ -225,6 +236,8 @@ def carry_over(core: Core, old: int, new: int) -> None:
     talk.disown_ids(db, old)
     for incident in incidents.in_group(db, old):
         incident.reposts = []
+        for remark in (incident.forfeit or {}).get("talk", ()):
+            remark[0] = -remark[0]  # Its message's id, as in `talk`
         for part in incident.parts:
             part.post = part.post._replace(chat=new, id=-part.post.id)
         incidents.save(db, incident)

@@ -226,8 +226,12 @@ def senders_of(db: Store, numbers: list[int]) -> dict[int, int]:
 
 
 def count_along(db: Store, parent: int) -> tuple[int, int]:
-    """The messages that go with it, in any group: those gone, and those not yet."""
-    query = """SELECT coalesce(sum(gone * json_array_length(details, '$.parts')), 0),
+    """The messages that go with it, in any group: those gone, and those not yet.
+
+    A join notice is waited for, but is no message.
+    """
+    query = """SELECT coalesce(sum(json_array_length(details, '$.parts')) FILTER (
+                WHERE gone AND json_extract(details, '$.parts[0].post.voice') != 'notice'), 0),
             count(*) FILTER (WHERE NOT gone AND NOT failed)
         FROM incidents WHERE remove AND relation NOT IN ('retry', 'mirror')
         AND parent IN (SELECT ?1

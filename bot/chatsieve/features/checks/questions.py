@@ -215,6 +215,8 @@ def _settle(core: Core, chat: int, person: int, waiting: list[Incident]) -> bool
         return False
     for incident, context in zip(waiting, contexts, strict=True):
         pipeline.ask_about(context, "hold")  # In a raid there may have been no room to ask.
+        if incident.appeal == "open":  # It is needless now, and no admin has upheld it.
+            incident.appeal = ""
         outcomes.move_to(core, incident, Outcome())
     return True
 

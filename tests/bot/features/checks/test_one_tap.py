@@ -2,8 +2,9 @@
 
 import pytest
 
+from chatsieve.sandbox import rights
 from tests.examples import ADVERT, ALSO_DOUBTFUL, DOUBTFUL, INVITE, QUESTION
-from tests.scene import choice_on, labels_on, pinged, words
+from tests.scene import choice_on, labels_on, pinged, start_command, words
 
 OWN_QUESTION = "/question What do we grow?\nTulips\nCoins\nFollowers\nNothing"
 
@@ -155,3 +156,40 @@ async def test_a_deleted_newcomer_hears_of_appeals_only_where_a_notice_is_up(sce
         len([each for each in scene.telegram.calls_to("sendMessage") if each.params["chat_id"] < 0])
         == 1
     )
+
+
+@pytest.mark.parametrize("then", ["passes", "is cleared"])
+async def test_a_held_author_can_appeal_in_place_of_answering(scene, then):
+    user = await held(scene)
+    await scene.open_bot(user, start_command(scene.callouts[0], "Appeal"))
+    private = scene.telegram.private(user)
+    case, question = private.from_bot
+    await scene.press(case, "look again", user)
+    assert "Appeal" in words(scene.cards[-1]) and "do nothing" not in words(scene.cards[-1])
+    if then == "passes":
+        await scene.press(question, choice_on(question), user)
+    else:
+        await scene.press(scene.cards[-1], "Not spam")
+    assert scene.reposts(DOUBTFUL)
+    assert ("agree with you" in words(private.from_bot[-1])) == (then == "is cleared")
+
+
+@pytest.mark.parametrize("kind", ["supergroup", "group"])
+async def test_a_ban_by_hand_decides_only_that_persons_holds(scene, kind):
+    scene.group = scene.telegram.group("Other", scene.admin, kind=kind)
+    banned, honest = await held(scene, INVITE), await held(scene, f"{INVITE}2")
+    for user in (banned, honest):
+        await scene.tap(user)
+    status = rights.kicked(banned) if kind == "supergroup" else rights.plain(banned, present=False)
+    scene.group.change(status, scene.admin)
+    await scene.wait(60)
+    assert scene.rows("SELECT sender FROM incidents WHERE waiting") == [(honest["id"],)]
+    assert any("decided by Admin" in words(card) for card in scene.cards)
+    assert not scene.labels() and not scene.reposts(INVITE)
+
+
+async def test_a_card_counts_no_join_notice_among_the_removed(scene):
+    user = await scene.newcomer()
+    await scene.say(user, "hello")
+    await scene.command("/spam", await scene.say(user, QUESTION))
+    assert "2 messages are removed in all" in words(scene.cards[-1])
