@@ -98,7 +98,7 @@ def main():
             line.append(f"{held:.1f}% ({strong:.1f}%)")
         lines.append(line)
     header = ["Simulated group", "Honest newcomers' mean share", "Good held", "Spam stopped"]
-    publish("newcomers.md", "senders", table(header, lines))
+    publish("learning.md", "senders", table(header, lines))
 
     for member in range(100_000):  # The latest are those of the first group.
         members.save(core.db, Member(-1, member + 1, first_post=START - 2))

@@ -1,4 +1,4 @@
-"""The simulator's assumptions, against the real Bot API. See docs/hosting.md."""
+"""The simulator's assumptions, against the real Bot API. See docs/contributing.md."""
 
 import os
 from contextlib import closing
