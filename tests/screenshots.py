@@ -15,6 +15,7 @@ from chatsieve.settings import ANY_CHAT
 from tests.scene import Scene, words
 
 DOCS = Path(__file__).parents[1] / "docs"
+FLAGGED = "Looking for two people for easy weekend work, paid daily. DM me for details"
 STYLE = """
 body { margin: 0; font: 14px/1.35 sans-serif; }
 main { display: flex; gap: 12px; padding: 12px; width: 876px; background: #dbe7d3; }
@@ -47,7 +48,7 @@ async def start(scene):
 
 async def cards(scene):
     await scene.say(scene.user("Max"), ADVERT)
-    await scene.say(scene.user("Robin"), HELD)
+    await scene.say(scene.user("Robin"), FLAGGED)
     deleted, flagged = scene.cards
     views = {"Deleted: no sound": bubble(deleted), "Flagged: you decide": bubble(flagged)}
     await scene.press(flagged, "Why?")
@@ -85,7 +86,7 @@ def main():
     ):
         try:
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 900, "height": 560})
+            page = browser.new_page(viewport={"width": 900, "height": 610})
             for name, html in chats.items():
                 page.set_content(html)
                 page.locator("main").screenshot(path=DOCS / f"{name}.png")

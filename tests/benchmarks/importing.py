@@ -53,7 +53,7 @@ def main(folder):
     lines.append((f"`import`, 1 GB, {messages:,} messages", seconds, messages, memory))
     shown = [[name, f"{s:,.1f}", f"{n / s:,.0f}", f"{mb:.0f}"] for name, s, n, mb in lines]
     header = [f"On {machine()}", "Seconds", "Messages a second", "Peak MB"]
-    publish("importing.md", "importing", table(header, shown))
+    publish("capacity.md", "importing", table(header, shown))
 
 
 if __name__ == "__main__":
