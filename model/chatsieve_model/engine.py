@@ -187,6 +187,10 @@ class Engine:
         """Each message comes with its sender. Gives None for one that has a label already."""
         return labels.add_automatic(self._db, scope_name(group), ham, when)
 
+    def imported_ham(self, group: int, sender: int, time: float) -> list[Message]:
+        """A history's ham keeps no message's id, so it is known by its sender and date."""
+        return labels.imported_ham(self._db, scope_name(group), sender, time)
+
     def withdraw(self, group: int, ham: Iterable[tuple[bytes, int]]) -> None:
         """Unlearn the automatic labels, if any, of these digests, each with its sender."""
         if found := labels.automatic_ids(self._db, scope_name(group), ham):

@@ -131,6 +131,9 @@ def note_edit(core: Core, post: Post) -> None:
     remark = talk.find(core.db, post.chat, post.id)
     if remark and remark.digest != post.message.digest.hex():
         _withdraw(core, post, [])
+    imported = core.engine.imported_ham(post.chat, post.sender.id, post.date)
+    if imported and post.message.text not in (each.text for each in imported):
+        _withdraw(core, post, imported)
 
 
 def _withdraw(core: Core, post: Post, versions: Iterable[Message]) -> None:

@@ -103,6 +103,13 @@ def of_person(db: Store, chat: int, person: int, limit: int = 100) -> list[Recor
     return _select(db, "person = ? AND +chat = ? ORDER BY id DESC LIMIT ?", person, chat, limit)
 
 
+def banned(db: Store, chat: int) -> set[int]:
+    """Those of whom a ban is the last that is known, whoever made it."""
+    query = """SELECT person, measure, max(id) FROM sanctions
+        WHERE chat = ? AND answer IN ('done', 'already') GROUP BY person"""
+    return {person for person, measure, _ in db.conn.execute(query, (chat,)) if measure == "ban"}
+
+
 def of_entry(db: Store, entry: int) -> list[Record]:
     return _select(db, "entry = ? ORDER BY id", entry)
 

@@ -209,6 +209,15 @@ def automatic(
     return list(map(_lesson, rows))
 
 
+def imported_ham(db: Database, scope_name: str, sender: int, time: float) -> list[Message]:
+    """The automatic ham that a history gave as sent at that time."""
+    query = """SELECT label, text, extra FROM labels INDEXED BY labels_by_sender
+        WHERE sender = ? AND scope = (SELECT id FROM scopes WHERE name = ?)
+        AND time = ? AND source = 'automatic' AND batch NOT NULL"""
+    rows = db.conn.execute(query, (sender, scope_name, time))
+    return [example_from_row(*row).message for row in rows]
+
+
 def automatic_ids(db: Database, scope_name: str, ham: Iterable[tuple[bytes, int]]) -> list[int]:
     """Of these digests, each with its sender."""
     query = """SELECT id FROM labels INDEXED BY labels_by_digest

@@ -5,7 +5,7 @@ import pytest
 from chatsieve.incidents import learning, plain_talk, quota
 from chatsieve.runtime.forgetting import forget_user
 from chatsieve.store.talk import Remark
-from chatsieve_model.records import Message
+from chatsieve_model.records import Example, Message, Origin
 from tests.command_line import cli
 from tests.examples import (
     ADVERT,
@@ -116,6 +116,32 @@ async def test_a_reaction_to_an_old_message_unlearns_nothing(scene):
     scene.group.edit(message, CHAT[0])
     await scene.settle()
     assert learnt(scene) == CHAT
+
+
+async def test_an_edit_unlearns_an_imported_message_and_a_reaction_does_not(scene):
+    await scene.choose("Don't learn")
+    ham, posted = [], []
+    for text in CHAT:
+        posted += await chat(scene, scene.member, [text])
+        origin = Origin("automatic", None, scene.member["id"], posted[-1]["date"])
+        ham.append(Example(Message.of(text), "ham", origin))
+    scene.core.engine.learn_all(scene.group.id, ham, "result.json")
+    await scene.wait(3 * DAY)
+    scene.group.edit(posted[0], FRESH)
+    scene.group.edit(posted[1], CHAT[1])
+    await scene.settle()
+    assert learnt(scene) == CHAT[1:]
+
+
+async def test_talk_that_comes_back_after_an_upgrade_names_no_new_message(scene):
+    scene.group = scene.telegram.group("Basic", scene.admin, kind="group")
+    await chat(scene, scene.member, CHAT)
+    await scene.wait(3 * DAY)
+    await scene.command("/ban", await scene.say(scene.member, QUESTION))
+    scene.group = scene.group.upgrade()
+    await scene.command("/undo")
+    assert learnt(scene) == CHAT
+    assert scene.rows("SELECT count(*), max(message) < 0 FROM talk") == [(3, 1)]
 
 
 @pytest.mark.parametrize("how", ["/spam", "by hand", "forget"])

@@ -13,7 +13,7 @@ from chatsieve.features.importing.phrase_lists import Phrase, Rules
 from chatsieve.features.importing.screening import Judged, Screening
 from chatsieve.features.rules import rulebook
 from chatsieve.incidents import freeing, plain_talk, quota
-from chatsieve.store import groups, incidents, members
+from chatsieve.store import groups, incidents, members, sanction_log
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
 from chatsieve.store.members import Member
@@ -115,7 +115,7 @@ def from_history(
     heard: deque[tuple[Post, Grade, Judged | None]] = deque(maxlen=MOST_READ)
     skipped: Counter[str] = Counter()
     db, chat, spammers = screening.core.db, screening.group.chat, set()
-    banned = members.banned(db, chat)
+    banned = members.banned(db, chat) | sanction_log.banned(db, chat)
     for each in judged:
         post, grade = each.post, plain_talk.grade(each.judgement, each.action)
         spammers |= {post.sender.id} if each.judgement.verdict == "spam" else set()

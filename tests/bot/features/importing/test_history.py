@@ -89,6 +89,15 @@ def test_import_learns_no_advert_that_scores_as_good(trained, db_path):
     assert query(db_path, "SELECT text FROM labels WHERE sender ORDER BY id") == list(zip(SAID))
 
 
+async def test_import_learns_nothing_from_one_who_was_banned_by_hand(scene):
+    scene.group = scene.telegram.group("Club", scene.admin, id=CHAT)
+    scene.group.ban(scene.member, by=scene.admin)
+    await scene.settle()
+    sender = f"user{scene.member['id']}"
+    said = cli("import", saved(group([message(0, sender, text) for text in SAID]))).stdout
+    assert "banned" in said and not scene.labels("automatic")
+
+
 def test_a_whole_account_asks_which_group_and_leaves_private_chats_alone(trained, db_path):
     private = {"name": "Friend", "type": "personal_chat", "id": 5}
     chats = [
