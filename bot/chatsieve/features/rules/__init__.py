@@ -37,7 +37,7 @@ RULES_PER_PAGE = 20
 MOST_RULES_NAMED = 10
 
 MOST_WORDS_IN_TWO_ENTRIES = 5  # With more, a line with one comma is a sentence.
-_COMMA = regex.compile(r"(?<!\d)[,;，；、،؛]|[,;，；、،؛](?!\d)")  # But not that of 1,000
+_COMMA = regex.compile(r"(?<!\d)[,;，；、،؛]|[,;，；、،؛](?!\d)|[|\t]")  # Not that of 1,000
 _IN_QUOTES = regex.compile(r"\p{Quotation_Mark}[\P{Quotation_Mark}'’]*\p{Quotation_Mark}")
 
 

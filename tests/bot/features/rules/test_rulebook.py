@@ -235,3 +235,10 @@ async def test_commas_never_silently_make_one_phrase_or_several(scene):
     await scene.say(scene.admin, '/block "Hi, dear"', chat=scene.private)
     assert not scene.group.has(await scene.say(scene.user(), "Hi, dear!"))
     assert scene.group.has(await scene.say(scene.user(), "Hi all"))
+
+
+@pytest.mark.parametrize("between", ["\t", "|", " | "])
+async def test_a_row_of_a_spreadsheet_is_a_list_too(scene, between):
+    await scene.command("/block " + between.join(["casino", "poker", "betting"]))
+    await scene.command('/block "Crypto | Signals"')
+    assert len(scene.rows("SELECT * FROM rules")) == 4
