@@ -202,7 +202,11 @@ def explain(request: Request, visible: list[Group], who: Sender) -> None:
         visible = [each for each in visible if each.log_chat == chat]
     known = known_in(core.db, visible, who.id)
     who = next((each for each in known.values() if each.name), who)
-    told = list(known)[:GROUPS_TOLD] or [first]
+
+    def is_aside(group: Group) -> tuple[bool, bool]:  # Most have only followed another's ban.
+        return group.chat != request.chat, not incidents.singled_out(core.db, group.chat, who.id)
+
+    told = sorted(known, key=is_aside)[:GROUPS_TOLD] or [first]
     with core.speaking_to(chat):
         name = quoted(who._replace(name=who.name[:40]).signature or person_words.NO_NAME(), 80)
         parts: list[Text | str] = [

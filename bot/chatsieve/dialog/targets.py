@@ -19,10 +19,10 @@ _COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+(.*))?", re.DOTALL)
 _PERSON = re.compile(r"@(\w{3,32})\b|(-?[1-9][0-9]{4,17})(?!\S)")
 _LINK_TO_PERSON = re.compile(
     r"""(?<!\S)(?:https?://)?(?:
-        (?:www\.)?(?:t|telegram)\.me/(?P<path>\w{3,32})
+        (?:www\.)?(?:t|telegram)\.me/@?(?P<path>\w{3,32})
         | (?P<host>\w{3,32})\.t\.me
         | tg://resolve\?domain=(?P<domain>\w{3,32})
-        | tg://user\?id=(?P<id>[0-9]{1,18})
+        | (?:tg://user\?id=|id(?::\s?|\s)(?=[0-9]{5}))(?P<id>[0-9]{1,18})
     )/?(?:[?&]\S*)?(?!\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -96,7 +96,7 @@ def _shown_on(message: Json, bot: Sender) -> int | None:
 
 
 def without_links(typed: str) -> str:
-    """With each link to a person as their @username or id."""
+    """With each link to a person, and "id 12345" as cards have it, as their @username or id."""
     return _LINK_TO_PERSON.sub(
         lambda link: link["id"] or f"@{link['path'] or link['host'] or link['domain']}", typed
     )

@@ -161,9 +161,10 @@ def with_sanctions(db: Store, chat: int, sender: int) -> list[Incident]:
 
 
 def singled_out(db: Store, chat: int, sender: int) -> list[int]:
-    """The ids of the sender's, the newest first, without mere bans and swept join notices."""
+    """The ids of the sender's, the newest first, without mere bans and what was only swept."""
     query = f"""SELECT id FROM incidents WHERE sender = ? AND +chat = ? AND {VIEWS["all"]}
-        AND (action != 'leave' OR json_extract(details, '$.parts[0].post.voice') != 'notice')
+        AND (action != 'leave' OR json_extract(details, '$.parts[0].post.voice') != 'notice'
+            AND (relation != 'sweep' OR ruled_by NOT NULL OR reporter NOT NULL))
         ORDER BY id DESC"""
     return [number for (number,) in db.conn.execute(query, (sender, chat))]
 

@@ -3,6 +3,8 @@
 import html
 import re
 
+import pytest
+
 from chatsieve.sandbox import rights
 from chatsieve.web.dashboard import history_page
 from tests.command_line import cli
@@ -218,3 +220,14 @@ async def test_a_ban_outlasts_its_message_an_upgrade_and_its_admin(scene, operat
     assert "Xanthippe" not in "".join(scene.core.db.conn.iterdump())
     await scene.wait(305 * DAY)
     assert scene.rows("SELECT * FROM sanctions") == []
+
+
+@pytest.mark.parametrize("form", ["id {id}", "ID:{id}", "https://t.me/@sly_one"])
+async def test_why_leads_with_the_spam_and_its_group(linked, form):
+    sly = linked.user(username="sly_one")
+    await linked.say(sly, "good morning", chat=linked.third)
+    await linked.command("/spam", await linked.say(sly, "Cheap tulips here", chat=linked.third))
+    told = words(await linked.open_bot(linked.admin, f"/why {form.format(**sly)}"))
+    first_group = told.split("\n\n")[1]
+    assert first_group.startswith("In C:")
+    assert "1 message of theirs was singled out: Cheap tulips here" in first_group
