@@ -23,7 +23,7 @@ LONG_HAM_WORDS, WORTH_OF_LONG_HAM = 30, 3  # It alone holds the everyday words o
 HAM_PER_SPAM = 2.7  # By tokens, in every language, so that none looks spammier than another
 # A good message is shorter than spam. Where there is real ham to tell, these bring its scores to
 # the built-in cut-offs.
-HAM_LENGTH, USUAL_HAM_LENGTH = {"en": 0.53, "ru": 0.47, "zh": 0.61}, 0.56
+HAM_LENGTH, USUAL_HAM_LENGTH = {"ru": 0.47, "zh": 0.61}, 0.55
 # So that they are most of the ham. Chosen by cross-validation, and on flea_market's training half.
 ADVERTS_WORTH = {"spam": 3, "ham": 5}
 

@@ -24,13 +24,12 @@ WORD = 0.6j  # Even a new or repeated word adds length, so a few clues cannot sp
 SHORTEST_PADDED = 25  # In words
 STRETCH_TOLL = 0.8  # A stretch takes in only what weighs more than this on average.
 STRETCH_DISCOUNT = 0.9
-STRETCH_LUCK = 0.33  # The best of many stretches is high by chance alone.
+STRETCH_LUCK = 0.43  # The best of many stretches is high by chance alone.
 LONGEST_LUCKY = 150  # In words. More padding than this buys a spammer nothing.
 ADVERT_DOUBT = 0.45  # Beside honest adverts even scams look tame, so this is added to their score.
-STARTER_MATCHES = 10  # How much real spam the starter set's ham is a match for
-MATCHES_PER_HAM = 0.7
-STARTER_FADE = 80  # With this much matched spam, the starter set counts half.
-MOST_DOUBT = 0.25
+MOST_DOUBT = (0.3, 0.2)
+MATCHED_BY_STARTER = 7
+MATCHED_BY_ONE = (0.6, 30)  # How much spam one ham is a match for, and how much ham one spam
 
 
 def log_prior(messages: Pair) -> float:
@@ -94,19 +93,13 @@ def stretch_score(total: Term, words: int) -> float:
     return STRETCH_DISCOUNT * tuned_score(total) - luck
 
 
-def prior(labels: Pair) -> tuple[float, float]:
-    """What stands in for real labels: how much the starter set counts, and a share of doubt.
+def doubt(labels: Pair) -> Pair:
+    """How often each label's words are presumed to come with the other label too.
 
-    Real spam is full of everyday words, and only real ham can tell which they are. So spam takes
-    over from the starter set as far as ham matches it, and the rest of it is doubted.
+    Spam is full of everyday words, and a group's talk of words that spam has too. Only real
+    messages of the other label can tell which they are.
     """
     spam, ham = labels
-    unmatched = spam / (spam + STARTER_MATCHES + MATCHES_PER_HAM * ham)
-    return STARTER_FADE / (STARTER_FADE + spam * (1 - unmatched)), MOST_DOUBT * unmatched**2
-
-
-def doubted(holding: Pair, starter: Pair, messages: Pair, doubt: float) -> Pair:
-    """A token of real spam is presumed to be in ham too, unless the starter set knows better."""
-    odds = messages[0] / messages[1]
-    innocence = 1 - starter[0] / (starter[0] + odds * starter[1] + 1)
-    return holding[0], holding[1] + doubt * innocence * (holding[0] - starter[0]) / odds
+    unmatched_spam = spam / (spam + MATCHED_BY_STARTER + MATCHED_BY_ONE[0] * ham)
+    unmatched_ham = ham / (ham + MATCHED_BY_STARTER + MATCHED_BY_ONE[1] * spam)
+    return MOST_DOUBT[0] * unmatched_spam**2, MOST_DOUBT[1] * unmatched_ham**2

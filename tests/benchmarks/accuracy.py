@@ -22,6 +22,7 @@ from tests.disguises import DISGUISES, paddings
 from tests.shared_data import CORPORA, rows
 
 PAGE = "accuracy.md"
+LONG = 300  # In characters
 BUSY = "telegram-ru-busy"
 SUITES = ["sms-en", "telegram-ru-podcast", BUSY, "telegram-ru-20-labels", "youtube-en", "qq-zh"]
 
@@ -87,14 +88,28 @@ def chart(figures):
     save(figure, "accuracy.svg")
 
 
+def outcome(name, classifier, spam, ham):
+    long = [text for text in ham if len(text) > LONG]
+    stopped = sum(classifier.classify(text).verdict != "ham" for text in long)
+    cells = [*fates(classifier, spam, 1), *fates(classifier, ham, 2)]
+    return [name, *cells, f"{stopped} of {len(long)}"]
+
+
+def later_half(name):
+    texts = [row["text"] for row in rows(CORPORA / f"{name}.jsonl")]
+    return texts[len(texts) // 2 :]
+
+
 def cutoffs(suites):
-    header = ["Suite", "Spam deleted", "Spam flagged", "Ham deleted", "Ham flagged"]
-    lines = [[s.name, *fates(s.alone, s.spam, 1), *fates(s.alone, s.ham, 2)] for s in suites]
-    publish(PAGE, "cut-offs", table(header, lines))
+    header = ["Suite", "Spam deleted", "Spam flagged", "Ham deleted", "Ham flagged", "Long ham"]
+    for part, which in {"cut-offs": "alone", "cut-offs with starter": "with_starter"}.items():
+        lines = [outcome(s.name, getattr(s, which), s.spam, s.ham) for s in suites]
+        publish(PAGE, part, table(header, lines))
     sets = {suite.name: (suite.spam, suite.ham) for suite in suites if "labels" not in suite.name}
-    sets["ham-en-irc"] = ([], [row["text"] for row in rows(CORPORA / "ham-en-irc.jsonl")])
+    sets["ham-en-irc"] = ([], later_half("ham-en-irc"))
+    sets["log-en-telegram"] = (later_half("spam-en-telegram"), later_half("log-en-telegram"))
     with Classifier(":memory:") as new:
-        lines = [[n, *fates(new, spam, 1), *fates(new, ham, 2)] for n, (spam, ham) in sets.items()]
+        lines = [outcome(name, new, spam, ham) for name, (spam, ham) in sets.items()]
     publish(PAGE, "starter", table(header, lines))
 
 
@@ -118,9 +133,9 @@ def speed(suite):
     random.Random(0).shuffle(texts)
 
     def microseconds(score):
-        started = time.perf_counter()
+        started = time.process_time()
         score(texts)
-        return (time.perf_counter() - started) / len(texts) * 1e6
+        return (time.process_time() - started) / len(texts) * 1e6
 
     peer = fast_text(suite.train, suite.folder)
     rounds = []

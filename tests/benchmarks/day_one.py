@@ -5,6 +5,7 @@ from unittest.mock import patch
 from chatsieve_model import Budget, starter
 from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message
+from chatsieve_model.scoring import scorers
 from chatsieve_model.store import lookup
 from tests import starter_counts
 from tests.benchmarks.publishing import publish, table
@@ -28,7 +29,13 @@ def halves():
     irc = rows(CORPORA / "ham-en-irc.jsonl")
     spam = ([row for row in half if row["label"] == "spam"] for half in found["sms-en"])
     middle = len(irc) // 2
-    return found | {"ham-en-irc": [irc[:middle] + next(spam), irc[middle:] + next(spam)]}
+    found["ham-en-irc"] = [irc[:middle] + next(spam), irc[middle:] + next(spam)]
+    log, adverts = (rows(CORPORA / f"{name}-en-telegram.jsonl") for name in ("log", "spam"))
+    found["log-en-telegram"] = [
+        log[: len(log) // 2] + adverts[: len(adverts) // 2],
+        log[len(log) // 2 :] + adverts[len(adverts) // 2 :],
+    ]
+    return found
 
 
 def shares(engine, examples, terms):
@@ -69,7 +76,7 @@ def writers():
             for language in starter_counts.LANGUAGES
         }
         counted = lookup.Shipped(starter_counts.packed(starter_counts.tuned(tallies)))
-        with patch.object(lookup, "counts", lambda _, counted=counted: counted):
+        with patch.object(scorers, "shipped_counts", lambda _, counted=counted: counted):
             for language in starter_counts.LANGUAGES:
                 examples = rows(starter.FOLDER / f"examples/{language}.{tested}.jsonl")
                 figures = shares(new_engine(), examples, Terms())

@@ -156,3 +156,15 @@ def test_a_list_of_spam_blinds_it_to_no_other_and_its_own_texts_are_stopped(engi
     assert next(iter(verdicts(engine, market, adverts=adverts)))["ham"] <= before["ham"] + 10
     own, _ = verdicts(engine, [{"label": "spam", "text": each.message.text} for each in listed])
     assert own["ham"] < 0.1 * len(listed)
+
+
+@needs_corpora
+def test_good_messages_alone_blind_it_to_little_spam_that_talks_as_they_do(engine):
+    examples = rows(CORPORA / "sms-en" / "train.jsonl")
+    spam = [row for row in examples if row["label"] == "spam"]
+    before, _ = verdicts(engine, spam)
+    good = [Example(Message.of(row["text"]), "ham") for row in examples if row["label"] == "ham"]
+    engine.learn_all(None, good[:1000], "")
+    engine.calibrate()
+    after, _ = verdicts(engine, spam)
+    assert after["ham"] <= before["ham"] + 0.02 * len(spam)

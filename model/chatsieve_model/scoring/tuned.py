@@ -48,9 +48,18 @@ def strength(token: str) -> float:
     if kind == "pair":
         if rest[0] == " ":
             return OPENING_STRENGTH
-        if rest[-1] >= "\u0e00" and _UNSPACED.match(rest[-1]):  # Thai is the first of them.
+        if _ends_unspaced(rest):
             return CHARACTER_PAIR_STRENGTH
     return STRENGTHS[kind]
+
+
+def _is_a_phrase(token: str) -> bool:
+    """Two Chinese characters make only a word."""
+    return token.startswith("triple:") or (token.startswith("pair:") and not _ends_unspaced(token))
+
+
+def _ends_unspaced(token: str) -> bool:
+    return token[-1] >= "\u0e00" and bool(_UNSPACED.match(token[-1]))  # Thai is the first of them.
 
 
 _cached_term = lru_cache(maxsize=20_000)(bayes.term)
@@ -62,23 +71,19 @@ class Tuned:
     def __init__(
         self, lookups: Sequence[Lookup | Shipped], meter: Meter, adverts: Shipped | None = None
     ) -> None:
-        """Unlike the starter set, `adverts` do not fade."""
         self._lookups = lookups
         self._meter = meter
         own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
         labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
         self.has_plentiful_ham = labels[1] >= PLENTIFUL_HAM
-        self._starter_share, self._doubt = bayes.prior(labels)
-        self._starter = next((each for each in lookups if isinstance(each, Shipped)), None)
-        self._sources: list[tuple[Lookup | Shipped, float]] = [
-            (each, self._starter_share if each is self._starter else 1.0) for each in lookups
-        ]
-        self._sources += [(adverts, 1.0)] if adverts else []
-        spam = sum(each.totals[0] * share for each, share in self._sources)
-        ham = sum(each.totals[1] * share for each, share in self._sources)
+        self._starter = next((each.copy for each in lookups if isinstance(each, Shipped)), {})
+        self._sources = [*lookups, adverts] if adverts else lookups
+        spam = sum(each.totals[0] for each in self._sources)
+        ham = sum(each.totals[1] for each in self._sources)
         self._messages = (spam, ham)
         if not (spam and ham):  # There are no odds to compare.
             self._sources = []
+        self._doubt = (0, 0) if adverts else bayes.doubt(labels)  # They are ham enough.
         self._terms: dict[str, bayes.Term] = {}
         self._by_counts: dict[tuple[float, bayes.Pair], bayes.Term] = {}
 
@@ -145,28 +150,30 @@ class Tuned:
 
     def _known_words(self, words: list[str]) -> set[str]:
         tokens = [f"word:{word}" for word in set(words)]
-        found = (lookup.holding(tokens).keys() & tokens for lookup, _ in self._sources)
+        found = (lookup.holding(tokens).keys() & tokens for lookup in self._sources)
         return {token.removeprefix("word:") for known in found for token in known}
 
     def _holding(self, tokens: list[str]) -> dict[str, bayes.Pair]:
         holding: dict[str, bayes.Pair] = {}
-        for lookup, share in self._sources:
+        for lookup in self._sources:
             counts = lookup.holding(tokens)
             for token in filter(counts.__contains__, tokens):
                 spam, ham = divmod(counts[token], SPAM_UNIT)
                 before = holding.get(token, (0, 0))
-                holding[token] = (before[0] + share * spam, before[1] + share * ham)
+                holding[token] = (before[0] + spam, before[1] + ham)
         return holding
 
     def _doubted(self, holding: dict[str, bayes.Pair]) -> dict[str, bayes.Pair]:
-        if not self._doubt:
+        """With what is presumed beside real labels. A phrase of spam is seldom an everyday one."""
+        if not (holding and any(self._doubt)):
             return holding
-        share, starter = self._starter_share, self._starter.copy if self._starter else {}
-        for token, pair in holding.items():
-            if pair[0]:
-                spam, ham = divmod(starter.get(token, 0), SPAM_UNIT)
-                known = (share * spam, share * ham)
-                holding[token] = bayes.doubted(pair, known, self._messages, self._doubt)
+        odds = self._messages[0] / self._messages[1]
+        ham_per_spam, spam_per_ham = self._doubt[0] / odds, self._doubt[1] * odds
+        for token, (spam, ham) in holding.items():
+            shipped_spam, shipped_ham = divmod(self._starter.get(token, 0), SPAM_UNIT)
+            real_spam = 0 if spam == shipped_spam or _is_a_phrase(token) else spam - shipped_spam
+            real_ham = ham - shipped_ham
+            holding[token] = (spam + spam_per_ham * real_ham, ham + ham_per_spam * real_spam)
         return holding
 
     def _remember(self, tokens: list[str]) -> None:
