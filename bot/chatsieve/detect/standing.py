@@ -18,6 +18,7 @@ class Standing(NamedTuple):
     is_trust_new: bool = False  # It spares them flags, but not deletions.
     strikes: int = 0
     has_talked: bool = False  # Whether any message of theirs stands
+    is_settled: bool = False  # Whether a substantial one has stood for a day
     newcomer: bool = False
     may_be_outsider: bool = False  # A newcomer if Telegram says that they are no member
     passed: bool = False
@@ -60,13 +61,17 @@ def when_posted(db: Store, post: Post, standing: Standing) -> Standing:
 def with_record(db: Store, group: Group, sender: int, standing: Standing, now: float) -> Standing:
     chat = group.chat
     strikes = incidents.count_strikes(db, chat, sender, now)
+    member = members.get(db, chat, sender)
     has_talked = (
-        members.get(db, chat, sender).messages
+        member.messages
         or messages.has_unchallenged(db, chat, sender)
         or incidents.was_cleared(db, chat, sender)
     )
     return standing._replace(
-        staff=groups.is_staff(db, group, sender), strikes=strikes, has_talked=bool(has_talked)
+        staff=groups.is_staff(db, group, sender),
+        strikes=strikes,
+        has_talked=bool(has_talked),
+        is_settled=bool(member.is_settled),
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from chatsieve.runtime.wiring import open_core
 from tests.examples import ADVERT, HAM, UNSEEN_ADVERT
-from tests.scene import Scene, photo, words
+from tests.scene import DAY, Scene, photo, words
 
 OPENERS = [
     "Great post, thank you so much for sharing this",
@@ -55,6 +55,17 @@ async def test_copies_of_an_advert_are_confirmed_spam(fresh):
         assert not fresh.group.has(await fresh.say(copier := fresh.user(), f"{advert} 🌷")), advert
         assert fresh.group.status(copier) == "kicked"
     assert fresh.group.has(await fresh.say(fresh.member, OPENERS[0]))  # It lacks the mention.
+
+
+async def test_a_settled_member_who_quotes_a_scam_once_is_not_banned(scene):
+    await scene.say(scene.member, "The water tap by the gate is leaking again today")
+    await scene.wait(DAY + 600)
+    await scene.command("/spam", await scene.say(scene.user(), ADVERT))
+    assert not scene.group.has(await scene.say(scene.member, f"Scam: {ADVERT}"))
+    assert "It repeats spam" in words(scene.cards[-1])
+    assert scene.group.status(scene.member) == "member"
+    await scene.say(scene.member, ADVERT)
+    assert scene.group.status(scene.member) == "kicked"
 
 
 @pytest.mark.parametrize("media", [{"sticker": STICKER}, {"animation": GIF, "document": GIF_FILE}])
