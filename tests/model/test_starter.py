@@ -6,6 +6,7 @@ import pytest
 from chatsieve_model import Budget, Classifier, starter
 from chatsieve_model.engine import Database, Engine, Terms
 from chatsieve_model.records import Example, Message
+from chatsieve_model.store import lookup
 from tests import starter_counts
 from tests.examples import ADVERT, HAM
 from tests.shared_data import CORPORA, OWN_DATA, needs_corpora, rows
@@ -39,6 +40,16 @@ def test_each_language_has_enough_distinct_examples():
 @pytest.mark.parametrize("part", ["tuned", "adverts", "plain"])
 def test_the_counts_that_ship_are_of_these_examples(part):
     assert starter.counted(part).edition == starter_counts.edition(), starter_counts.__doc__
+
+
+def test_the_packed_counts_give_each_token_its_own_and_no_other_any():
+    counts = {
+        token: spam * lookup.SPAM_UNIT + ham
+        for (spam, ham), tokens in starter.counted("tuned").rows
+        for token in tokens
+    }
+    parts = [part for token in list(counts)[::10] for part in (token[1:], token[:-1])]
+    assert lookup.shipped_counts("tuned").holding([*counts, *parts, ""]) == counts
 
 
 @pytest.mark.parametrize("method", ["tuned", "multinomial", "document-frequency"])

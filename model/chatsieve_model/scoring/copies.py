@@ -174,8 +174,7 @@ def is_known(message: Message, tuned: Tuned, suspicion: float) -> bool:
     words = [piece for piece in reading.pieces if piece.tokens[0].startswith(_WORDS)]
     pairs = [f"pair:{first.stem} {second.stem}" for first, second in pairwise(words)]
     # The starter set serves as a dictionary even where it does not score.
-    starter = lookup.shipped_counts("tuned").copy
-    known = {token for token in reading.tokens if token in starter}
+    known = set(lookup.shipped_counts("tuned").holding(list(reading.tokens)))
     known |= tuned.in_plentiful_ham(list(reading.tokens))
 
     # By their letters, since short words are shared by many languages.

@@ -133,7 +133,7 @@ class Scorer:
 
     def needs_database(self) -> bool:
         if self._needs_database and not self._with_precedents:
-            self._needs_database = any(lookup.copy is None for lookup in self._lookups)
+            self._needs_database = not all(lookup.is_in_memory for lookup in self._lookups)
         return self._needs_database
 
 

@@ -1,9 +1,9 @@
 """The tuned method: weights from the counts of several scopes, and a score from the weights."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import filterfalse, repeat
+from itertools import compress, filterfalse, repeat
 
 import regex
 
@@ -40,7 +40,9 @@ CHARACTER_PAIR_STRENGTH = 2.5
 PLENTIFUL_HAM = 300  # Enough to hold a language's everyday words
 
 _UNSPACED = regex.compile(UNSPACED)
-_NOTHING = repeat(0j)
+_NOTHING, _ZEROS = repeat(0j), repeat(0)
+
+Counts = tuple[int, ...]  # A token's, from each source
 
 
 def strength(token: str) -> float:
@@ -76,7 +78,7 @@ class Tuned:
         own = [lookup.scope for lookup in lookups if lookup.scope.name != STARTER]
         labels = (sum(scope.spam for scope in own), sum(scope.ham for scope in own))
         self.has_plentiful_ham = labels[1] >= PLENTIFUL_HAM
-        self._starter = next((each.copy for each in lookups if isinstance(each, Shipped)), {})
+        self._has_starter = len(own) < len(lookups)  # Then it comes first.
         self._sources = [*lookups, adverts] if adverts else lookups
         spam = sum(each.totals[0] for each in self._sources)
         ham = sum(each.totals[1] for each in self._sources)
@@ -85,7 +87,7 @@ class Tuned:
             self._sources = []
         self._doubt = (0, 0) if adverts else bayes.doubt(labels)  # They are ham enough.
         self._terms: dict[str, bayes.Term] = {}
-        self._by_counts: dict[tuple[float, bayes.Pair], bayes.Term] = {}
+        self._by_counts: dict[tuple[int, ...], bayes.Term] = {}
 
     def forget_terms(self) -> None:
         self._terms, self._by_counts = {}, {}
@@ -116,14 +118,13 @@ class Tuned:
         reading = theirs if message is learnt.message else Reading(message)
         own = (theirs.weight, 0) if learnt.label == "spam" else (0, theirs.weight)
         messages = (max(1.0, self._messages[0] - own[0]), max(1.0, self._messages[1] - own[1]))
-        holding = self._holding(list(reading.tokens))
-        for token in holding.keys() & theirs.tokens:
-            spam, ham = holding[token]
-            holding[token] = (max(0.0, spam - own[0]), ham - own[1])
-        found = {
-            token: strength(token) * _cached_term(pair, messages)
-            for token, pair in self._doubted(holding).items()
-        }
+        found = {}
+        for token, counts in self._counts(list(reading.tokens)):
+            pair: bayes.Pair = divmod(sum(counts), SPAM_UNIT)
+            if token in theirs.tokens:
+                pair = (max(0.0, pair[0] - own[0]), pair[1] - own[1])
+            pair = self._doubted(pair, counts, is_phrase=_is_a_phrase(token))
+            found[token] = strength(token) * _cached_term(pair, messages)
         return Weighing(reading, list(map(found.get, reading.tokens, _NOTHING)))
 
     def unfamiliar_share(self, message: Message) -> float:
@@ -153,38 +154,35 @@ class Tuned:
         found = (lookup.holding(tokens).keys() & tokens for lookup in self._sources)
         return {token.removeprefix("word:") for known in found for token in known}
 
-    def _holding(self, tokens: list[str]) -> dict[str, bayes.Pair]:
-        holding: dict[str, bayes.Pair] = {}
-        for lookup in self._sources:
-            counts = lookup.holding(tokens)
-            for token in filter(counts.__contains__, tokens):
-                spam, ham = divmod(counts[token], SPAM_UNIT)
-                before = holding.get(token, (0, 0))
-                holding[token] = (before[0] + spam, before[1] + ham)
-        return holding
+    def _counts(self, tokens: list[str]) -> Iterator[tuple[str, Counts]]:
+        """Of those that any source has."""
+        columns = [map(lookup.holding(tokens).get, tokens, _ZEROS) for lookup in self._sources]
+        rows = list(zip(*columns, strict=False))
+        return compress(zip(tokens, rows, strict=False), map(any, rows))
 
-    def _doubted(self, holding: dict[str, bayes.Pair]) -> dict[str, bayes.Pair]:
+    def _holding(self, tokens: list[str]) -> dict[str, bayes.Pair]:
+        return {token: divmod(sum(counts), SPAM_UNIT) for token, counts in self._counts(tokens)}
+
+    def _doubted(self, pair: bayes.Pair, counts: Counts, *, is_phrase: bool) -> bayes.Pair:
         """With what is presumed beside real labels. A phrase of spam is seldom an everyday one."""
-        if not (holding and any(self._doubt)):
-            return holding
+        spam, ham = pair
         odds = self._messages[0] / self._messages[1]
         ham_per_spam, spam_per_ham = self._doubt[0] / odds, self._doubt[1] * odds
-        for token, (spam, ham) in holding.items():
-            shipped_spam, shipped_ham = divmod(self._starter.get(token, 0), SPAM_UNIT)
-            real_spam = 0 if spam == shipped_spam or _is_a_phrase(token) else spam - shipped_spam
-            real_ham = ham - shipped_ham
-            holding[token] = (spam + spam_per_ham * real_ham, ham + ham_per_spam * real_spam)
-        return holding
+        shipped_spam, shipped_ham = divmod(counts[0] if self._has_starter else 0, SPAM_UNIT)
+        real_spam, real_ham = 0 if is_phrase else spam - shipped_spam, ham - shipped_ham
+        return spam + spam_per_ham * real_ham, ham + ham_per_spam * real_spam
 
     def _remember(self, tokens: list[str]) -> None:
         # Unknown tokens are not cached: most never come again.
-        for token, pair in self._doubted(self._holding(tokens)).items():
-            key = (strength(token), pair)
-            if (term := self._by_counts.get(key)) is None:
-                term = self._by_counts[key] = key[0] * bayes.term(pair, self._messages)
-                self._meter.terms += 1
-            self._terms[token] = term
-            self._meter.terms += 1
+        terms, by_counts = self._terms, self._by_counts
+        before = len(terms) + len(by_counts)
+        for token, counts in self._counts(tokens):
+            key = (*counts, is_phrase := _is_a_phrase(token))
+            if (term := by_counts.get(key)) is None:
+                pair = self._doubted(divmod(sum(counts), SPAM_UNIT), counts, is_phrase=is_phrase)
+                term = by_counts[key] = bayes.term(pair, self._messages)
+            terms[token] = strength(token) * term
+        self._meter.terms += len(terms) + len(by_counts) - before
 
 
 class Weighing:

@@ -78,7 +78,7 @@ def _read_unspaced(found: list[Piece], text: str) -> None:
 
 
 def word_piece(text: str) -> Piece:
-    shown = text.lower()
+    shown = text if text.islower() else text.lower()  # Cached words are many, so no needless copy
     if text.isdecimal():
         shape = "9" * min(len(text), 12)
         return Piece(shown, ("number:" + text, "shape:" + shape), shape, text)
