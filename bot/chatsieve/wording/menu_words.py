@@ -72,7 +72,7 @@ MEANINGS = {
         "off": _("Only what admins mark or import teaches me."),
     },
     "checks": {
-        "never": _("I hold nothing. A doubtful message stands until you decide."),
+        "never": _("A doubtful message stands until you decide."),
         "doubt": _("A newcomer's doubtful message is held until they answer a sum."),
         "links": _("So is any of theirs with a link, a forward, a picture or a sticker."),
         "always": _("Every newcomer answers once before their first message stands."),
