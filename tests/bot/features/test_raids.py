@@ -2,6 +2,7 @@
 
 from chatsieve.features import raids
 from chatsieve.incidents import lookups
+from chatsieve.wording.refusals import Refused
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION
 from tests.scene import DAY, Scene, labels_on, words
 
@@ -184,11 +185,12 @@ async def test_a_greeting_that_a_spammer_once_used_gets_nobody_banned(scene):
 
 async def test_a_forged_button_shows_nothing_of_another_groups_raid(scene):
     await crowd(scene)
-    own = scene.telegram.group("Own", outsider := scene.user())
+    own = scene.telegram.group("Own", scene.admin)
+    own.promote(outsider := scene.user())
     greeting = await scene.open_bot(outsider)
     data = f"chatsieve:raid:{own.id}:{raids.latest(scene.core.db, scene.group.id).id}:stop"
     forged = {"reply_markup": {"inline_keyboard": [[{"text": "Stop", "callback_data": data}]]}}
-    await scene.press(greeting | forged, "Stop", outsider)
+    assert await scene.press(greeting | forged, "Stop", outsider) == Refused.TOO_OLD.value()
     await scene.press(raid_cards(scene)[0], "Stop")
     await scene.wait(60)
     assert "Joined: " not in str(scene.telegram.private(outsider).from_bot)
