@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 import sqlite_utils
 
+from chatsieve.incidents import undoing
 from chatsieve.runtime import wiring
 from chatsieve.runtime.wiring import open_core
+from chatsieve.store import history
 from chatsieve.store.migrations import MIGRATIONS
 from chatsieve.store.migrations.released import create_tables
 from chatsieve.store.tables import Table
@@ -65,6 +67,11 @@ async def test_queued_work_is_done(upgraded):
     assert all(card_with(upgraded, name) for name in ("Unannounced", "Asked"))
     slow = upgraded.named["Slow"]
     assert not slow.has(await upgraded.say(upgraded.user(), ADVERT, chat=slow))
+
+
+async def test_history_tells_of_old_sharing(upgraded):
+    entry = history.get(upgraded.core.db, 1)
+    assert undoing.story(upgraded.core, entry).text.startswith("Began to share lessons with")
 
 
 async def test_old_cards_still_work(upgraded):

@@ -145,6 +145,8 @@ _HISTORY = (
         json_extract(change, '$.is_new'),
         json_array(json_object('chat', chat, 'before', json_array(), 'after', admin)), '[]'
     ))) WHERE kind = 'link'""",
+    """UPDATE history SET result = iif(json_extract(change, '$.author') IS NULL, 'on', 'off')
+    WHERE kind = 'sharing' AND result = ''""",
 )
 _OUTCOME = "label, remove, strike, sweep, sanction, until, ruled_by"
 _INCIDENTS = (
