@@ -46,7 +46,7 @@ ENCODINGS = [
     *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "cp950", "cp932", "cp949"),
 ]
-_NOT_ASCII = re.compile(r"[^\r\n]{0,30}?[^\0-\x7f][^\r\n]{0,40}")
+_NOT_ASCII = re.compile(r"[^\0-\x7f][^\r\n]{0,40}")
 _FENCED = re.compile(r"\A```\w*(\r?\n.*\n)```\s*\Z", re.DOTALL)  # As it is copied from a chat
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*(?:\{|\[\s*"|"[^"]*"\s*,))')
 
@@ -105,9 +105,17 @@ def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
             None, "--encoding: there is no encoding called {name}", name=name
         ) from None
     fields.refuse_unprintable(contents, text)
-    if not encoding and not name.startswith("utf") and (telling := _NOT_ASCII.search(text)):
-        contents.guessed, contents.guessed_line = name, telling[0].strip()
+    if not encoding and not name.startswith("utf") and (sample := _first_beyond_ascii(text)):
+        contents.guessed, contents.guessed_line = name, sample.strip()
     return _FENCED.sub(r"\1", text)
+
+
+def _first_beyond_ascii(text: str) -> str:
+    """With a little of its line. A search stops every thread, so it looks at each place once."""
+    if text.isascii() or not (found := _NOT_ASCII.search(text)):
+        return ""
+    before = with_unix_newlines(text[max(found.start() - 30, 0) : found.start()])
+    return before.rpartition("\n")[2] + found[0]
 
 
 def _detected(data: bytes) -> str | None:

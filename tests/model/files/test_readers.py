@@ -75,6 +75,19 @@ def test_a_short_odd_file_is_not_taken_for_another_encoding(text, encoding):
     assert read(f"label,text\nspam,{text}\n".encode(encoding)) == [("spam", text)]
 
 
+@pytest.mark.parametrize(
+    ("line", "sample"),
+    [
+        ("All in ASCII", ""),
+        ("Win £100 at the café", "spam,Win £100 at the café"),
+        (f"{'a' * 99} £100 {'b' * 99}", f"{'a' * 29} £100 {'b' * 36}"),
+    ],
+)
+def test_a_guess_is_shown_by_the_first_place_that_depends_on_it(line, sample):
+    data = f"label,text\r\nham,Hello\r\nspam,{line}\r\nham,Bye\r\n".encode("cp1252")
+    assert files.parse("file.csv", data, Hints()).guessed_line == sample
+
+
 def test_stray_quotes_between_tabs_are_text():
     rows = [("ham", '"Hello there'), ("spam", "Win now"), ("ham", 'Goodbye"')]
     assert read("".join(f"{label}\t{text}\n" for label, text in rows), "sms") == rows
