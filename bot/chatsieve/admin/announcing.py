@@ -18,9 +18,8 @@ from chatsieve.store.sent_cards import Card
 from chatsieve.store.tasks import SEND, Task, TaskKind
 from chatsieve.telegram import keyboards
 from chatsieve.telegram.api import ApiRejected
-from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.media import media_of, method_to_send
-from chatsieve.telegram.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill, one_line
+from chatsieve.telegram.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
 from chatsieve.wording import card_words, command_words, menu_words
 
 log = logging.getLogger(__name__)
@@ -165,10 +164,8 @@ async def _refresh(attempt: Attempt) -> None:
         if (card.chat, card.message) == (task.chat, task.payload["message"]):
             limit = CAPTION_LIMIT if card.captioned else MESSAGE_LIMIT
             text, rows = cards.card(core, incident, limit, card.around, card.explains)
-            method = "editMessageCaption" if card.captioned else "editMessageText"
             params = text.params(caption=card.captioned) | keyboards.markup(rows)
-            with suppress(ApiRejected):  # Unchanged, or deleted by an admin
-                await attempt.send(method, params | {"message_id": card.message})
+            await attempt.edit(card.message, params)
     _finish_showing(attempt, incident)
 
 
@@ -184,14 +181,7 @@ async def _ring(attempt: Attempt) -> None:
             fill(card_words.RING, group=descriptions.title(group), count=count)
             for group, count in waiting
         ]
-        rows = [
-            [
-                button(
-                    card_words.REVIEW_ONE(group=one_line(group.title, 30)), "review", group.chat, 0
-                )
-            ]
-            for group, _ in waiting
-        ]
+        rows = [[descriptions.review_button(group)] for group, _ in waiting]
         await attempt.send("sendMessage", Text.join("\n", lines).params() | keyboards.markup(rows))
         recipients.note_ring(core.db, chat, core.now())
     attempt.finish()

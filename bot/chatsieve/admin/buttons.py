@@ -23,10 +23,8 @@ def press(request: Request, query: Json) -> None:
     try:
         button, target, arguments = _parse(request, query["data"])
         if button.about == "incident":
-            said, is_alert = (
-                button.press(request, *request.incident(target), *arguments),
-                False,
-            )
+            said = button.press(request, *request.incident(target), *arguments)
+            is_alert = False
         elif button.about == "group":
             said = button.press(request, *request.admin_of(target), *arguments)
         else:
@@ -61,12 +59,13 @@ def _press_in_own_language(
 
 
 def _rule(request: Request, incident: Incident, group: Group, admin: Admin, choice: str) -> str:
-    said = cards.ruled(request.core, incident, ruling := rulings.by_name(choice))
-    freed = rulings.rule(request.core, incident, ruling, admin)
-    if ruling == "spam" and not cards.not_learnt(request.core, group.chat, ruling):
-        said = accounting.not_banned(request.core, [incident], admin) or said
+    core, ruling = request.core, rulings.by_name(choice)
+    not_learnt = cards.not_learnt(core, group.chat, ruling)
+    freed = rulings.rule(core, incident, ruling, admin)
+    not_banned = accounting.not_banned(core, [incident], admin) if ruling == "spam" else ""
+    said = not_learnt or not_banned or cards.answer(incident, ruling)
     # The question that /spam asks about a trusted member has done its job.
-    if not sent_cards.incident_on(request.core.db, request.chat, request.message["message_id"]):
+    if not sent_cards.incident_on(core.db, request.chat, request.message["message_id"]):
         request.tidy()
     return f"{said} {descriptions.freed(freed)}".strip()
 

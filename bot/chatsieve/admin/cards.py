@@ -3,7 +3,7 @@
 from chatsieve.admin import reasons
 from chatsieve.core import Core
 from chatsieve.detect import policy
-from chatsieve.features import links
+from chatsieve.features.links import bans
 from chatsieve.incidents import descriptions, quota
 from chatsieve.store import groups, incidents, search, tasks
 from chatsieve.store.groups import Group
@@ -49,7 +49,7 @@ def card(
     has_more = (incident.score or incident.clues) and not explains
     why = [button(card_words.WHY(), "why", incident.id)] if has_more else []
     more = _more_buttons(core, incident, around)
-    return text, [_buttons(incident), links.offer(core, incident), why, *more]
+    return text, [_buttons(incident), bans.offer(core, incident), why, *more]
 
 
 def _fitted(lines: list[Text | str], room: int) -> Text:
@@ -236,7 +236,7 @@ def _extent(core: Core, incident: Incident) -> list[str]:
     along, _ = incidents.count_along(core.db, incident.id)
     own = sum(post.voice != "notice" for post in incident.posts) if incident.is_gone else 0
     removed = card_words.REMOVED_IN_ALL(count=own + along) if along else ""
-    return [removed, *links.extent(core, incident)]
+    return [removed, *bans.extent(core, incident)]
 
 
 def result(core: Core, incident: Incident) -> Text:
@@ -266,10 +266,6 @@ def _buttons(incident: Incident) -> list[dict[str, object]]:
         button(button_titles(incident)[each](), "rule", incident.id, each)
         for each in open_rulings(incident)
     ]
-
-
-def ruled(core: Core, incident: Incident, ruling: str) -> str:
-    return not_learnt(core, incident.chat, ruling) or answer(incident, ruling)
 
 
 def answer(incident: Incident, ruling: str) -> str:

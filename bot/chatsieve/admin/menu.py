@@ -5,14 +5,13 @@ from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from chatsieve.core import Core, Refusal
-from chatsieve.dialog.request import Button, Page, Request, ticked
+from chatsieve.dialog.request import Button, Page, Request, back_to, ticked
 from chatsieve.incidents import choices, descriptions
 from chatsieve.incidents.rulings import require_right
 from chatsieve.store import groups, history, recipients
 from chatsieve.store.groups import SETTINGS, Admin, Group
 from chatsieve.store.recipients import Wants
 from chatsieve.telegram.keyboards import button, link
-from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import menu_words
 from chatsieve.wording.refusals import Refused
@@ -103,12 +102,7 @@ def main(request: Request, group: Group) -> None:
 
 
 def log_value(group: Group) -> str:
-    kind = "admins" if not group.log_chat else "person" if group.log_chat > 0 else "group"
-    return menu_words.LOG_CHATS[kind]()
-
-
-def _back(group: Group) -> list[Json]:
-    return [button(menu_words.BACK(), "menu", group.chat, "main")]
+    return menu_words.LOG_CHATS[choices.log_kind(group)]()
 
 
 def _explained(
@@ -134,7 +128,7 @@ def _choices_of(name: str, request: Request, group: Group) -> None:
     ]
     width = LANGUAGES_IN_A_ROW if name == "language" else 1
     rows = [offered[start : start + width] for start in range(0, len(offered), width)]
-    request.show(text, [*rows, _back(group)])
+    request.show(text, [*rows, [back_to("main", group)]])
 
 
 def _log_chat(request: Request, group: Group) -> None:
@@ -151,7 +145,7 @@ def _log_chat(request: Request, group: Group) -> None:
         fill(menu_words.LOG_CHAT_PAGE, group=title, cards=cards),
         [(each["text"], menu_words.LOG_MEANINGS[name]()) for name, each in offered.items()],
     )
-    request.show(text, [*([each] for each in offered.values()), _back(group)])
+    request.show(text, [*([each] for each in offered.values()), [back_to("main", group)]])
 
 
 def _which_cards(request: Request, group: Group) -> None:
@@ -166,7 +160,7 @@ def _which_cards(request: Request, group: Group) -> None:
         [(label, menu_words.WANTS_MEANINGS[name]()) for name, label in labels.items()],
     )
     close = button(menu_words.CLOSE(), "close", group.chat)
-    request.show(text, [*rows, [*_back(group), close]])
+    request.show(text, [*rows, [back_to("main", group), close]])
 
 
 def _choose_cards(request: Request, group: Group, _: Admin, choice: str) -> None:
@@ -190,9 +184,9 @@ def _set_kind(request: Request, group: Group, admin: Admin, kind: str) -> str | 
     if kind not in KINDS:
         raise Refusal(Refused.NO_SUCH_CHOICE)
     require_right(admin)
-    entries = [choices.change(request.core, group, *each, admin) for each in KINDS[kind].items()]
-    if first := next(filter(None, entries), 0):
-        history.tie(request.core.db, first)
+    with history.one_action(request.core.db):
+        for setting, value in KINDS[kind].items():
+            choices.change(request.core, group, setting, value, admin)
     said = menu_words.KIND_CHOSEN(meaning=menu_words.KIND_MEANINGS[kind]())
     if not request.is_private:
         request.tidy()

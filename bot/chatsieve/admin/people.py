@@ -7,7 +7,6 @@ from chatsieve.admin import reasons
 from chatsieve.core import Core, Refusal
 from chatsieve.detect import standing
 from chatsieve.dialog.request import Button, Request
-from chatsieve.features.links import bans
 from chatsieve.incidents import choices, descriptions, rulings, trust
 from chatsieve.store import groups, history, incidents, members, sanction_log, search
 from chatsieve.store.connection import Store
@@ -160,12 +159,6 @@ def open_choices(core: Core, group: Group, who: Sender, status: str = "") -> lis
         *([] if is_banned else ["ban"]),
         *(["unban"] if is_banned or is_owed else []),
     ]
-
-
-def ban_to_carry(core: Core, group: Group, who: Sender) -> Incident | None:
-    """A ban in this group that some of its family have not followed."""
-    found = incidents.with_sanctions(core.db, group.chat, who.id)
-    return next((each for each in found if bans.the_rest(core, each)), None)
 
 
 def act(

@@ -2,6 +2,7 @@
 
 from chatsieve.admin import reasons
 from chatsieve.admin.cards import MOST_PAGED
+from chatsieve.admin.menu import MOST_GROUPS
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Button, Page, Request
 from chatsieve.incidents import descriptions, rulings
@@ -15,8 +16,6 @@ from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import card_words, command_words, menu_words
 from chatsieve.wording.refusals import Refused
-
-MOST_GROUPS = 90
 
 
 def show_card(request: Request, group: Group, incident: Incident, explains: bool = False) -> None:
@@ -74,19 +73,12 @@ def _around(order: list[int], number: int) -> Json:
 def pick_group(request: Request, found: list[Group]) -> None:
     """Those where something waits come first, and say how much."""
     waiting = {each: search.count_waiting(request.core.db, each.chat) for each in found}
-    rows = [
-        [
-            button(
-                card_words.WITH_COUNT(group=descriptions.title(each).text, count=count)
-                if count
-                else descriptions.title(each).text,
-                "review",
-                each.chat,
-                0,
-            )
-        ]
-        for each, count in sorted(waiting.items(), key=lambda item: -item[1])[:MOST_GROUPS]
-    ]
+    rows = []
+    for group in sorted(found, key=lambda each: -waiting[each])[:MOST_GROUPS]:
+        label = descriptions.title(group).text
+        if waiting[group]:
+            label = card_words.WITH_COUNT(group=label, count=waiting[group])
+        rows.append([button(label, "review", group.chat)])
     request.say(menu_words.PICK_GROUP(), rows)
 
 

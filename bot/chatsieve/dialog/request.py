@@ -159,7 +159,7 @@ class Request:
         params["message_id"] = self.message["message_id"]
         self.core.queue("say", self.chat, method="editMessageText", params=params)
 
-    def show_page(self, name: str, chat: int) -> None:
+    def show_page(self, name: str, chat: int, *arguments: str) -> None:
         """Of that group's menu, as it is now, and never before its members' eyes."""
         if not (page := next((each for each in self.core.rows(Page) if each.name == name), None)):
             raise Refusal(Refused.OLD_BUTTON)
@@ -172,7 +172,7 @@ class Request:
             asked = replace(self, message={"chat": {"id": where}}, is_press=False)
             self.tidy()
         with self.core.speaking_to(where):  # That may be what has changed.
-            page.show(asked, group)
+            page.show(asked, group, *arguments)
 
     def offer_link(self, verb: str, target: int) -> None:
         link = keyboards.link(command_words.OPEN_PRIVATELY(), self.bot.username, verb, target)
@@ -188,7 +188,7 @@ class Page(NamedTuple):
     """A page of a group's menu, which a button or a link can open for one of its admins."""
 
     name: str
-    show: Callable[[Request, Group], None]
+    show: Callable[..., None]  # Given the Request, the Group and any arguments
 
 
 class Button(NamedTuple):
@@ -207,6 +207,10 @@ class Recourse(NamedTuple):
     """What someone can still do in a group, once they have failed to help themselves."""
 
     offer: Callable[[Core, int, int, Text], tuple[Text, Rows] | None]
+
+
+def back_to(page: str, group: Group) -> Json:
+    return keyboards.button(menu_words.BACK(), "menu", group.chat, page)
 
 
 def ticked(label: str, chosen: bool) -> str:

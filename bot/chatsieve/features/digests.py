@@ -1,6 +1,5 @@
 """One message in place of many cards: in a burst, or once a day."""
 
-from contextlib import suppress
 from functools import partial
 
 from chatsieve.core import Core
@@ -15,10 +14,9 @@ from chatsieve.store.incident_records import Incident, News
 from chatsieve.store.messages import DAY
 from chatsieve.store.tables import Table
 from chatsieve.store.tasks import SEND, Task, TaskKind
-from chatsieve.telegram.api import ApiRejected
 from chatsieve.telegram.keyboards import Rows, button, markup
 from chatsieve.telegram.post import Json
-from chatsieve.telegram.text import Text, fill, one_line, quoted
+from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import card_words
 
 LINES = 10
@@ -54,7 +52,7 @@ def digest(core: Core, batch: list[Incident]) -> tuple[Text, Rows]:
     ban = descriptions.ban_senders_button(
         core, group.chat, [each.id for each in batch], "ban listed"
     )
-    review = button(card_words.REVIEW_ALL(), "review", group.chat, 0)
+    review = button(card_words.REVIEW_ALL(), "review", group.chat)
     return Text.join("\n", lines), [numbers[:5], numbers[5:], [review], ban]
 
 
@@ -81,10 +79,7 @@ def _daily_digest(news: dict[Group, stats.Figures]) -> Json:
         )
         for each in listed
     ]
-    rows = [
-        [button(card_words.REVIEW_ONE(group=one_line(each.title, 30)), "review", each.chat, 0)]
-        for each in listed
-    ]
+    rows = [[descriptions.review_button(each)] for each in listed]
     sound = {"disable_notification": not news[listed[0]].open}
     return Text.join("\n", [card_words.DAILY(), *lines]).params() | markup(rows) | sound
 
@@ -182,10 +177,7 @@ async def _refresh(attempt: Attempt) -> None:
     core, chat, message = attempt.core, attempt.task.chat, attempt.task.payload["message"]
     if listed := _listed(core.db, chat, message):
         text, rows = digest(core, listed)
-        with suppress(ApiRejected):  # Unchanged, or deleted by an admin
-            await attempt.send(
-                "editMessageText", text.params() | markup(rows) | {"message_id": message}
-            )
+        await attempt.edit(message, text.params() | markup(rows))
     with core.db.writing():
         attempt.finish()
         if _listed(core.db, chat, message) != listed:

@@ -4,7 +4,6 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from chatsieve.core import Core, Refusal
 from chatsieve.detect import policy, standing
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
 from chatsieve.dialog.request import Button, Request
-from chatsieve.incidents import descriptions, recording, rulings, undoing
+from chatsieve.incidents import descriptions, recording, rulings
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnJoin, OnOutcome, OnRemoval, OnSettled, OnUpkeep
 from chatsieve.incidents.rulings import require_right
@@ -26,7 +25,6 @@ from chatsieve.store.messages import DAY
 from chatsieve.store.tables import INCIDENT_DAYS, Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram import keyboards
-from chatsieve.telegram.api import ApiRejected
 from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill
@@ -291,8 +289,7 @@ async def _show(attempt: Attempt) -> None:
         return
     card, message = _card(core, raid), payload.get("message")
     if message:
-        with suppress(ApiRejected):  # Unchanged, or deleted by an admin
-            await attempt.send("editMessageText", card | {"message_id": message})
+        await attempt.edit(message, card)
     else:
         message = (await attempt.send("sendMessage", card))["message_id"]
     with core.db.writing():
@@ -361,5 +358,5 @@ ROWS = (
     TaskKind("raid card", SEND, _show),
     TaskKind("raid news", SEND, _show, names_a_message=True),
     Button("raid", _press),
-    HistoryKind("raid", undoing.plainly, undoing.about(None), _resume),
+    HistoryKind("raid", _resume),
 )

@@ -1,8 +1,7 @@
 """What the outbox hands to the code that does a task, and the two plainest kinds of task."""
 
-import logging
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from chatsieve.core import Core
@@ -10,10 +9,8 @@ from chatsieve.incidents import follow_up
 from chatsieve.store import incidents, tasks
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.tasks import ACT, SEND, Task, TaskKind
-from chatsieve.telegram.api import Api
+from chatsieve.telegram.api import Api, ApiRejected
 from chatsieve.telegram.post import Json
-
-log = logging.getLogger(__name__)
 
 
 class Attempt(NamedTuple):
@@ -45,6 +42,11 @@ class Attempt(NamedTuple):
             self.finish()
             if seconds:
                 self.core.queue("delete", self.task.chat, delay=seconds, message=sent["message_id"])
+
+    async def edit(self, message: int, params: Json) -> None:
+        method = "editMessageCaption" if "caption" in params else "editMessageText"
+        with suppress(ApiRejected):  # Unchanged, or deleted by an admin
+            await self.send(method, params | {"message_id": message})
 
 
 @contextmanager

@@ -29,21 +29,19 @@ def send_cards_to(core: Core, group: Group, log_chat: int | None, admin: Admin) 
     require_right(admin)
     # Another admin's choice must not show them the cards of groups that are not theirs.
     others = groups.relatives(core.db, group) if admin.id == group.linked_by else []
-    entries = [change(core, each, "log_chat", log_chat, admin) for each in (group, *others)]
-    if first := next(filter(None, entries), 0):
-        history.tie(core.db, first)
+    with history.one_action(core.db):
+        for each in (group, *others):
+            change(core, each, "log_chat", log_chat, admin)
 
 
-def change(core: Core, group: Group, setting: str, value: object, admin: Admin) -> int:
-    """Returns its entry in the history, or 0 if nothing changed."""
+def change(core: Core, group: Group, setting: str, value: object, admin: Admin) -> None:
     if (before := getattr(group, setting)) == value:
-        return 0
+        return
     groups.update(core.db, group.chat, **{setting: value})
     if setting == "requests" and (group.warning or group.may_invite is None):
         membership.renew_warning(core, group)
-    return history.add(
-        core.db, group.chat, admin, core.now(), "setting", {setting: before}, to_json(value)
-    )
+    was = {setting: before}
+    history.add(core.db, group.chat, admin, core.now(), "setting", was, to_json(value))
 
 
 def set_trust(core: Core, group: Group, who: Sender, trusted: bool, admin: Admin) -> None:
@@ -72,9 +70,14 @@ def chosen(group: Group, setting: str) -> str:
     )
 
 
+def log_kind(group: Group) -> str:
+    if not group.log_chat:
+        return "admins"
+    return "person" if group.log_chat > 0 else "group"
+
+
 def cards_go_to(group: Group) -> str:
-    kind = "admins" if not group.log_chat else "person" if group.log_chat > 0 else "group"
-    return menu_words.CARDS_TO[kind]()
+    return menu_words.CARDS_TO[log_kind(group)]()
 
 
 def choice_in(chat: int, setting: str, value: Any) -> str:

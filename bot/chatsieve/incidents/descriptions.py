@@ -8,7 +8,7 @@ from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident
 from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.post import Json, Pasted, Post
-from chatsieve.telegram.text import Text, quoted
+from chatsieve.telegram.text import Text, one_line, quoted
 from chatsieve.wording import card_words, clues, command_words, languages
 
 
@@ -54,6 +54,10 @@ def listed(items: Iterable[Text | str]) -> Text:
 
 def more(count: int) -> str:
     return command_words.AND_MORE(count=count) if count > 0 else ""
+
+
+def review_button(group: Group) -> Json:
+    return button(card_words.REVIEW_ONE(group=one_line(group.title, 30)), "review", group.chat)
 
 
 def ban_senders_button(core: Core, chat: int, shown: list[int], verb: str) -> list[Json]:

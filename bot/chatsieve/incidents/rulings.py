@@ -161,7 +161,8 @@ def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Ou
     elif incident.sender.is_placeholder:
         raise Refusal(Refused.IS_A_PLACEHOLDER)
     else:
-        outcome = Outcome("spam" if old.label == "spam" else None, True, True, True, "ban")
+        label = old.label if old.label == "spam" else None
+        outcome = Outcome(label, remove=True, strike=True, sweep=True, sanction="ban")
     if old.ruled_by is not None and outcome._replace(ruled_by=old.ruled_by, ruler=old.ruler) == old:
         return old
     return outcome._replace(ruled_by=admin.id, ruler=admin.name)
@@ -169,7 +170,7 @@ def _outcome(core: Core, incident: Incident, ruling: Ruling, admin: Admin) -> Ou
 
 def _confirmed(core: Core, group: Group, incident: Incident, admin: Admin) -> Outcome:
     old, sender = incident.outcome, incident.sender
-    outcome = Outcome("spam", True, True, old.sweep, old.sanction, old.until)
+    outcome = old._replace(label="spam", remove=True, strike=True)
     if members.trusts(core.db, group, sender.id):
         # More likely a slip, or a stolen account, than a spammer.
         return outcome
@@ -189,13 +190,11 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
     db, done = core.db, []
     found = incidents.with_sanctions(db, group.chat, person.id)
     for other in groups.relatives(db, group):
-        there = groups.admin(db, other.chat, admin.id)
+        may_ban = groups.may_ban(db, other.chat, admin.id)
         found += [  # A plain ban is its own group's business.
             each
             for each in incidents.with_sanctions(db, other.chat, person.id)
-            if (there and there.can_restrict)
-            or each.outcome.label == "spam"
-            or each.outcome.ruled_by is None
+            if may_ban or each.outcome.label == "spam" or each.outcome.ruled_by is None
         ]
     # Mirrors come last, since most will have followed their originals by then.
     for number in (each.id for each in sorted(found, key=lambda each: each.relation == "mirror")):
@@ -208,10 +207,10 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
     entry = history.add(db, group.chat, admin, core.now(), "unban", change)
     asked: Json = {"person": person._asdict(), "answer_in": answer_in, "entry": entry}
     core.queue("unban", group.chat, **asked)
-    for each in (each for each in groups.relatives(db, group) if not each.is_basic):
-        there = groups.admin(db, each.chat, admin.id)
-        elsewhere = {"may_lift": bool(there and there.can_restrict)}
-        core.queue("unban", each.chat, **asked, linked=elsewhere)
+    for other in groups.relatives(db, group):
+        if not other.is_basic:
+            elsewhere = {"may_lift": groups.may_ban(db, other.chat, admin.id)}
+            core.queue("unban", other.chat, **asked, linked=elsewhere)
 
 
 RULING = Chore("rule", _resume, at_once=0, is_an_admins=True)

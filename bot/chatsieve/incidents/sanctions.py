@@ -44,7 +44,8 @@ async def _reconcile(attempt: Attempt) -> None:
     before, known = member, sanction_log.of_person(db, chat, who)
     owed, until = incidents.owed_sanction(db, chat, who, core.now() + SHORTEST_MUTE_SECONDS)
     if owed == "mute" and until > (latest := core.now() + MUTE_SECONDS) + 2 * TOLERANCE_SECONDS:
-        tasks.cap_mutes(db, chat, who, until := latest)  # Another process's clock was fast.
+        until = latest  # Another process's clock was fast.
+        tasks.cap_mutes(db, chat, who, until)
     if _is_an_admins(actual, member):
         if not _goes_further(owed, actual):
             with db.writing():
@@ -109,7 +110,7 @@ async def _unban(attempt: Attempt) -> None:
         actual = await _ask_about(api, chat, person)
         person, was_banned = _named(person, actual), actual.get("status", "kicked") == "kicked"
         if may_lift:
-            await _lift_any_ban(api, chat, person)
+            await _lift_ban(api, chat, person.id)
             actual = await _ask_about(api, chat, person) if was_banned else actual
         status = actual.get("status", "left")
         if not was_banned:
@@ -124,9 +125,9 @@ async def _unban(attempt: Attempt) -> None:
         accounting.note_unban(core, chat, person, task.payload.get("entry"), result)
         if where and (not elsewhere or status in ("kicked", "refused")):
             line = command_words.UNBANNED_BY_STATUS.get(status, command_words.NOT_BANNED_NOW)
-            _answer(
-                core, where, command_words.NOT_UNBANNED_LINKED if elsewhere else line, person, cause
-            )
+            if elsewhere:
+                line = command_words.NOT_UNBANNED_LINKED
+            _answer(core, where, line, person, cause)
 
 
 async def _ask_about(api: Api, chat: int, person: Sender) -> Json:
@@ -145,11 +146,11 @@ def _answer(core: Core, where: Json, line: Line, person: Sender, cause: str) -> 
         core.say(where["chat"], params, seconds=BRIEF_SECONDS if where["chat"] < 0 else 0)
 
 
-async def _lift_any_ban(api: Api, chat: int, person: Sender) -> None:
-    if person.is_channel:
-        await api.call("unbanChatSenderChat", chat_id=chat, sender_chat_id=person.id)
-    else:
-        await api.call("unbanChatMember", chat_id=chat, user_id=person.id, only_if_banned=True)
+async def _lift_ban(api: Api, chat: int, who: int) -> None:
+    if who < 0:
+        await api.call("unbanChatSenderChat", chat_id=chat, sender_chat_id=who)
+    else:  # Without the flag, this would remove someone who has rejoined.
+        await api.call("unbanChatMember", chat_id=chat, user_id=who, only_if_banned=True)
 
 
 def _goes_further(owed: Sanction, actual: Json) -> bool:
@@ -170,23 +171,19 @@ def _is_an_admins(actual: Json, member: Member) -> bool:
         return member.sanction != "ban"
     if actual.get("status") == "restricted":
         # With a ban noted, this is what the ban is about to replace.
-        ends_as_ours = (
-            abs(actual.get("until_date", member.sanction_until) - member.sanction_until) < 2
-        )
+        end = actual.get("until_date", member.sanction_until)
+        ends_as_ours = abs(end - member.sanction_until) < 2
         return member.sanction == "none" or (member.sanction == "mute" and not ends_as_ours)
     return False
 
 
 def _note(core: Core, member: Member, sanction: Sanction, until: float) -> None:
     with core.db.writing():
-        current = members.get(core.db, member.chat, member.id)
-        noted = current._replace(sanction=sanction, sanction_until=until, sanction_time=core.now())
-        members.save(
-            core.db,
-            noted._replace(
-                name=member.name, username=member.username, restriction=member.restriction
-            ),
+        noted = members.get(core.db, member.chat, member.id)._replace(
+            name=member.name, username=member.username, restriction=member.restriction
         )
+        noted = noted._replace(sanction=sanction, sanction_until=until, sanction_time=core.now())
+        members.save(core.db, noted)
 
 
 async def _impose(api: Api, member: Member, sanction: Sanction, until: float) -> None:
@@ -200,24 +197,19 @@ async def _impose(api: Api, member: Member, sanction: Sanction, until: float) ->
 
 async def _lift(api: Api, member: Member, now: float) -> None:
     if member.id < 0:
-        await api.call("unbanChatSenderChat", chat_id=member.chat, sender_chat_id=member.id)
+        await _lift_ban(api, member.chat, member.id)
         return
     if Group(member.chat).is_basic:  # They were only removed.
         return
     before = json.loads(member.restriction or "{}")
     if before and not 0 < before["until_date"] < now + SHORTEST_MUTE_SECONDS:
         allowed = {name: value for name, value in before.items() if name.startswith("can_")}
+        until = before["until_date"]
         await _restrict(
-            api,
-            member,
-            allowed,
-            until_date=before["until_date"],
-            use_independent_chat_permissions=True,
+            api, member, allowed, until_date=until, use_independent_chat_permissions=True
         )
-    elif member.sanction == "ban":  # Without the flag, this would remove someone who has rejoined.
-        await api.call(
-            "unbanChatMember", chat_id=member.chat, user_id=member.id, only_if_banned=True
-        )
+    elif member.sanction == "ban":
+        await _lift_ban(api, member.chat, member.id)
     else:
         await _restrict(api, member, _permissions(allowed=True))
 

@@ -40,12 +40,17 @@ class Undone(NamedTuple):
     said: Text | None = None  # In place of the usual answer
 
 
+def _plain_name(core: Core, entry: Entry) -> Text:
+    return fill(history_words.PLAIN[entry.kind])
+
+
 class HistoryKind(NamedTuple):
     name: str
-    describe: Callable[[Core, Entry], Text]  # The action, as Undo names it
-    narrate: Callable[[Core, Entry], Text | None]  # As History tells it, if that differs
     # With none, /undo stops at it once and says what `describe` does, so that it surprises nobody.
     reverse: Callable[[Undo], Undone | None] | None
+    describe: Callable[[Core, Entry], Text] = _plain_name  # The action, as Undo names it
+    subject: Callable[[Core, Entry], Text] | None = None  # The {what} in its line in History
+    narrate: Callable[[Core, Entry], Text] | None = None  # For History, in place of that line
     is_about_bans: bool = False  # Then the right to ban will do in place of the right to delete.
 
 
@@ -65,22 +70,11 @@ def action(core: Core, entry: Entry) -> Text:
 def story(core: Core, entry: Entry) -> Text:
     """Only its own group's part, since that group's other admins read it."""
     kind = kind_of(core, entry)
-    return kind.narrate(core, entry) or kind.describe(core, entry)
-
-
-def plainly(core: Core, entry: Entry) -> Text:
-    """A `describe` for the kinds whose wording needs no values."""
-    return fill(history_words.PLAIN[entry.kind])
-
-
-def about(subject: Callable[[Core, Entry], Text] | None) -> Callable[[Core, Entry], Text | None]:
-    """A `narrate` for the kinds whose wording depends on the entry's result."""
-
-    def narrate(core: Core, entry: Entry) -> Text | None:
-        line = history_words.LINES.get((entry.kind, entry.result))
-        return line and fill(line, what=subject and subject(core, entry))
-
-    return narrate
+    if kind.narrate:
+        return kind.narrate(core, entry)
+    if line := history_words.LINES.get((entry.kind, entry.result)):
+        return fill(line, what=kind.subject and kind.subject(core, entry))
+    return kind.describe(core, entry)
 
 
 def undo(core: Core, entry: Entry, admin: Admin) -> Text:
@@ -171,11 +165,10 @@ def _take_back(undo: Undo) -> Undone:
     restored, freed = [], 0
     for number, before, after, appealed in reversed(done):
         incident = incidents.get(core.db, number)
-        if not incident or (incident.outcome.label, incident.outcome.ruled_by) != (
-            after.label,
-            after.ruled_by,
-        ):
+        if not incident:
             continue
+        if incident.outcome.label != after.label or incident.outcome.ruled_by != after.ruled_by:
+            continue  # Decided again since
         there = reached.get(groups.current(core.db, incident.chat).chat)
         if before.remove and not there:
             continue
@@ -200,10 +193,10 @@ def _ruling(core: Core, entry: Entry) -> Text:
     if not found:
         return fill(history_words.FORGOTTEN)
     _, before, after, _ = Step.load(chosen[0])
-    name = after.label if after.label != before.label else None
-    ruling = {**card_words.BUTTONS, "del": card_words.DELETE}[
-        name or ("ban" if after.sweep else "del")
-    ]
+    if after.label and after.label != before.label:
+        ruling = card_words.BUTTONS[after.label]
+    else:
+        ruling = card_words.BUTTONS["ban"] if after.sweep else card_words.DELETE
     return fill(history_words.RULING, ruling=ruling(), count=len(found), names=_names(core, found))
 
 
@@ -213,6 +206,10 @@ def _names(core: Core, numbers: list[int]) -> Text:
     named = (incidents.get(core.db, number) for number in list(latest.values())[:MOST_NAMED])
     names = [quoted(each.sender.name) for each in named if each]
     return descriptions.listed([*names, descriptions.more(len(latest) - MOST_NAMED)])
+
+
+def _unban(core: Core, entry: Entry) -> Text:
+    return fill(history_words.UNBAN, id=entry.change["person"]["id"])
 
 
 def _ban_again(undo: Undo) -> Undone:
@@ -233,6 +230,18 @@ def _labelled_text(entry: Entry) -> Text:
     return quoted(entry.change["message"]["text"] or "…")
 
 
+def _label(core: Core, entry: Entry) -> Text:
+    return fill(history_words.LABEL, text=_labelled_text(entry))
+
+
+def _label_changed(core: Core, entry: Entry) -> Text:
+    return fill(history_words.LABELS[entry.change["after"]], what=_labelled_text(entry))
+
+
+def _trust(core: Core, entry: Entry) -> Text:
+    return fill(history_words.TRUST, name=_trusted_name(core, entry))
+
+
 def _trusted_name(core: Core, entry: Entry) -> Text:
     person = entry.change["id"]
     return quoted(members.get(core.db, entry.chat, person).name or str(person))
@@ -249,9 +258,9 @@ def _setting(core: Core, entry: Entry) -> Text:
     return fill(history_words.SETTING, setting=menu_words.TITLES[setting](), choice=choice)
 
 
-def _setting_changed(core: Core, entry: Entry) -> Text | None:
+def _setting_changed(core: Core, entry: Entry) -> Text:
     if not entry.result:
-        return None
+        return _setting(core, entry)
     ((setting, before),) = entry.change.items()
     old = choices.choice_in(entry.chat, setting, before)
     new = choices.choice_in(entry.chat, setting, json.loads(entry.result))
@@ -272,27 +281,9 @@ def _restore_setting(undo: Undo) -> Undone | None:
 UNDOING = Chore("undo", _resume, at_once=0)
 ROWS = (
     UNDOING,
-    HistoryKind("ruling", _ruling, about(None), _take_back, is_about_bans=True),
-    HistoryKind(
-        "unban",
-        lambda _, entry: fill(history_words.UNBAN, id=entry.change["person"]["id"]),
-        about(lambda _, entry: quoted(entry.change["person"]["name"])),
-        _ban_again,
-        is_about_bans=True,
-    ),
-    HistoryKind(
-        "label",
-        lambda _, entry: fill(history_words.LABEL, text=_labelled_text(entry)),
-        lambda _, entry: fill(
-            history_words.LABELS[entry.change["after"]], what=_labelled_text(entry)
-        ),
-        _restore_label,
-    ),
-    HistoryKind(
-        "trust",
-        lambda core, entry: fill(history_words.TRUST, name=_trusted_name(core, entry)),
-        about(_trusted_name),
-        _restore_trust,
-    ),
-    HistoryKind("setting", _setting, _setting_changed, _restore_setting),
+    HistoryKind("ruling", _take_back, _ruling, is_about_bans=True),
+    HistoryKind("unban", _ban_again, _unban, is_about_bans=True),
+    HistoryKind("label", _restore_label, _label, narrate=_label_changed),
+    HistoryKind("trust", _restore_trust, _trust, subject=_trusted_name),
+    HistoryKind("setting", _restore_setting, _setting, narrate=_setting_changed),
 )

@@ -225,6 +225,11 @@ def admin(db: Store, chat: int, user: int) -> Admin | None:
     return db.remembered(_admins_by_id, chat).get(user)
 
 
+def may_ban(db: Store, chat: int, user: int) -> bool:
+    there = admin(db, chat, user)
+    return bool(there and there.can_restrict)
+
+
 def is_staff(db: Store, group: Group, sender: int) -> bool:
     return sender in (group.chat, group.linked_channel) or bool(admin(db, group.chat, sender))
 

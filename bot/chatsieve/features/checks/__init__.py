@@ -15,10 +15,10 @@ from chatsieve.dialog.request import Button, OnPrivateText, Recourse, Request
 from chatsieve.dialog.targets import ChatCommand, Command
 from chatsieve.features.checks import callouts, questions
 from chatsieve.features.checks.questions import Answered, Question, Quiz
-from chatsieve.incidents import descriptions, pipeline, rulings, undoing
+from chatsieve.incidents import descriptions, pipeline, rulings
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import KnowsStaff, OnSilenced, OnUpdate
-from chatsieve.incidents.undoing import HistoryKind
+from chatsieve.incidents.undoing import HistoryKind, Undo
 from chatsieve.store import groups, history, incidents, recipients, tasks
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Hit, Weight
@@ -170,6 +170,10 @@ def _change_question(request: Request, group: Group, admin: Admin, question: str
     return _current_question(group._replace(question=question))
 
 
+def _restore_question(undo: Undo) -> None:
+    groups.update(undo.core.db, undo.entry.chat, **undo.entry.change)
+
+
 def _current_question(group: Group) -> Text:
     if not group.question:
         return fill(menu_words.ASKS_A_SUM)
@@ -241,11 +245,6 @@ ROWS = (
         "sum",
         lambda request, group, admin: request.show(_change_question(request, group, admin, ""), []),
     ),
-    HistoryKind(
-        "question",
-        undoing.plainly,
-        undoing.about(None),
-        lambda undo: groups.update(undo.core.db, undo.entry.chat, **undo.entry.change),
-    ),
+    HistoryKind("question", _restore_question),
     *callouts.ROWS,
 )

@@ -6,12 +6,9 @@ The rooms below know them only through `groups.linked` and `groups.relatives`.
 from chatsieve.detect import behaviour
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
 from chatsieve.features.links import bans, link_menus, linking
-from chatsieve.features.links.bans import extent, offer
 from chatsieve.store import groups, messages
 from chatsieve.store.incident_records import Hit, Weight
 from chatsieve_model.engine import Fingerprint
-
-__all__ = ["ROWS", "extent", "offer"]
 
 SPREAD_SECONDS = 3600
 

@@ -9,7 +9,7 @@ import json
 from chatsieve.core import BRIEF_SECONDS, Core, Refusal
 from chatsieve.detect import policy
 from chatsieve.dialog.request import Button, Request
-from chatsieve.incidents import outcomes, undoing
+from chatsieve.incidents import outcomes
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnOutcome, OnRuling
 from chatsieve.incidents.rulings import require_right
@@ -64,7 +64,7 @@ def _follow(core: Core, incident: Incident, mirror: Incident, group: Group) -> N
     until = (outcome.until or incident.time + policy.MUTE_SECONDS) if sanction == "mute" else 0
     # Undoing a link must not post a spammer's messages again, so linking removes none.
     sweep = outcome.sweep and mirror.origin != "bulk"
-    wanted = Outcome(None, True, False, sweep, sanction, until)
+    wanted = Outcome(remove=True, sweep=sweep, sanction=sanction, until=until)
     if mirror.outcome.ruled_by is None and (mirror.outcome != wanted or mirror.failures):
         outcomes.move_to(core, mirror, wanted)
 
@@ -91,7 +91,7 @@ def _mirror(core: Core, incident: Incident, old: Outcome) -> None:
             outcomes.move_to(core, mirror, mirror.outcome._replace(sanction="none", until=0))
 
 
-def the_rest(core: Core, incident: Incident) -> list[Group]:
+def groups_not_reached(core: Core, incident: Incident) -> list[Group]:
     """The groups of the family that this ban has not reached."""
     db, sender = core.db, incident.sender
     if incident.outcome.sanction != "ban" or incident.relation == "mirror":
@@ -105,19 +105,24 @@ def the_rest(core: Core, incident: Incident) -> list[Group]:
     ]
 
 
+def ban_to_carry(core: Core, group: Group, who: Sender) -> Incident | None:
+    """A ban in this group that some of its family have not followed."""
+    found = incidents.with_sanctions(core.db, group.chat, who.id)
+    return next((each for each in found if groups_not_reached(core, each)), None)
+
+
 def offer(core: Core, incident: Incident) -> list[Json]:
     """A row of buttons, which may be empty."""
-    if not the_rest(core, incident):
+    if not groups_not_reached(core, incident):
         return []
     return [button(link_words.BAN_IN_THE_REST(), "ban linked", incident.id)]
 
 
 def ban_in_the_rest(core: Core, incident: Incident, admin: Admin) -> int:
     """Where the admin may ban, as one action. Returns in how many groups."""
-    db, rest = core.db, the_rest(core, incident)
+    db, rest = core.db, groups_not_reached(core, incident)
     require_right(admin, to_ban=True)
-    rights = ((each, groups.admin(db, each.chat, admin.id)) for each in rest)
-    if not (allowed := [each for each, there in rights if there and there.can_restrict]):
+    if not (allowed := [each for each in rest if groups.may_ban(db, each.chat, admin.id)]):
         raise Refusal(Refused.MAY_NOT_BAN_THERE if rest else Refused.NO_GROUP_LEFT)
     mirrors, done = {each.chat: each for each in _mirrors_of(db, incident.id)}, []
     for group in allowed:
@@ -135,7 +140,7 @@ def ban_in_the_rest(core: Core, incident: Incident, admin: Admin) -> int:
 
 
 def _press(request: Request, incident: Incident, _: Group, admin: Admin) -> str:
-    request.administered(the_rest(request.core, incident))
+    request.administered(groups_not_reached(request.core, incident))
     count = ban_in_the_rest(request.core, incident, admin)
     is_on_a_card = sent_cards.incident_on(
         request.core.db, request.chat, request.message["message_id"]
@@ -171,7 +176,7 @@ def _offer_in_the_group(core: Core, incident: Incident) -> None:
             core.say(incident.chat, params | beside | quiet, seconds=BRIEF_SECONDS)
 
 
-def _strangers(group: Group, chosen: list[Group]) -> list[int]:
+def _new_relatives(group: Group, chosen: list[Group]) -> list[int]:
     """Those whose bans have not reached it so far."""
     return [
         each.chat
@@ -182,7 +187,7 @@ def _strangers(group: Group, chosen: list[Group]) -> list[int]:
 
 def count_catching_up(db: Store, chosen: list[Group]) -> int:
     """The spammers whose bans would reach a further group, if these became a family."""
-    sources = [each.chat for each in chosen if _strangers(each, chosen)]
+    sources = [each.chat for each in chosen if _new_relatives(each, chosen)]
     query = f"""SELECT count(DISTINCT sender) FROM incidents INDEXED BY incidents_that_ban
         WHERE chat IN (SELECT value FROM json_each(?)) AND {_SPAMMERS_BANS}"""
     return int(db.conn.execute(query, (json.dumps(sources),)).fetchone()[0])
@@ -191,7 +196,7 @@ def count_catching_up(db: Store, chosen: list[Group]) -> int:
 def catch_up(core: Core, chosen: list[Group]) -> None:
     """They have just become a family, and are given as they were before."""
     for group in chosen:
-        if sources := _strangers(group, chosen):
+        if sources := _new_relatives(group, chosen):
             core.queue("earlier bans", group.chat, sources=sources, after=0)
 
 
@@ -271,6 +276,10 @@ def extent(core: Core, incident: Incident) -> list[str]:
     ]
 
 
+def _describe(core: Core, entry: Entry) -> Text:
+    return fill(history_words.BAN_LINKED, name=_whom(core, entry))
+
+
 def _whom(core: Core, entry: Entry) -> Text:
     incident = incidents.get(core.db, entry.change["incident"])
     return quoted(incident.sender.name if incident else "…")
@@ -282,12 +291,6 @@ ROWS = (
     Button("ban linked", _press, about="incident"),
     TaskKind("earlier bans", ACT, _catch_up_a_step),
     TaskKind("lift earlier bans", ACT, _take_back_a_step),
-    HistoryKind("mirror", _whom, undoing.about(_whom), lambda _: None),
-    HistoryKind(
-        "ban linked",
-        lambda core, entry: fill(history_words.BAN_LINKED, name=_whom(core, entry)),
-        undoing.about(_whom),
-        _undo_the_rest,
-        is_about_bans=True,
-    ),
+    HistoryKind("mirror", lambda _: None, _whom, subject=_whom),
+    HistoryKind("ban linked", _undo_the_rest, _describe, subject=_whom, is_about_bans=True),
 )

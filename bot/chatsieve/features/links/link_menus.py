@@ -4,7 +4,7 @@ import zlib
 from typing import get_args
 
 from chatsieve.core import Core, Refusal
-from chatsieve.dialog.request import Button, Page, Request, ticked
+from chatsieve.dialog.request import Button, Page, Request, back_to, ticked
 from chatsieve.features.links import bans, linking
 from chatsieve.features.links.linking import Plan
 from chatsieve.incidents import choices, descriptions
@@ -65,15 +65,11 @@ def _naming(line: Line, found: list[Group]) -> Text:
     return fill(line, groups=names) if found else Text()
 
 
-def _back(group: Group, page: str) -> list[Json]:
-    return [button(menu_words.BACK(), "menu", group.chat, page)]
-
-
 def _sent_to_private(request: Request, group: Group) -> bool:
     """Members must not see which other groups the admin runs."""
     if not request.is_private:
         private = link(command_words.OPEN_PRIVATELY(), request.bot.username, "links", group.chat)
-        request.show(command_words.FOR_ADMINS(), [[private], _back(group, "main")])
+        request.show(command_words.FOR_ADMINS(), [[private], [back_to("main", group)]])
     return not request.is_private
 
 
@@ -90,7 +86,7 @@ def _page(request: Request, group: Group) -> None:
             button(link_words.CHANGE(), "menu", group.chat, "pick"),
             button(link_words.COPY(), "copy", group.chat),
             *(button(label, "unlink", each.chat, group.chat) for each, label in take_out.items()),
-            *_back(group, "main"),
+            back_to("main", group),
         ]
         request.show(summary(request.core, group), [[each] for each in rows])
 
@@ -125,7 +121,7 @@ def _picker(request: Request, group: Group, packed: str = "") -> None:
         request.administered(linking.candidates(request.core, group, request.actor.id))
     ticks = Ticks(request, group)
     if not ticks.offered:
-        request.show(link_words.NO_OTHER_GROUP(), [_back(group, "main")])
+        request.show(link_words.NO_OTHER_GROUP(), [[back_to("main", group)]])
         return
     chosen = ticks.unpack(packed) if packed else ticks.linked
 
@@ -142,7 +138,7 @@ def _picker(request: Request, group: Group, packed: str = "") -> None:
             button(f"{label()} ›", "plan", group.chat, ticks.pack(chosen), depth[0])
             for depth, label in link_words.DEPTHS.items()
         ),
-        *_back(group, "links" if group.link else "main"),
+        back_to("links" if group.link else "main", group),
     ]
     request.show(fill(link_words.PICK, group=descriptions.title(group)), [[each] for each in rows])
 

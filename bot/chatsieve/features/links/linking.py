@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
 from chatsieve.features.links import bans
-from chatsieve.incidents import choices, descriptions, membership, undoing
+from chatsieve.incidents import choices, descriptions, membership
 from chatsieve.incidents.events import OnAdminsChanged
 from chatsieve.incidents.rulings import require_right
 from chatsieve.incidents.undoing import HistoryKind, Undo, Undone
@@ -27,7 +27,7 @@ from chatsieve.wording.refusals import Refused
 log = logging.getLogger(__name__)
 
 
-class Tie(NamedTuple):
+class Linkage(NamedTuple):
     """One group's part in a link, as in its row. The default is none."""
 
     link: int | None = None
@@ -102,16 +102,16 @@ def link(core: Core, planned: Plan, admin: Admin) -> None:
         return
     # Never used again, so that an old Undo cannot put a group among strangers.
     number = secrets.randbits(47)
-    tie = Tie(number, number if depth == "full" else None, admin.id, planned.log_chat)
+    linkage = Linkage(number, number if depth == "full" else None, admin.id, planned.log_chat)
     for each in planned.chosen:
-        if each.linked_by != admin.id or (tie.family and not each.family):
+        if each.linked_by != admin.id or (linkage.family and not each.family):
             _tell_other_admins(core, each, depth, admin)
-        _set(core, each, tie)
-    alone = _drop_the_lonely(core, planned.parting)
+        _set(core, each, linkage)
+    alone = _drop_if_alone(core, planned.parting)
     steps = [
         {
             "chat": each.chat,
-            "before": [getattr(each, name) for name in Tie._fields],
+            "before": [getattr(each, name) for name in Linkage._fields],
             "after": None if each in alone else number,
         }
         for each in (*planned.chosen, *alone)
@@ -122,27 +122,27 @@ def link(core: Core, planned: Plan, admin: Admin) -> None:
     for each in alone:
         history.add(db, each.chat, admin, core.now(), "unlink", {})
     history.tie(db, first)
-    if tie.family:
+    if linkage.family:
         bans.catch_up(core, planned.chosen)
     log.info("Admin %d linked %d groups: %s", admin.id, len(planned.chosen), depth)
 
 
-def _set(core: Core, group: Group, tie: Tie) -> None:
+def _set(core: Core, group: Group, linkage: Linkage) -> None:
     own_log = group.own_log_chat if group.family else group.log_chat
-    if tie.family:
-        groups.update(core.db, group.chat, **tie._asdict(), own_log_chat=own_log)
+    if linkage.family:
+        groups.update(core.db, group.chat, **linkage._asdict(), own_log_chat=own_log)
     else:
-        unshared = tie._replace(log_chat=own_log)
+        unshared = linkage._replace(log_chat=own_log)
         groups.update(core.db, group.chat, **unshared._asdict(), own_log_chat=None)
-    core.engine.link(group.chat, tie.link)
+    core.engine.link(group.chat, linkage.link)
 
 
-def _drop_the_lonely(core: Core, among: Collection[Group]) -> list[Group]:
+def _drop_if_alone(core: Core, among: Collection[Group]) -> list[Group]:
     """One group is no link. Returns them as they were."""
     now = (groups.current(core.db, each.chat) for each in among)
     alone = [each for each in now if each.link and not groups.linked(core.db, each)]
     for each in alone:
-        _set(core, each, Tie())
+        _set(core, each, Linkage())
     return alone
 
 
@@ -176,16 +176,16 @@ def unlink(core: Core, group: Group, admin: Admin) -> None:
 
 
 def _drop(core: Core, group: Group) -> None:
-    _set(core, group, Tie())
-    _drop_the_lonely(core, groups.linked(core.db, group))
+    _set(core, group, Linkage())
+    _drop_if_alone(core, groups.linked(core.db, group))
 
 
 def copy_settings(core: Core, group: Group, admin: Admin) -> int:
     """All but the language, to the linked groups where the admin may ban. Returns their number."""
     db = core.db
     require_right(admin, to_ban=True)
-    rights = ((each, groups.admin(db, each.chat, admin.id)) for each in groups.linked(db, group))
-    allowed = [each for each, there in rights if there and there.can_restrict]
+    linked = groups.linked(db, group)
+    allowed = [each for each in linked if groups.may_ban(db, each.chat, admin.id)]
     changes = [
         (each, name)
         for each in allowed
@@ -218,12 +218,12 @@ def _undo_link(undo: Undo) -> Undone:
         group = groups.current(core.db, step["chat"])
         if group.link == step["after"]:
             concerned += [group, *groups.linked(core.db, group)[:1]]
-            _set(core, group, Tie(*step["before"]))
+            _set(core, group, Linkage(*step["before"]))
         moved_on += group.link not in (step["after"], None)
         bans.take_back(core, group, undo.entry.time)
     for each in concerned:
         end_if_unbacked(core, each.chat)
-    _drop_the_lonely(core, concerned)
+    _drop_if_alone(core, concerned)
     return Undone(skipped=bool(moved_on and not concerned))
 
 
@@ -233,8 +233,8 @@ def _partner(core: Core, entry: Entry) -> Text:
 
 ROWS = (
     OnAdminsChanged(end_if_unbacked),
-    HistoryKind("link", undoing.plainly, undoing.about(None), _undo_link, is_about_bans=True),
-    HistoryKind("unlink", undoing.plainly, undoing.about(None), None),
-    HistoryKind("copy", undoing.plainly, undoing.about(None), lambda _: None),
-    HistoryKind("sharing", undoing.plainly, undoing.about(_partner), None),
+    HistoryKind("link", _undo_link, is_about_bans=True),
+    HistoryKind("unlink", reverse=None),
+    HistoryKind("copy", lambda _: None),
+    HistoryKind("sharing", reverse=None, subject=_partner),
 )

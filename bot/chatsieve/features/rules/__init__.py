@@ -14,7 +14,7 @@ from chatsieve.dialog.request import Button, Page, Request
 from chatsieve.dialog.targets import ChatCommand, Command
 from chatsieve.features.rules import rulebook
 from chatsieve.features.rules.rulebook import Meaning, Rule, Rulebook, meaning_of
-from chatsieve.incidents import descriptions, undoing
+from chatsieve.incidents import descriptions
 from chatsieve.incidents.rulings import require_right
 from chatsieve.incidents.undoing import HistoryKind, Undo
 from chatsieve.store import groups, history, messages
@@ -94,7 +94,7 @@ def add(core: Core, group: Group, text: str, kind: rulebook.Kind, admin: Admin) 
         new[meaning] = each
     before = []
     for meaning, each in new.items():
-        for rule in _namesakes(core, group, existing.get(meaning.key)):
+        for rule in _with_same_meaning(core, group, existing.get(meaning.key)):
             before.append(_stored(rule))
             rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
         before.append({"chat": group.chat, "key": meaning.key, "text": each, "kind": None})
@@ -110,14 +110,14 @@ def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
     chosen = next((each for each in rulebook.in_force(core.db, group) if each.id == number), None)
     if chosen and chosen.chat != group.chat:
         raise Refusal(Refused.ANOTHER_GROUPS_RULE)
-    if alike := _namesakes(core, group, chosen):
+    if alike := _with_same_meaning(core, group, chosen):
         change = {"steps": list(map(_stored, alike))}
         history.add(core.db, group.chat, admin, core.now(), "rule", change, "removed")
         for rule in alike:
             rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
 
 
-def _namesakes(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
+def _with_same_meaning(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
     if not rule:
         return []
     return [each for each in rulebook.own_rules(core.db, group.chat) if _key(each) == _key(rule)]
@@ -174,14 +174,6 @@ def rules_added(added: Added, *, discreet: bool = False) -> Text:
     return Text.join("\n", [*lines, command_words.RULE_UNDO()])
 
 
-def phrases(request: Request, group: Group, skip: int = 0) -> None:
-    if not (chat := request.out_of_sight(group)):  # A blocked phrase is an advert.
-        request.offer_link("phrases", group.chat)
-        return
-    with request.core.speaking_to(chat):
-        _list_phrases(request, group, chat, skip)
-
-
 def listed(core: Core, group: Group) -> list[Rule]:
     """Its own and then its family's, the newest first."""
     found = rulebook.in_force(core.db, group)
@@ -198,24 +190,20 @@ def _rule_button(core: Core, group: Group, rule: Rule) -> Json:
     return button(link_words.RULE_FROM(rule=label, group=title), "phrases", rule.chat, 0)
 
 
-def _list_phrases(request: Request, group: Group, chat: int, skip: int) -> None:
-    found = listed(request.core, group)
-    rows = [[_rule_button(request.core, group, rule)] for rule in found[skip:][:RULES_PER_PAGE]]
-    if len(found) > skip + RULES_PER_PAGE:
-        rows.append([button(card_words.OLDER(), "phrases", group.chat, skip + RULES_PER_PAGE)])
-    text = fill(
-        command_words.RULES if found else command_words.NO_RULES, group=descriptions.title(group)
-    )
-    if chat == request.chat:
-        request.show(text, rows)
-    else:
-        request.say(text, rows, chat=chat)
+def _page(request: Request, group: Group, skip: str = "0") -> None:
+    found, start = listed(request.core, group), int(skip)
+    end = start + RULES_PER_PAGE
+    rows = [[_rule_button(request.core, group, rule)] for rule in found[start:end]]
+    if len(found) > end:
+        rows.append([button(card_words.OLDER(), "phrases", group.chat, end)])
+    line = command_words.RULES if found else command_words.NO_RULES
+    request.show(fill(line, group=descriptions.title(group)), rows)
 
 
 def _obey(request: Request, command: Command) -> None:
     group, admin = targets.one_group(request, command)
     if not command.argument:
-        phrases(request, group)
+        request.show_page("phrases", group.chat)
         return
     kind: rulebook.Kind = "block" if command.name == "block" else "allow"
     added = add(request.core, group, command.argument, kind, admin)
@@ -228,11 +216,15 @@ def _obey(request: Request, command: Command) -> None:
 
 def _press_remove(request: Request, group: Group, admin: Admin, number: str) -> None:
     remove(request.core, group, int(number), admin)
-    phrases(request, group)
+    request.show_page("phrases", group.chat)
 
 
 def _texts_in(entry: Entry) -> list[str]:
     return list(dict.fromkeys(step["text"] for step in entry.change["steps"]))
+
+
+def _counted(_: Core, entry: Entry) -> Text:
+    return fill(history_words.RULE, count=len(_texts_in(entry)))
 
 
 def _named(_: Core, entry: Entry) -> Text:
@@ -251,13 +243,10 @@ ROWS = (
     *rulebook.ROWS,
     ChatCommand("block", _obey),
     ChatCommand("allow", _obey),
-    Page("phrases", phrases),
-    Button("phrases", lambda request, group, _, skip: phrases(request, group, int(skip))),
-    Button("unrule", _press_remove),
-    HistoryKind(
-        "rule",
-        lambda _, entry: fill(history_words.RULE, count=len(_texts_in(entry))),
-        undoing.about(_named),
-        _put_back,
+    Page("phrases", _page),
+    Button(
+        "phrases", lambda request, group, _, skip: request.show_page("phrases", group.chat, skip)
     ),
+    Button("unrule", _press_remove),
+    HistoryKind("rule", _put_back, _counted, subject=_named),
 )

@@ -148,7 +148,7 @@ async def page(visit: Visit) -> Response:
             there.status,
             people.standing_in(core, group, who, visible).text,
             people.open_choices(core, group, who, there.status),
-            may_ban_elsewhere and bool(people.ban_to_carry(core, group, who)),
+            may_ban_elsewhere and bool(bans.ban_to_carry(core, group, who)),
         )
         for group, there in told.items()
     ]
@@ -195,7 +195,7 @@ async def act(visit: Visit) -> Response:
 async def _ban_in_the_rest(visit: Visit, who: Sender) -> Response:
     await visit.administered(groups.relatives(visit.db, visit.group))  # For their rights there
     with visit.db.writing():
-        if not (incident := people.ban_to_carry(visit.core, visit.group, who)):
+        if not (incident := bans.ban_to_carry(visit.core, visit.group, who)):
             raise Refusal(Refused.NO_GROUP_LEFT)
         count = bans.ban_in_the_rest(visit.core, incident, visit.admin)
     return visit.done(link_words.BANNING(count=count))
