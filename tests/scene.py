@@ -3,7 +3,7 @@
 import re
 
 from chatsieve.runtime.wiring import Sources, open_core
-from chatsieve.sandbox.content import buttons
+from chatsieve.sandbox.messaging import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
 from chatsieve.wording import menu_words

@@ -5,7 +5,6 @@ import shutil
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from chatsieve.sandbox.chat import Chat
 from chatsieve.sandbox.rig import Clock, Rig
 from tests.examples import query
 from tests.scene import Scene, words
@@ -30,7 +29,7 @@ def restored(released, pause):
     world = json.loads(released.with_suffix(".json").read_text())
     telegram = Telegram(Clock(world["now"] + pause))
     for info, roster, messages in world["chats"]:
-        chat = Chat(telegram, telegram.chats, info)
+        chat = telegram.new_chat(info)
         for member in roster:
             if member["status"] == "administrator":  # The Bot API has gained a right since.
                 member.setdefault("can_send_welcome_messages", False)

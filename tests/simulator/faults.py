@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from chatsieve.sandbox import rig, world
+from chatsieve.sandbox import rig
 from chatsieve.sandbox.wire import ApiError
 from chatsieve.telegram.post import Json
+from tests.simulator import world
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,9 @@ class Telegram(world.Telegram):
 
 
 class LocalRequest(rig.LocalRequest):
+    async def do_request(self, url, *args, **kwargs):
+        return self.telegram.download(url) or await super().do_request(url, *args, **kwargs)
+
     async def answer(self, token, method, params):
         await asyncio.sleep(self.telegram.delay(method, params))
         if not (method == "getUpdates" and params.get("timeout")):

@@ -15,7 +15,7 @@ import click
 
 from chatsieve.cli.terminal import excerpt, printable
 from chatsieve.core import Core
-from chatsieve.sandbox.content import buttons
+from chatsieve.sandbox.messaging import buttons
 from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
 from chatsieve.store.messages import DAY

@@ -1,9 +1,7 @@
 """One chat: its state, and what people can do in it."""
 
 import re
-from collections.abc import Callable, Collection
-from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from collections.abc import Collection
 
 from chatsieve.sandbox import rights
 from chatsieve.sandbox.rights import DEFAULT_RIGHTS, administrator
@@ -19,19 +17,6 @@ ANONYMOUS = {
     "username": "GroupAnonymousBot",
 }
 AS_CHANNEL = {"id": 136817688, "is_bot": True, "first_name": "Channel", "username": "Channel_Bot"}
-SERVICE = {"id": 777000, "is_bot": False, "first_name": "Telegram"}
-
-P = ParamSpec("P")
-R = TypeVar("R")
-
-
-def locked(method: Callable[Concatenate["Chat", P], R]) -> Callable[Concatenate["Chat", P], R]:
-    @wraps(method)
-    def wrapper(chat: "Chat", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        with chat.world.lock:
-            return method(chat, *args, **kwargs)
-
-    return wrapper
 
 
 def text_fields(text: str | None) -> Json:
@@ -46,27 +31,19 @@ def text_fields(text: str | None) -> Json:
 class Chat:
     """A group or private chat. Actions that Telegram would not allow raise ValueError."""
 
-    def __init__(
-        self, world: State, chats: dict[int, "Chat"], info: Json, linked_channel: Json | None = None
-    ) -> None:
-        """Enters itself in `chats`."""
-        chats[info["id"]] = self
-        self._chats = chats
+    def __init__(self, world: State, info: Json) -> None:
         self.world = world
         self.info = info
         self.id: int = info["id"]
-        self.linked_channel = linked_channel
         self.migrated_to: int | None = None
         self.standing: dict[int, Json] = {}
         self.roster: dict[int, Json] = {}
         self.banned_channels: set[int] = set()
         self.general_is_closed = False
         self.reactors: set[int] = set()
-        self.applicants: set[int] = set()
         self._last_id = 0
 
     @property
-    @locked
     def messages(self) -> dict[int, Json]:
         """The messages still standing, by id."""
         return dict(self.standing)
@@ -78,13 +55,11 @@ class Chat:
     def has(self, message: Json) -> bool:
         return message["chat"]["id"] == self.id and message["message_id"] in self.standing
 
-    @locked
     def status(self, who: Json) -> str:
         if "type" in who:
             return "kicked" if who["id"] in self.banned_channels else "left"
         return str(self.member(who)["status"])
 
-    @locked
     def post(
         self,
         /,
@@ -100,47 +75,6 @@ class Chat:
         content = self._sign(sender) | self.thread(reply_to, opener) | text_fields(text) | fields
         return self._announce("message", self.append(content))
 
-    @locked
-    def edit(self, /, message: Json, text: str | None = None, **fields: object) -> Json:
-        if not self.has(message):
-            raise ValueError("The message is gone")
-        old = self.standing[message["message_id"]]
-        kept = old if text is None else omit(old, "entities")
-        edited = kept | {"edit_date": self.world.now()} | text_fields(text) | fields
-        return self._announce("edited_message", self.store(edited))
-
-    @locked
-    def react(self, message: Json, user: Json | None = None) -> None:
-        """To a bot, a reaction also looks like an edit that changed nothing."""
-        if user:
-            self.reactors.add(user["id"])
-            change = pick(message, "chat", "message_id") | {"date": self.world.now()}
-            change["actor_chat" if "type" in user else "user"] = user
-            change |= {"old_reaction": [], "new_reaction": [{"type": "emoji", "emoji": "❤"}]}
-            self.world.updates.emit("message_reaction", change)
-        self._announce("edited_message", self.standing[message["message_id"]])
-
-    @locked
-    def forward_from_channel(self, text: str) -> Json:
-        if (channel := self.linked_channel) is None:
-            raise ValueError("The group has no linked channel")
-        origin = {"type": "channel", "chat": channel, "date": self.world.now()}
-        content = {"from": SERVICE, "sender_chat": channel, "is_automatic_forward": True}
-        content["forward_origin"] = origin | {"message_id": self.world.next_id()}
-        return self._announce("message", self.append(content | text_fields(text)))
-
-    @locked
-    def open_topic(self, user: Json, name: str) -> Json:
-        if not self.info.get("is_forum"):
-            raise ValueError("The group is not a forum")
-        return self.post(
-            user,
-            forum_topic_created={"name": name, "icon_color": 0x6FB9F0},
-            message_thread_id=self._last_id + 1,
-            is_topic_message=True,
-        )
-
-    @locked
     def join(self, *users: Json, by: Json | None = None) -> Json:
         for user in users:
             old = self.member(user)
@@ -154,82 +88,14 @@ class Chat:
         notice = {"from": by or users[0], "new_chat_members": list(users)} | older_names
         return self._announce("message", self.append(notice))
 
-    @locked
-    def ask_to_join(self, /, user: Json, **fields: object) -> None:
-        """A bot that may add members is told, and may then write to them."""
-        self.applicants.add(user["id"])
-        if not self.member(self.world.bot).get("can_invite_users"):
-            return
-        self.world.applied[user["id"]] = self.world.now()
-        request = {
-            "chat": self.info,
-            "from": user,
-            "user_chat_id": user["id"],
-            "date": self.world.now(),
-        }
-        self.world.updates.emit("chat_join_request", request | fields)
-
-    @locked
-    def approve(self, /, user: Json, by: Json, **fields: object) -> None:
-        """Let in someone who asked. Give `invite_link` if they asked through one."""
-        if user["id"] not in self.applicants:
-            raise ValueError("They have not asked to join")
-        self.applicants.remove(user["id"])
-        self.change(rights.plain(user, present=True), by, **fields or {"via_join_request": True})
-
-    @locked
-    def add_bot(self, by: Json, *, notice_first: bool = False) -> None:
-        """As a plain member. Its new status and the notice of it come in either order."""
-        self.join(self.world.bot, by=by)
-        if notice_first:
-            *_, status, notice = self.world.updates.queue
-            status["message"] = notice.pop("message")
-            notice["my_chat_member"] = status.pop("my_chat_member")
-
-    @locked
-    def comment(self, user: Json, text: str, post: Json) -> Json:
-        """Under a channel's post, without joining."""
-        content = {"from": user} | self.thread(post, None) | text_fields(text)
-        return self._announce("message", self.append(content))
-
     def show_removal(self, user: Json, by: Json) -> None:
         self._announce("message", self.append({"from": by, "left_chat_member": user}))
 
     def promote(self, user: Json, rights: Collection[str] = DEFAULT_RIGHTS) -> None:
         self.change(administrator(user, rights))
 
-    def demote(self, user: Json) -> None:
-        self.change(rights.plain(user, present=True))
-
-    def ban(self, user: Json, by: Json) -> None:
-        self.change(rights.kicked(user), by)
-
-    def restrict(self, user: Json, by: Json, granted: Collection[str] = ()) -> None:
-        self.change(rights.restricted(self.member(user), granted), by)
-
-    def remove_bot(self) -> None:
-        self.change(rights.kicked(self.world.bot))
-
-    def block(self) -> None:
-        """Block the bot in a private chat, until the user posts again."""
-        self.change(rights.kicked(self.world.bot), self.world.users[self.id])
-
-    @locked
-    def upgrade(self) -> "Chat":
-        """Turn a basic group into a supergroup, which has a new id and no history."""
-        if self.info["type"] != "group":
-            raise ValueError("Only a basic group can be upgraded")
-        info: Json = self.info | {"id": self.world.next_channel_id(), "type": "supergroup"}
-        new = Chat(self.world, self._chats, info)
-        new.roster = dict(self.roster)
-        self.post(self._owner(), migrate_to_chat_id=new.id)
-        new.post(new.info, migrate_from_chat_id=self.id)
-        self.migrated_to = new.id
-        return new
-
     # The rest is bookkeeping, shared with the API methods.
 
-    @locked
     def member(self, user: Json) -> Json:
         """Return the user's ChatMember, with a lapsed sanction lifted."""
         member = self.roster.get(user["id"]) or rights.plain(user, present=False)
@@ -237,7 +103,6 @@ class Chat:
             return rights.plain(user, present=rights.is_present(member))
         return member
 
-    @locked
     def change(self, /, new: Json, by: Json | None = None, **fields: object) -> None:
         """Record a ChatMember and report the change, as the owner's unless `by` is given."""
         user = new["user"]
@@ -273,7 +138,6 @@ class Chat:
     def store(self, message: Json) -> Json:
         self.standing[message["message_id"]] = message
         self._last_id = max(self._last_id, message["message_id"])
-        self.world.files.remember(message)
         return message
 
     def admit(self, user: Json) -> None:

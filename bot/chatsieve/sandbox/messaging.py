@@ -1,11 +1,10 @@
 """API methods that send, edit and delete messages."""
 
 from collections.abc import Callable
-from functools import partial
 
-from chatsieve.sandbox import content, rights
+from chatsieve.sandbox import rights
 from chatsieve.sandbox.chat import Chat
-from chatsieve.sandbox.wire import bad_request, omit
+from chatsieve.sandbox.wire import bad_request, omit, pick
 from chatsieve.telegram.post import Json
 
 DELETABLE_FOR = 48 * 3600
@@ -15,10 +14,50 @@ NOT_MODIFIED = (
 )
 
 
-def _send(chat: Chat, params: Json, *parts: Json) -> list[Json]:
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _text(params: Json) -> Json:
+    if not params.get("text", "").strip():
+        raise bad_request("message text is empty")
+    if utf16_length(params["text"]) > 4096:
+        raise bad_request("message is too long")
+    return formatted(params, "text", "entities") | pick(params, "link_preview_options")
+
+
+def formatted(params: Json, field: str, entities: str) -> Json:
+    if params.get("parse_mode"):
+        raise bad_request("parse_mode is not simulated")
+    size = utf16_length(params.get(field, ""))
+    for entity in params.get(entities, []):
+        start = entity["offset"]
+        if not 0 <= start <= start + entity["length"] <= size:
+            raise bad_request(
+                f"entity beginning at UTF-16 offset {start} ends after the end of the text"
+            )
+    return {name: params[name] for name in (field, entities) if params.get(name)}
+
+
+def buttons(message: Json) -> list[Json]:
+    rows = message.get("reply_markup", {}).get("inline_keyboard", [])
+    return [button for row in rows for button in row]
+
+
+def _keyboard(params: Json) -> Json:
+    for button in buttons(params):
+        if button.keys() == {"text"}:
+            raise bad_request("text buttons are unallowed in the inline keyboard")
+        if "callback_data" in button and not 1 <= len(button["callback_data"].encode()) <= 64:
+            raise bad_request("BUTTON_DATA_INVALID")
+    # Only inline keyboards are part of a message.
+    return pick(params, "reply_markup") if buttons(params) else {}
+
+
+def send_parts(chat: Chat, params: Json, *parts: Json) -> list[Json]:
     if rights.is_silenced(chat.member(chat.world.bot)):
         raise bad_request("not enough rights to send text messages to the chat")
-    shared = {"from": chat.world.bot} | _thread(chat, params) | content.keyboard(params)
+    shared = {"from": chat.world.bot} | _thread(chat, params) | _keyboard(params)
     if chat.general_is_closed and not shared.get("is_topic_message"):
         raise bad_request("TOPIC_CLOSED")
     chat.world.flood.spend(chat.id)
@@ -40,33 +79,11 @@ def _thread(chat: Chat, params: Json) -> Json:
     return chat.thread(parent, opener)
 
 
-def send(build: Callable[[Json], Json], chat: Chat, params: Json) -> Json:
-    return _send(chat, params, build(params))[0]
+def send_text(chat: Chat, params: Json) -> Json:
+    return send_parts(chat, params, _text(params))[0]
 
 
-def send_file(kind: str, chat: Chat, params: Json) -> Json:
-    file = chat.world.files.find(kind, params[kind])
-    return _send(chat, params, file | content.caption(params))[0]
-
-
-def send_poll(chat: Chat, params: Json) -> Json:
-    return _send(chat, params, content.poll(params, chat.world.next_id()))[0]
-
-
-def send_album(chat: Chat, params: Json) -> list[Json]:
-    items = params["media"]
-    if not 2 <= len(items) <= 10:
-        raise bad_request("media group must include 2-10 items")
-    kinds = {item["type"] for item in items}
-    if not (kinds <= {"photo", "video"} or kinds in ({"audio"}, {"document"})):
-        raise bad_request("these media types can't be mixed in an album")
-    album = {"media_group_id": str(chat.world.next_id())}
-    find = chat.world.files.find
-    parts = [album | find(item["type"], item["media"]) | content.caption(item) for item in items]
-    return _send(chat, params, *parts)
-
-
-def _own_message(chat: Chat, params: Json) -> Json:
+def own_message(chat: Chat, params: Json) -> Json:
     message = chat.standing.get(params["message_id"])
     if message is None:
         raise bad_request("message to edit not found")
@@ -75,9 +92,9 @@ def _own_message(chat: Chat, params: Json) -> Json:
     return message
 
 
-def _replace(chat: Chat, params: Json, old: Json, new: Json) -> Json:
+def replace(chat: Chat, params: Json, old: Json, new: Json) -> Json:
     # Any edit that does not repeat the keyboard removes it.
-    new = omit(new, "reply_markup") | content.keyboard(params)
+    new = omit(new, "reply_markup") | _keyboard(params)
     if new == old:
         raise bad_request(NOT_MODIFIED)
     chat.world.flood.spend(chat.id)
@@ -85,24 +102,16 @@ def _replace(chat: Chat, params: Json, old: Json, new: Json) -> Json:
 
 
 def edit_text(chat: Chat, params: Json) -> Json:
-    old = _own_message(chat, params)
+    old = own_message(chat, params)
     if "text" not in old:
         raise bad_request("there is no text in the message to edit")
     kept = omit(old, "entities", "link_preview_options")
-    return _replace(chat, params, old, kept | content.text(params))
-
-
-def edit_caption(chat: Chat, params: Json) -> Json:
-    old = _own_message(chat, params)
-    if not old.keys() & set(content.MEDIA) - {"sticker", "video_note"}:
-        raise bad_request("there is no caption in the message to edit")
-    kept = omit(old, "caption", "caption_entities")
-    return _replace(chat, params, old, kept | content.caption(params))
+    return replace(chat, params, old, kept | _text(params))
 
 
 def edit_keyboard(chat: Chat, params: Json) -> Json:
-    old = _own_message(chat, params)
-    return _replace(chat, params, old, old)
+    old = own_message(chat, params)
+    return replace(chat, params, old, old)
 
 
 def _deletable(chat: Chat, message: Json) -> bool:
@@ -135,15 +144,8 @@ def delete_many(chat: Chat, params: Json) -> bool:
 
 
 METHODS: dict[str, Callable[[Chat, Json], object]] = {
-    **{f"send{kind.title().replace('_', '')}": partial(send_file, kind) for kind in content.MEDIA},
-    "sendMessage": partial(send, content.text),
-    "sendContact": partial(send, content.contact),
-    "sendLocation": partial(send, content.location),
-    "sendVenue": partial(send, content.venue),
-    "sendPoll": send_poll,
-    "sendMediaGroup": send_album,
+    "sendMessage": send_text,
     "editMessageText": edit_text,
-    "editMessageCaption": edit_caption,
     "editMessageReplyMarkup": edit_keyboard,
     "deleteMessage": delete_one,
     "deleteMessages": delete_many,

@@ -4,26 +4,23 @@ from collections.abc import Callable
 
 from chatsieve.sandbox import rights
 from chatsieve.sandbox.chat import Chat
-from chatsieve.sandbox.state import State
 from chatsieve.sandbox.wire import bad_request
 from chatsieve.telegram.post import Json
 
 GIFTS = ("unlimited_gifts", "limited_gifts", "unique_gifts", "gifts_from_channels")
 
 
-def full_info(world: State, info: Json) -> Json:
+def full_info(info: Json) -> Json:
     gifts = dict.fromkeys((*GIFTS, "premium_subscription"), False)
     always = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
-    return info | always | world.profiles.get(info["id"], {})
+    return info | always
 
 
 def get_chat(chat: Chat, params: Json) -> Json:
     full: Json = {}
     if chat.info["type"] != "private":
         full["permissions"] = dict.fromkeys(sorted(rights.PERMISSIONS), True)
-    if chat.linked_channel:
-        full["linked_chat_id"] = chat.linked_channel["id"]
-    return full | full_info(chat.world, chat.info)
+    return full | full_info(chat.info)
 
 
 def get_member(chat: Chat, params: Json) -> Json:
@@ -129,15 +126,6 @@ def unban_channel(chat: Chat, params: Json) -> bool:
     return True
 
 
-def approve(chat: Chat, params: Json) -> bool:
-    if not chat.member(chat.world.bot).get("can_invite_users"):
-        raise bad_request("CHAT_ADMIN_REQUIRED")
-    if params["user_id"] not in chat.applicants:
-        raise bad_request("HIDE_REQUESTER_MISSING")
-    chat.approve(chat.world.users[params["user_id"]], chat.world.bot)
-    return True
-
-
 def delete_reactions(chat: Chat, params: Json) -> bool:
     if not chat.member(chat.world.bot).get("can_delete_messages"):
         raise bad_request("not enough rights to delete reactions")
@@ -149,7 +137,6 @@ METHODS: dict[str, Callable[[Chat, Json], object]] = {
     "getChat": get_chat,
     "getChatMember": get_member,
     "getChatAdministrators": get_administrators,
-    "approveChatJoinRequest": approve,
     "deleteAllMessageReactions": delete_reactions,
     "leaveChat": leave,
     "banChatMember": ban,

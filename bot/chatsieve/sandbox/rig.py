@@ -48,8 +48,6 @@ class LocalRequest(BaseRequest):
         connect_timeout: object = None,
         pool_timeout: object = None,
     ) -> tuple[int, bytes]:
-        if file := self.telegram.download(url):
-            return file
         token, name = split_url(url)
         params = decode_form(request_data.json_parameters.items() if request_data else ())
         status, body = await self.answer(token, name, params)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chatsieve.sandbox.content import buttons
+from chatsieve.sandbox.messaging import buttons
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, all_said, labels_on, words
 

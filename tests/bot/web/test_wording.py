@@ -5,7 +5,7 @@ import re
 from gettext import NullTranslations
 
 from chatsieve.runtime import wiring
-from chatsieve.sandbox.content import buttons
+from chatsieve.sandbox.messaging import buttons
 from chatsieve.wording import languages
 from tests.catalogues import extracted
 from tests.examples import ADVERT, UNSEEN_ADVERT

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chatsieve.sandbox.content import buttons
+from chatsieve.sandbox.messaging import buttons
 from chatsieve.store import groups
 from chatsieve.telegram.post import Post
 from tests.examples import DOUBTFUL, QUESTION

@@ -1,9 +1,13 @@
-"""Checks on what the bot sends, turning parameters into Message fields."""
+"""Sending and editing what is not plain text."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from chatsieve.sandbox.wire import bad_request, pick
+from chatsieve.sandbox.messaging import formatted, own_message, replace, send_parts, utf16_length
+from chatsieve.sandbox.wire import bad_request, omit, pick
 from chatsieve.telegram.post import Json
+from tests.simulator.chats import Chat
 
 MEDIA = ("photo", "video", "animation", "document", "audio", "voice", "video_note", "sticker")
 
@@ -36,50 +40,10 @@ class Files:
         return {kind: self._known[kind, file_id]}
 
 
-def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def text(params: Json) -> Json:
-    if not params.get("text", "").strip():
-        raise bad_request("message text is empty")
-    if utf16_length(params["text"]) > 4096:
-        raise bad_request("message is too long")
-    return _formatted(params, "text", "entities") | pick(params, "link_preview_options")
-
-
 def caption(params: Json) -> Json:
     if utf16_length(params.get("caption", "")) > 1024:
         raise bad_request("message caption is too long")
-    return _formatted(params, "caption", "caption_entities")
-
-
-def _formatted(params: Json, field: str, entities: str) -> Json:
-    if params.get("parse_mode"):
-        raise bad_request("parse_mode is not simulated")
-    size = utf16_length(params.get(field, ""))
-    for entity in params.get(entities, []):
-        start = entity["offset"]
-        if not 0 <= start <= start + entity["length"] <= size:
-            raise bad_request(
-                f"entity beginning at UTF-16 offset {start} ends after the end of the text"
-            )
-    return {name: params[name] for name in (field, entities) if params.get(name)}
-
-
-def buttons(message: Json) -> list[Json]:
-    rows = message.get("reply_markup", {}).get("inline_keyboard", [])
-    return [button for row in rows for button in row]
-
-
-def keyboard(params: Json) -> Json:
-    for button in buttons(params):
-        if button.keys() == {"text"}:
-            raise bad_request("text buttons are unallowed in the inline keyboard")
-        if "callback_data" in button and not 1 <= len(button["callback_data"].encode()) <= 64:
-            raise bad_request("BUTTON_DATA_INVALID")
-    # Only inline keyboards are part of a message.
-    return pick(params, "reply_markup") if buttons(params) else {}
+    return formatted(params, "caption", "caption_entities")
 
 
 def contact(params: Json) -> Json:
@@ -110,3 +74,48 @@ def poll(params: Json, poll_id: int) -> Json:
     settings |= pick(params, "description", *settings)
     asked = {"id": str(poll_id), "question": params["question"], "options": options}
     return {"poll": asked | {"total_voter_count": 0} | settings}
+
+
+def send(build: Callable[[Json], Json], chat: Chat, params: Json) -> Json:
+    return send_parts(chat, params, build(params))[0]
+
+
+def send_file(kind: str, chat: Chat, params: Json) -> Json:
+    file = chat.world.files.find(kind, params[kind])
+    return send_parts(chat, params, file | caption(params))[0]
+
+
+def send_poll(chat: Chat, params: Json) -> Json:
+    return send_parts(chat, params, poll(params, chat.world.next_id()))[0]
+
+
+def send_album(chat: Chat, params: Json) -> list[Json]:
+    items = params["media"]
+    if not 2 <= len(items) <= 10:
+        raise bad_request("media group must include 2-10 items")
+    kinds = {item["type"] for item in items}
+    if not (kinds <= {"photo", "video"} or kinds in ({"audio"}, {"document"})):
+        raise bad_request("these media types can't be mixed in an album")
+    album = {"media_group_id": str(chat.world.next_id())}
+    find = chat.world.files.find
+    parts = [album | find(item["type"], item["media"]) | caption(item) for item in items]
+    return send_parts(chat, params, *parts)
+
+
+def edit_caption(chat: Chat, params: Json) -> Json:
+    old = own_message(chat, params)
+    if not old.keys() & set(MEDIA) - {"sticker", "video_note"}:
+        raise bad_request("there is no caption in the message to edit")
+    kept = omit(old, "caption", "caption_entities")
+    return replace(chat, params, old, kept | caption(params))
+
+
+METHODS = {
+    **{f"send{kind.title().replace('_', '')}": partial(send_file, kind) for kind in MEDIA},
+    "sendContact": partial(send, contact),
+    "sendLocation": partial(send, location),
+    "sendVenue": partial(send, venue),
+    "sendPoll": send_poll,
+    "sendMediaGroup": send_album,
+    "editMessageCaption": edit_caption,
+}
