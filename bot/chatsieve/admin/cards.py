@@ -101,25 +101,17 @@ def _more_buttons(core: Core, incident: Incident, around: Json | None) -> Rows:
         has_media = any(map(media_of, incident.contents))
         show = [button(card_words.SHOW_MEDIA(), "open", incident.id)] if has_media else []
         paged = incidents.in_review_order(core.db, incident.chat, MOST_PAGED)
-        return [
-            turns,
-            show,
-            descriptions.ban_senders_button(core, incident.chat, paged, "ban paged"),
-        ]
+        ban = descriptions.ban_senders_button(core, incident.chat, paged, "ban paged")
+        return [turns, show, ban]
     if incident.pasted and incident.outcome.ruled_by is None:
-        others = (groups.current(core.db, chat) for chat in incident.pasted.original["others"])
-        return [
-            [
-                button(
-                    card_words.JUDGE_FOR(group=descriptions.title(each).text),
-                    "elsewhere",
-                    incident.id,
-                    each.chat,
-                )
-            ]
-            for each in others
-        ]
+        return [[_judge_for(core, incident, chat)] for chat in incident.pasted.original["others"]]
     return []
+
+
+def _judge_for(core: Core, incident: Incident, chat: int) -> Json:
+    group = groups.current(core.db, chat)
+    label = card_words.JUDGE_FOR(group=descriptions.title(group).text)
+    return button(label, "elsewhere", incident.id, group.chat)
 
 
 def bare(incident: Incident) -> tuple[Text, Rows]:
@@ -153,9 +145,8 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
     outcome, failed = incident.outcome, incident.failures
     pending = {task.kind for task in tasks.of_incident(core.db, incident.id)}
     lines: list[Text | str] = []
-    if retries := sum(
-        each.relation == "retry" for each in incidents.children(core.db, incident.id)
-    ):
+    children = incidents.children(core.db, incident.id)
+    if retries := sum(each.relation == "retry" for each in children):
         lines.append(card_words.RETRIED(count=retries))
     if incident.edit:
         lines.append(card_words.EDITED_SINCE())
@@ -172,11 +163,8 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
         lines.append(card_words.REMOVED())
     elif incident.reposts and "repost" not in {*pending, *failed}:
         lines.append(card_words.REPOSTED())
-    if (
-        outcome.sanction != "none"
-        and "sanction" not in pending
-        and SANCTION_STEPS.isdisjoint(failed)
-    ):
+    is_confirmed = "sanction" not in pending and SANCTION_STEPS.isdisjoint(failed)
+    if outcome.sanction != "none" and is_confirmed:
         lines.append(_sanction(core, incident))
     lines += _extent(core, incident)
     if outcome.label == "ham":
@@ -261,7 +249,7 @@ def open_rulings(incident: Incident) -> list[str]:
     return [ruling for ruling in possible if may_repeat or ruling not in made]
 
 
-def _buttons(incident: Incident) -> list[dict[str, object]]:
+def _buttons(incident: Incident) -> list[Json]:
     return [
         button(button_titles(incident)[each](), "rule", incident.id, each)
         for each in open_rulings(incident)

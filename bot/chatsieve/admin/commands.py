@@ -44,9 +44,7 @@ def _spam(request: Request, command: Command) -> None:
     try:
         _rule(request, command)
     except NotAnAdmin:
-        if request.is_private or groups.is_only_a_log(
-            request.core.db, groups.ensure(request.core.db, request.chat)
-        ):
+        if not request.is_in_a_group:
             raise
         reports.obey(request, command)
 
@@ -63,11 +61,8 @@ def _rule(request: Request, command: Command) -> None:
     if freed or not_learnt:
         request.say(Text.join(" ", [not_learnt, descriptions.freed(freed)]))
     request.tidy()
-    is_unanswered = request.chat not in (
-        group.chat,
-        *recipients.destinations(request.core.db, group),
-    )
-    if is_unanswered and not replied_to(request.message):
+    told = (group.chat, *recipients.destinations(request.core.db, group))
+    if request.chat not in told and not replied_to(request.message):
         reviewing.show_card(request, group, incident)
     if command.name != "spam" or incident.outcome.sanction == "ban":
         return

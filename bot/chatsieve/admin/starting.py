@@ -60,17 +60,17 @@ def start(request: Request, command: Command) -> None:
         request.show_page(page[1], request.admin_of(int(page[2]))[0].chat)
     elif payload.startswith(f"{keyboards.START_PREFIX}help"):
         explain(request, command)
-    elif not _show_own_matters(request) or groups.administered_by(
-        request.core.db, request.actor.id
-    ):
-        _greet(request)
+    else:
+        has_matters = _show_own_matters(request)
+        if not has_matters or groups.administered_by(request.core.db, request.actor.id):
+            _greet(request)
 
 
 def _show_own_matters(request: Request, only: int | None = None) -> bool:
     """Whatever waits for the person, in one group or in all. Returns whether anything does."""
     core, person = request.core, request.actor.id
     cases = {each.chat: each for each in appeals.cases_of(core, person)}
-    chats = {*cases, *questions.chats_to_join(core.db, person, core.now() - questions.OPEN_SECONDS)}
+    chats = {*cases, *questions.chats_to_join(core, person)}
     if only is not None:
         chats = {groups.current(core.db, only).chat}
     for chat in chats & cases.keys():

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from chatsieve.detect import addresses, policy, standing, texts
 from chatsieve.detect.detection import NEWCOMERS, UNTRUSTED, Context, Detector, Finding
+from chatsieve.detect.standing import SUBSTANTIAL_WORDS
 from chatsieve.store import incidents, messages
 from chatsieve.store.incident_records import Hit, Weight
 from chatsieve.store.messages import DAY
@@ -18,7 +19,6 @@ REPEATS = 3
 REPEATS_TO_FLOOD = 8  # From someone who is not held for it
 REPEAT_SECONDS = 600
 REPEAT_SPAN = 200  # In message ids
-SUBSTANTIAL_WORDS = 5
 LONGEST_GREETING = 7  # In words
 LONGEST_HELLO = 12
 LONGEST_WISH = 20

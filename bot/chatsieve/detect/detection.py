@@ -202,10 +202,9 @@ def judge(context: Context) -> Judgement:
         return Judgement([], context.whole_result)
     hits, findings = [hit for hit, _ in found], [finding for _, finding in found]
     # A label teaches the message, unless nothing speaks against the message itself.
-    about_it = (hit.subject == "message" and not hit.is_routine for hit in hits)
-    lesson = (
-        None if any(about_it) else next((each.lesson for each in findings if each.lesson), None)
-    )
+    is_about_it = any(hit.subject == "message" and not hit.is_routine for hit in hits)
+    lessons = (each.lesson for each in findings if each.lesson)
+    lesson = None if is_about_it else next(lessons, None)
     results = (each.result for each in findings if each.result and each.lesson == lesson)
     is_scored = any(each.result and hit.subject == "message" for hit, each in found)
     if is_scored and Weight.WEAK < hits[0].weight < Weight.SPAM:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chatsieve.core import Core
 from chatsieve.detect.detection import Context
+from chatsieve.detect.standing import SUBSTANTIAL_WORDS
 from chatsieve.store import evidence, groups, incidents, members, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident
@@ -23,10 +24,10 @@ CHARACTERS_PER_EFFORT, CHARACTERS_PER_COMPARISON, POSTS_PER_EFFORT = 1_500, 150,
 LONGEST_REMEMBERED = 300
 RAID_GAP_SECONDS = 1200  # Accounts that post the same within this time belong together.
 
-_remembered = lru_cache(maxsize=1_500)(Fingerprint.of)  # One /spam is often followed by another.
+# One /spam is often followed by another.
+_cached_fingerprint = lru_cache(maxsize=1_500)(Fingerprint.of)
 PAIRS_KEPT = 2  # Of a long text's words, by which it is known again when it is reworded
 WORDS_FOR_PAIRS = 8
-SUBSTANTIAL_WORDS = 5
 MESSAGES_TO_BE_KNOWN = 3
 
 
@@ -76,7 +77,8 @@ class Copies:
         )
 
     def _resembles(self, message: Message) -> bool:
-        mine = (_remembered if len(message.text) <= LONGEST_REMEMBERED else Fingerprint.of)(message)
+        is_short = len(message.text) <= LONGEST_REMEMBERED
+        mine = _cached_fingerprint(message) if is_short else Fingerprint.of(message)
         return any(mine.repeats(part, "spam") for part in self._parts)
 
     def _likeness_of_words(self, message: Message, chat: int) -> Likeness | None:
@@ -159,8 +161,8 @@ def keys(message: Message) -> list[int]:
 
 def word_keys(message: Message) -> list[int]:
     """The first is for the whole text."""
-    outline = Fingerprint.of(Message(message.text))
-    return outline.keys(PAIRS_KEPT if outline.size >= WORDS_FOR_PAIRS else 0)
+    fingerprint = Fingerprint.of(Message(message.text))
+    return fingerprint.keys(PAIRS_KEPT if fingerprint.size >= WORDS_FOR_PAIRS else 0)
 
 
 def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool:
@@ -170,7 +172,8 @@ def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool
         return False
     if by_files:
         own = Fingerprint.of(context.message).files
-        proofs = [keys(Message.of("", own & Fingerprint.of(repeat.original).files or own))]
+        shared = own & Fingerprint.of(repeat.original).files
+        proofs = [keys(Message.of("", shared or own))]
     else:
         texts = [word_keys(each) for each in (context.message, repeat.original)]
         proofs = [part for each in texts for part in (each[:1], each[1:])]

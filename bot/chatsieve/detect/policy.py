@@ -89,14 +89,14 @@ def _enforced(post: Post, hits: list[Hit], standing: Standing) -> Decision:
 
 
 def _by_weight(hits: list[Hit], standing: Standing) -> Action:
-    newcomer, member, newly_trusted, trusted = _LADDER[weight := weight_of(hits)]
+    weight = weight_of(hits)
+    newcomer, member, newly_trusted, trusted = _LADDER[weight]
     if standing.trusted:
         return newly_trusted if standing.is_trust_new else trusted
     if standing.newcomer and standing.passed and weight == Weight.DOUBT:
         # Their earlier answer serves for this check too.
-        return (
-            member if weight_of([hit for hit in hits if not hit.is_routine]) == weight else "leave"
-        )
+        accusing = [hit for hit in hits if not hit.is_routine]
+        return member if weight_of(accusing) == weight else "leave"
     return newcomer if standing.newcomer else member
 
 

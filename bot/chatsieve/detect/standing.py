@@ -10,6 +10,7 @@ from chatsieve.telegram.post import Json, Post, Sender
 
 SETTLING_SECONDS = 14 * DAY  # Until then, someone whom the bot has not heard may be an old member.
 NEW_TRUST_SECONDS = 14 * DAY
+SUBSTANTIAL_WORDS = 5  # A message with fewer says too little to go by.
 
 
 class Standing(NamedTuple):
@@ -52,9 +53,8 @@ def when_posted(db: Store, post: Post, standing: Standing) -> Standing:
     if not standing.trusted:
         return standing
     first = messages.find(db, post.chat, post.id)
-    had_it = (first and first.trusted) or members.get(
-        db, post.chat, post.sender.id
-    ).trusted_since < post.date
+    member = members.get(db, post.chat, post.sender.id)
+    had_it = (first and first.trusted) or member.trusted_since < post.date
     return standing if had_it else Standing()
 
 
@@ -73,13 +73,6 @@ def with_record(db: Store, group: Group, sender: int, standing: Standing, now: f
         has_talked=bool(has_talked),
         is_settled=bool(member.is_settled),
     )
-
-
-def is_known(db: Store, chat: int, person: int) -> bool:
-    """Whether they have shown in any way that they are real."""
-    member = members.get(db, chat, person)
-    is_trusted = members.is_trusted(db, groups.current(db, chat), member)
-    return bool(is_trusted or member.credits or member.messages or member.passed)
 
 
 def describe(db: Store, post: Post, now: float) -> Json:

@@ -14,7 +14,7 @@ SHORTEST_ADVERT_NAME = 20  # In characters. Scoring every short name would doubl
 FEW_WORDS = 3
 
 
-def _untilted(context: Context) -> Result | None:
+def _unbiased_result(context: Context) -> Result | None:
     """The score to go by. A label tilts that of its copies, so they go by no group's labels."""
     if not (repeat := context.result.repeat):
         return context.result
@@ -27,7 +27,7 @@ def _untilted(context: Context) -> Result | None:
 
 
 def _score_weight(context: Context) -> Weight:
-    result = context.once(_untilted)
+    result = context.once(_unbiased_result)
     if not result or result.verdict == "ham" or (result.verdict == "unsure" and context.is_cleared):
         return Weight.NONE
     if result.verdict == "spam":
@@ -41,7 +41,7 @@ def score(weight: Weight, context: Context) -> Finding | None:
     is_there = context.result.verdict != "ham" or context.result.repeat
     if not is_there or context.once(_score_weight) != weight:
         return None
-    return Finding(result=context.once(_untilted))
+    return Finding(result=context.once(_unbiased_result))
 
 
 def _is_original(context: Context) -> bool:
@@ -59,7 +59,7 @@ def copy(likeness: Likeness, context: Context) -> Finding | None:
 
 
 def original(context: Context) -> Finding | None:
-    return Finding(result=context.once(_untilted)) if context.once(_is_original) else None
+    return Finding(result=context.once(_unbiased_result)) if context.once(_is_original) else None
 
 
 def brief_forward(context: Context) -> Finding | None:
@@ -85,7 +85,7 @@ def advert_name(context: Context) -> Finding | None:
     if len(name) < SHORTEST_ADVERT_NAME or (context.may_hold and name == post.sender.name):
         return None
     judged = detection.judge_text(core, context.group, Message.of(name), context.terms)
-    if not judged.verdict == judged.result.verdict == "spam":
+    if judged.verdict != "spam" or judged.result.verdict != "spam":
         return None
     # One card for a name is enough, and none once an admin has seen this message.
     own = incidents.about(core.db, post)

@@ -47,6 +47,12 @@ class Request:
         return self.chat > 0
 
     @property
+    def is_in_a_group(self) -> bool:
+        """One that the bot guards, and not one that only receives cards."""
+        db = self.core.db
+        return not (self.is_private or groups.is_only_a_log(db, groups.ensure(db, self.chat)))
+
+    @property
     def thread(self) -> Json:
         """The parameters for an answer beside it. A message that was deleted has no date."""
         is_placed = not self.is_private and self.message.get("date")
@@ -97,7 +103,7 @@ class Request:
             return self.administered(groups.administered_by(db, self.actor.id))
         if found := self.administered(groups.logging_to(db, self.chat)):
             return found
-        if groups.is_only_a_log(db, groups.ensure(db, self.chat)):
+        if not self.is_in_a_group:
             raise NotAnAdmin
         return [self.admin_of(self.chat)[0]]
 

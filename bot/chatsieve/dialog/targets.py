@@ -51,11 +51,9 @@ def parse(message: Json, bot: str, enabled: Collection[str]) -> Command | None:
     name, addressee, argument = match[1].lower(), match[2] or bot, (match[3] or "").strip()
     # Our own links work even where /start is the host's, or undo could be out of reach.
     ours = name in enabled or (name == "start" and argument.startswith(START_PREFIX))
-    return (
-        Command(name, argument, bool(match[2]))
-        if ours and addressee.lower() == bot.lower()
-        else None
-    )
+    if not ours or addressee.lower() != bot.lower():
+        return None
+    return Command(name, argument, is_addressed=bool(match[2]))
 
 
 def replied_incident(request: Request, command: Command, origin: OpenedBy) -> Incident:
@@ -65,19 +63,18 @@ def replied_incident(request: Request, command: Command, origin: OpenedBy) -> In
         raise Refusal(Refused.NEEDS_REPLY, command=command.name)
     if (post := extract(target)).sender.id != request.bot.id:
         return recording.incident_for(core, post, origin)
-    if reposted := incidents.reposted_as(
-        core.db, post.chat, post.id, post.date - DELETABLE_SECONDS
-    ):
+    since = post.date - DELETABLE_SECONDS
+    if reposted := incidents.reposted_as(core.db, post.chat, post.id, since):
         return reposted
     raise Refusal(Refused.IS_THE_BOT)
 
 
 def incident(request: Request, command: Command, origin: OpenedBy) -> tuple[Incident, Group, Admin]:
     """What the command replies to: a card, or a message in the group."""
-    db, target = request.core.db, replied_to(request.message)
+    target = replied_to(request.message)
     if target and (number := _shown_on(target, request.bot)):
         return request.incident(number)
-    if request.is_private or groups.is_only_a_log(db, groups.ensure(db, request.chat)):
+    if not request.is_in_a_group:
         request.groups()
         raise Refusal(Refused.NEEDS_REPLY, command=command.name)
     group, admin = request.admin_of(request.chat)

@@ -1,4 +1,4 @@
-"""A member's side: the notice that calls them, their check, and their appeal."""
+"""Appeals: showing a member what was done to them, and having the admins look again."""
 
 import logging
 
@@ -21,7 +21,7 @@ LONGEST_SHOWN = 3_000
 
 def cases_of(core: Core, person: int) -> list[Incident]:
     """One for each group that takes appeals, or where the bot itself holds or bans."""
-    if not (found := _grievances(core.db, person, core.now())):
+    if not (found := _appealable(core.db, person, core.now())):
         return []
     served = {each.chat for each in groups.everywhere(core.db) if each.checks != "never"}
     return [each for each in found if each.chat in served or _is_the_bots_own(each)]
@@ -56,21 +56,18 @@ def case(core: Core, incident: Incident, lead: Text | str = "") -> tuple[Text, R
         incident.outcome.sanction == "ban" or incident.outcome.until > core.now()
     )
     happened = member_words.HAPPENED[incident.outcome.sanction if is_imposed else "none"]
-    state = {"": "", "answered": member_words.ANSWERED()}.get(
-        incident.appeal, member_words.APPEALED()
-    )
     parts = [
         lead,
         fill(happened, group=descriptions.title(group)),
         block(descriptions.excerpt(incident), LONGEST_SHOWN),
-        state,
     ]
-    return Text.join("\n\n", parts), [] if state else [
-        [button(member_words.APPEAL(), "appeal", incident.id)]
-    ]
+    if not incident.appeal:
+        return Text.join("\n\n", parts), [[button(member_words.APPEAL(), "appeal", incident.id)]]
+    state = member_words.ANSWERED if incident.appeal == "answered" else member_words.APPEALED
+    return Text.join("\n\n", [*parts, state()]), []
 
 
-def _grievances(db: Store, sender: int, now: float) -> list[Incident]:
+def _appealable(db: Store, sender: int, now: float) -> list[Incident]:
     """In each group, the heaviest and then the latest thing that was done to a person."""
     sanctioned = "(sanction = 'ban' OR sanction = 'mute' AND until > ?1)"
     felt = """remove AND gone AND relation NOT IN ('retry', 'summons')
@@ -79,11 +76,8 @@ def _grievances(db: Store, sender: int, now: float) -> list[Incident]:
         f"({sanctioned} OR {felt}) AND sender = ?2 AND relation != 'mirror' "
         f"ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
     )
-    return list(
-        {
-            each.chat: each for each in reversed(incidents.select(db, condition, now, sender))
-        }.values()
-    )
+    found = incidents.select(db, condition, now, sender)
+    return list({each.chat: each for each in reversed(found)}.values())
 
 
 def _offer(core: Core, chat: int, person: int, lead: Text) -> tuple[Text, Rows] | None:
@@ -118,9 +112,8 @@ def _answer_appeal(core: Core, incident: Incident) -> None:
     parts: list[Text | str] = [fill(line, group=quoted(group.title))]
     if is_upheld:
         owed, _ = incidents.owed_sanction(core.db, group.chat, incident.sender.id, core.now())
-        parts.append(
-            (member_words.MAY_REJOIN if owed == "none" else member_words.STILL_SANCTIONED)()
-        )
+        next_step = member_words.MAY_REJOIN if owed == "none" else member_words.STILL_SANCTIONED
+        parts.append(next_step())
     core.say(incident.sender.id, Text.join(" ", parts).params())
 
 

@@ -129,9 +129,9 @@ def _watch(core: Core, group: Group, count: Count, count_usual: Count) -> None:
         return
     db, now = core.db, core.now()
     raid, start = latest(db, group.chat), now - BURST_SECONDS
-    if raid and (
-        now - raid.stopped < QUIET_AFTER_STOP_SECONDS or raid.until > now + LINGER_SECONDS - 60
-    ):
+    if raid and now - raid.stopped < QUIET_AFTER_STOP_SECONDS:
+        return
+    if raid and raid.until > now + LINGER_SECONDS - 60:  # It has only just been prolonged.
         return
     if (burst := count(db, group.chat, start, now)) < LEAST_BURST:
         return
@@ -236,11 +236,6 @@ def stop(core: Core, raid: Raid, admin: Admin) -> None:
         history.add(core.db, raid.chat, admin, core.now(), "raid", {"raid": raid.id})
 
 
-def ban_all(core: Core, raid: Raid, admin: Admin) -> int:
-    """As one action, which teaches nothing. Returns how many it bans."""
-    return rulings.ban_all(core, raid.chat, raiders(core.db, raid), admin)
-
-
 def _in_group(db: Store, group: Group, number: int) -> Raid:
     raid = get(db, number)
     if not raid or raid.chat != group.chat:
@@ -252,7 +247,8 @@ def act(core: Core, group: Group, number: int, choice: str, admin: Admin) -> str
     """Returns what to tell the admin."""
     raid = _in_group(core.db, group, number)
     if choice == "ban":
-        said = card_words.BANNING(count=ban_all(core, raid, admin))
+        count = rulings.ban_all(core, raid.chat, raiders(core.db, raid), admin)
+        said = card_words.BANNING(count=count)
     else:
         stop(core, raid, admin)
         said = card_words.RAID_STOPPED()

@@ -74,7 +74,9 @@ def not_banned(core: Core, ruled: list[Incident], admin: Admin) -> str:
 
 
 def _note_spared(core: Core, done: list[Step], admin: Admin) -> None:
-    for step in (each for each in done if each.before.label != "spam" == each.after.label):
+    for step in done:
+        if step.before.label == "spam" or step.after.label != "spam":
+            continue
         incident = incidents.get(core.db, step.incident)
         if incident and (reason := _why_spared(core, incident, admin)):
             entry = history.last(core.db, admin.id, incident.chat)
@@ -116,11 +118,8 @@ def _note_another_try(core: Core, known: list[Record], result: Result) -> None:
     """Of what did not come about before: once the bot has the right, say."""
     asked = (each for each in known if each.incident and each.measure == _MEASURES[result.owed])
     last = next((each for each in asked if each.answer not in ("trusted", "no right")), None)
-    if (
-        last
-        and not last.is_confirmed
-        and (last.answer, last.error) != (result.answer, result.error)
-    ):
+    is_unsettled = last and not last.is_confirmed
+    if last and is_unsettled and (last.answer, last.error) != (result.answer, result.error):
         # Its entry may have gone while the call was on its way.
         entry = history.get(core.db, last.entry)
         again = last._replace(time=core.now(), entry=entry and entry.id)

@@ -100,9 +100,8 @@ def _restore(core: Core, incident: Incident) -> None:
     by_admin = incident.action != "hold" or incident.outcome.ruled_by is not None
     answers = gone[0].post.original.get("answers")
     if answers and (theirs := incidents.at(core.db, incident.chat, answers, "")):
-        answers = (
-            answers if theirs.parts[0].state == "visible" else next(iter(theirs.reposts), None)
-        )
+        is_there = theirs.parts[0].state == "visible"
+        answers = answers if is_there else next(iter(theirs.reposts), None)
     with core.speaking_to(incident.chat):
         calls = calls_to_repost(
             [part.post for part in gone], nameless=nameless, by_admin=by_admin, answers=answers

@@ -95,10 +95,10 @@ def count_swept(core: Core, incident: Incident) -> int:
 
 def move_and_free(core: Core, incident: Incident, outcome: Outcome, admin: Admin) -> Freed:
     """As `move_to`. Also returns what `free` did, and how many copies came back in all."""
-    takes_back = outcome.label == "ham" or (incident.outcome.label, outcome.label) == ("spam", None)
+    loses_label = incident.outcome.label == "spam" and outcome.label is None
     swept = count_swept(core, incident)
     outcomes.move_to(core, incident, outcome)
-    if not takes_back:
+    if not (loses_label or outcome.label == "ham"):
         return Freed([], 0)
     others = free(core, incident.chat, incident.message, admin)
     return Freed(others.steps, swept + others.total)

@@ -115,15 +115,16 @@ def _greet(core: Core, group: Group, by: int, lacked: list[str], lacking: list[s
         return
     chat = by if recipients.is_reader(core.db, by) else group.chat
     with core.speaking_to(chat):
-        guarded = command_words.GUARDED if chat == by else command_words.GUARDED_HERE
-        lines = [fill(guarded, group=quoted(group.title))] if confirms else []
-        kinds = menu_words.KINDS.items() if asks else ()
-        lines += [fill(menu_words.WHICH_KIND, group=quoted(group.title))] if asks else []
-        lines += [
-            fill(menu_words.CHOICE_LINE, choice=label(), meaning=menu_words.KIND_MEANINGS[kind]())
-            for kind, label in kinds
-        ]
-        rows = [[button(label(), "kind", group.chat, kind)] for kind, label in kinds]
+        title, lines, rows = quoted(group.title), [], []
+        if confirms:
+            guarded = command_words.GUARDED if chat == by else command_words.GUARDED_HERE
+            lines.append(fill(guarded, group=title))
+        if asks:
+            lines.append(fill(menu_words.WHICH_KIND, group=title))
+            for kind, label in menu_words.KINDS.items():
+                meaning = menu_words.KIND_MEANINGS[kind]()
+                lines.append(fill(menu_words.CHOICE_LINE, choice=label(), meaning=meaning))
+                rows.append([button(label(), "kind", group.chat, kind)])
     params = Text.join("\n\n", lines).params() | markup(rows)
     if chat == by:
         core.say(chat, params)
@@ -214,13 +215,7 @@ def carry_over(core: Core, old: int, new: int) -> None:
         return
     if (group := groups.ensure(db, old)).chat == old:
         groups.ensure(db, new, group.title)
-        settings = (
-            *SETTINGS,
-            "question",
-            "log_chat",
-            "since",
-            "is_served",
-        )
+        settings = (*SETTINGS, "question", "log_chat", "since", "is_served")
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
         of_its_link = ("link", "family", "linked_by", "own_log_chat")

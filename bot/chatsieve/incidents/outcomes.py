@@ -59,15 +59,14 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     if forfeited and incident.forfeit is None:
         trust.reinstate(core, chat, sender, forfeited)
     follow_up.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
-    if not outcome.sweep:
-        _find_copies(core, incident)  # Any stay, but whoever wrote it first must be remembered.
     if outcome.sweep:
         is_only_an_unban = old.sweep and old.sanction != "none" and outcome.sanction == "none"
         if not is_only_an_unban:
             _sweep(core, incident)
-    elif old.sweep or old.remove:
-        children = [child.id for child in incidents.children(core.db, incident.id)]
-        _release(core, incident, backlog.portion(core, _RELEASING, chat, children, incident.id))
+    else:
+        _find_copies(core, incident)  # Any stay, but whoever wrote it first must be remembered.
+        if old.sweep or old.remove:
+            _release_children(core, incident)
     for event in core.rows(OnOutcome):
         event.run(core, incident, old)
 
@@ -187,6 +186,11 @@ def _take_along(core: Core, parent: Incident, post: Post) -> None:
     relation: Relation = "sweep" if post.sender.id == parent.sender.id else "copy"
     if _goes_with(parent.outcome, relation) and post.is_deletable(core.now()):
         remove_along(core, parent, messages.with_album(core.db, post), relation)
+
+
+def _release_children(core: Core, parent: Incident) -> None:
+    children = [child.id for child in incidents.children(core.db, parent.id)]
+    _release(core, parent, backlog.portion(core, _RELEASING, parent.chat, children, parent.id))
 
 
 def _release(core: Core, parent: Incident, children: Iterable[int]) -> None:

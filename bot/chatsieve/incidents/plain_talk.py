@@ -59,16 +59,16 @@ def grade(judged: Judgement, action: Action) -> Grade:
 def remark_on(core: Core, post: Post, date: int, graded: Grade) -> Remark:
     message, terms = post.message, Terms(adverts=bool(groups.current(core.db, post.chat).adverts))
     score = core.engine.classify(message, None, terms).score  # What was learnt must not vouch.
-    outline = Fingerprint.of(message)
+    fingerprint = Fingerprint.of(message)
     return Remark(
         post.id,
         post.sender.id,
         date,
         graded,
         message.digest.hex(),
-        _wording(message, outline),
-        " ".join(sorted(map(_hash, _addresses_in(post, outline)))),
-        outline.size,
+        _wording(message, fingerprint),
+        " ".join(sorted(map(_hash, _addresses_in(post, fingerprint)))),
+        fingerprint.size,
         size_of(message),
         score / core.engine.cutoffs(None, terms).flag,
     )
@@ -78,17 +78,17 @@ def _hash(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
 
-def _wording(message: Message, outline: Fingerprint) -> str:
+def _wording(message: Message, fingerprint: Fingerprint) -> str:
     """The least hash of its runs of words, which a copy with a small change mostly shares."""
-    words = [word for word in outline.words if not word.isdecimal()] or [message.text]
+    words = [word for word in fingerprint.words if not word.isdecimal()] or [message.text]
     starts = range(max(1, len(words) - WORDS_IN_A_RUN + 1))
     return min(_hash(" ".join(words[start : start + WORDS_IN_A_RUN])) for start in starts)
 
 
-def _addresses_in(post: Post, outline: Fingerprint) -> set[str]:
+def _addresses_in(post: Post, fingerprint: Fingerprint) -> set[str]:
     """Every way in which it leads a reader elsewhere."""
     text = clean(post.text)
-    found, has_contact = set(outline.links), has_a_contact(Message.of(addresses.removed(text)))
+    found, has_contact = set(fingerprint.links), has_a_contact(Message.of(addresses.removed(text)))
     for start, end, address in addresses.find(text):
         if text[start - 1 : start] == "@":
             has_contact = True

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from chatsieve.core import Core
 from chatsieve.detect import behaviour, lookalikes
+from chatsieve.detect.standing import SUBSTANTIAL_WORDS
 from chatsieve.incidents import learning
 from chatsieve.store import incidents, members, messages
 from chatsieve.store.groups import Group
@@ -21,7 +22,6 @@ from chatsieve_model.records import Message
 
 CREDITS_FOR_TRUST = 4
 DAYS_FOR_TRUST = 3
-SUBSTANTIAL_WORDS = 5
 STEP = 20  # Messages in one transaction
 STEP_CHARACTERS = 10_000
 MOST_CAUGHT_UP = 500
@@ -68,9 +68,9 @@ def _can_be_trusted(post: Post) -> bool:
 
 def note_saying(core: Core, post: Post) -> bool:
     """Returns whether it is substantial, and holds neither end of something said before."""
-    outline = Fingerprint.of(Message.of(post.own_text))
-    words = [word for word in outline.words if not word.isdecimal()]
-    if min(outline.size, len(words)) < SUBSTANTIAL_WORDS:
+    fingerprint = Fingerprint.of(Message.of(post.own_text))
+    words = [word for word in fingerprint.words if not word.isdecimal()]
+    if min(fingerprint.size, len(words)) < SUBSTANTIAL_WORDS:
         return False
     keys = [
         zlib.crc32(" ".join(words[start : start + SUBSTANTIAL_WORDS]).encode())

@@ -42,10 +42,8 @@ ANSWERS = range(2, 9)
 def _in_private(
     group: Group, asked: Question, held: int = 0, *, lead: str = ""
 ) -> tuple[Text, Rows]:
-    quiz, line = (
-        Quiz.of(group, asked.first, asked.second),
-        member_words.HELD if held else member_words.TO_JOIN,
-    )
+    quiz = Quiz.of(group, asked.first, asked.second)
+    line = member_words.HELD if held else member_words.TO_JOIN
     why = lead or fill(line, group=descriptions.title(group), count=held)
     return Text.join("\n\n", [why, quiz.text]), quiz.buttons(group.chat, asked.nonce)
 
@@ -65,17 +63,12 @@ def _press(request: Request, chat: int, nonce: str, token: str) -> str | None:
     core, group, person = request.core, groups.current(request.core.db, chat), request.actor.id
     if not request.is_private:
         return _press_on_notice(request, group, int(nonce), token)
-    question = questions.get(core.db, group.chat, person, core.now() - questions.OPEN_SECONDS)
+    question = questions.get(core, group.chat, person)
     # A slip brings a new question, so that a double tap is one answer.
-    if (
-        not question
-        or question.nonce != int(nonce)
-        or questions.has_failed(core, group.chat, person)
-    ):
+    if not question or question.nonce != int(nonce) or question.is_failed:
         raise Refusal(Refused.OLD_QUESTION)
-    _answer_in_private(
-        request, question, Quiz.of(group, question.first, question.second).pressed(token)
-    )
+    quiz = Quiz.of(group, question.first, question.second)
+    _answer_in_private(request, question, quiz.pressed(token))
     return None
 
 
@@ -83,10 +76,9 @@ def _press_on_notice(request: Request, group: Group, nonce: int, token: str) -> 
     """Everybody sees the same buttons, and each held author answers for themselves."""
     core, person, (first, second) = request.core, request.actor, questions.sum_of(nonce)
     choice = Quiz.of(group, first, second).pressed(token)
-    if not (
-        questions.held(core, group.chat, person.id)
-        and (own := questions.ask(core, group.chat, person.id))
-    ):
+    is_held = questions.held(core, group.chat, person.id)
+    own = questions.ask(core, group.chat, person.id) if is_held else None
+    if not own:
         has_failed = questions.has_failed(core, group.chat, person.id)
         return member_words.FAILED_HERE() if has_failed else member_words.NOT_FOR_YOU()
     this_press = zlib.crc32(f"{nonce} {token}".encode())
@@ -142,20 +134,16 @@ def _answer_in_private(request: Request, question: Question, choice: str) -> Non
 def _set_question(request: Request, command: Command) -> None:
     """The first line is the question, the second its answer, and the rest are wrong."""
     group, admin = targets.one_group(request, command, family_is_one=False)
-    lines = [
-        one_line(line, 10 * LONGEST_QUESTION)
-        for line in command.argument.splitlines()
-        if line.strip()
-    ]
+    typed = filter(str.strip, command.argument.splitlines())
+    lines = [one_line(line, 10 * LONGEST_QUESTION) for line in typed]
     request.tidy()  # It gives the answer away.
     if not lines:
         rows = [[button(menu_words.BACK_TO_SUM(), "sum", group.chat)]] if group.question else []
         request.say(Text.join("\n\n", [_current_question(group), menu_words.HOW_TO_ASK()]), rows)
         return
     text, *answers = lines
-    is_short = len(text) <= LONGEST_QUESTION and all(
-        len(each) <= LONGEST_ANSWER for each in answers
-    )
+    longest = max(map(len, answers), default=0)
+    is_short = len(text) <= LONGEST_QUESTION and longest <= LONGEST_ANSWER
     are_distinct = len({each.casefold() for each in answers}) == len(answers)
     if not (is_short and are_distinct and len(answers) in ANSWERS):
         raise Refusal(Refused.BAD_QUESTION, question=LONGEST_QUESTION, answer=LONGEST_ANSWER)
@@ -177,9 +165,8 @@ def _restore_question(undo: Undo) -> None:
 def _current_question(group: Group) -> Text:
     if not group.question:
         return fill(menu_words.ASKS_A_SUM)
-    return fill(
-        menu_words.ASKS, question=quoted(group.question.partition("\n")[0], LONGEST_QUESTION)
-    )
+    text = group.question.partition("\n")[0]
+    return fill(menu_words.ASKS, question=quoted(text, LONGEST_QUESTION))
 
 
 def _on_join_request(core: Core, group: Group, request: Json, _: KnowsStaff) -> None:
@@ -192,7 +179,7 @@ def _on_join_request(core: Core, group: Group, request: Json, _: KnowsStaff) -> 
     context = Context.of_person(core, group, person, request.get("bio", ""))
     if not (group.requests and group.enforce) or detection.detect(context):
         return
-    sent = questions.get(core.db, group.chat, person.id, core.now() - questions.OPEN_SECONDS)
+    sent = questions.get(core, group.chat, person.id)
     # The buttons of a question that is out serve this request too.
     if (sent and sent.to_join) or incidents.is_condemned(core.db, group.chat, person.id):
         return

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from chatsieve.core import Core
-from chatsieve.detect import policy, standing
+from chatsieve.detect import policy
 from chatsieve.features.checks import questions
 from chatsieve.features.checks.questions import Quiz
 from chatsieve.incidents import follow_up
@@ -94,11 +94,8 @@ def _notice(core: Core, bot: str, callout: Callout, most_named: int) -> Json:
             question = Quiz.of(group, *first_and_second).text
             lines.append(fill(line, people=Text.join(" ", pings), question=question))
     said = {line for line, _ in told}
-    rows = (
-        Quiz.of(group, *first_and_second).buttons(chat, callout.nonce)
-        if member_words.CHECK_CALLOUT in said
-        else []
-    )
+    asks = member_words.CHECK_CALLOUT in said
+    rows = Quiz.of(group, *first_and_second).buttons(chat, callout.nonce) if asks else []
     if said != {member_words.CHANNEL_CALLOUT}:
         label = member_words.APPEAL_INSTEAD if rows else member_words.GET_IT_BACK
         rows.append([keyboards.link(label(), bot, "mine", chat)])
@@ -125,25 +122,15 @@ def take_off(core: Core, chat: int, person: int) -> None:
             statement = "DELETE FROM callouts WHERE chat = ? AND thread = ?"
             core.db.conn.execute(statement, (chat, callout.thread))
         elif person in callout.people:
-            _save(
-                core.db,
-                callout._replace(people=[each for each in callout.people if each != person]),
-            )
+            others = [each for each in callout.people if each != person]
+            _save(core.db, callout._replace(people=others))
 
 
 def _note_removal(core: Core, group: Group, incident: Incident) -> None:
     """Whoever is held is told. So is whoever is deleted, if they are known or a notice is up."""
     db, post, person = core.db, incident.posts[0], incident.sender.id
     if incident.action == "delete":
-        is_exempt = (
-            post.sender.is_channel or post.voice == "notice" or incident.outcome.sanction == "ban"
-        )
-        if is_exempt or group.checks == "never":
-            return
-        if not (
-            _is_known(core, group.chat, person)
-            or _thread(core, incident) in _notices(core, group.chat)
-        ):
+        if not _is_told_of_deletion(core, group, incident):
             return
     elif questions.has_failed(core, group.chat, person):
         incident.is_referred = True
@@ -157,10 +144,22 @@ def _note_removal(core: Core, group: Group, incident: Incident) -> None:
         follow_up.queue_remaining(core, incident)
 
 
-def _is_known(core: Core, chat: int, person: int) -> bool:
-    return standing.is_known(core.db, chat, person) or messages.has_unchallenged(
-        core.db, chat, person
-    )
+def _is_told_of_deletion(core: Core, group: Group, incident: Incident) -> bool:
+    post = incident.posts[0]
+    if group.checks == "never" or incident.outcome.sanction == "ban":
+        return False
+    if post.sender.is_channel or post.voice == "notice":
+        return False
+    is_known = _is_known(core.db, group.chat, incident.sender.id)
+    return is_known or _thread(core, incident) in _notices(core, group.chat)
+
+
+def _is_known(db: Store, chat: int, person: int) -> bool:
+    """Whether they have shown in any way that they are real."""
+    member = members.get(db, chat, person)
+    is_trusted = members.is_trusted(db, groups.current(db, chat), member)
+    has_a_record = is_trusted or member.credits or member.messages or member.passed
+    return bool(has_a_record) or messages.has_unchallenged(db, chat, person)
 
 
 def _can_answer_the_comment(core: Core, group: Group, incident: Incident) -> bool:
@@ -169,17 +168,13 @@ def _can_answer_the_comment(core: Core, group: Group, incident: Incident) -> boo
     is_comment = "reply_parameters" in messages.beside(db, incident.posts[0])
     if not is_comment or incident.action != "hold" or incident.is_gone or sender.is_channel:
         return False
-    member, last = (
-        members.get(db, group.chat, sender.id),
-        _notices(core, group.chat).get(_thread(core, incident)),
-    )
-    is_busy = tasks.is_waiting(db, group.chat, "callout") or (
-        last and core.now() < last.time + GAP_SECONDS
-    )
-    is_member = member.joined or member.is_settled
-    return not (
-        is_member or is_busy or "delete" in group.lacking or (last and sender.id in last.people)
-    )
+    member = members.get(db, group.chat, sender.id)
+    if member.joined or member.is_settled or "delete" in group.lacking:
+        return False
+    last = _notices(core, group.chat).get(_thread(core, incident))
+    if last and (sender.id in last.people or core.now() < last.time + GAP_SECONDS):
+        return False
+    return not tasks.is_waiting(db, group.chat, "callout")
 
 
 def _call_when_gone(core: Core, incident: Incident, _: list[Task]) -> None:
@@ -200,10 +195,10 @@ def _cancel_if_decided(core: Core, incident: Incident, _: Outcome) -> None:
 
 
 def _needs_a_ping(core: Core, incident: Incident) -> bool:
-    return incident.action == "hold" or _is_known(core, incident.chat, incident.sender.id)
+    return incident.action == "hold" or _is_known(core.db, incident.chat, incident.sender.id)
 
 
-def _put_off(core: Core, task: Task) -> float | None:
+def _drop_or_delay(core: Core, task: Task) -> float | None:
     """Drop one that is needless by now, or delay it if a notice has just gone out."""
     db, now = core.db, core.now()
     if not (incident := incidents.get(db, task.incident)):
@@ -253,10 +248,9 @@ async def _call_out(attempt: Attempt) -> None:
     thread, bot = _thread(core, incident), attempt.api.me.username
     last = _notices(core, chat).get(thread)
     if last and not _needs_a_ping(core, incident):  # An edit pings nobody.
-        _save(db, last := last._replace(people=[*last.people, incident.sender.id]))
-        await attempt.send(
-            "editMessageText", _notice(core, bot, last, MOST_NAMED) | {"message_id": last.message}
-        )
+        last = last._replace(people=[*last.people, incident.sender.id])
+        _save(db, last)
+        await attempt.edit(last.message, _notice(core, bot, last, MOST_NAMED))
         attempt.finish()
         return
     waiting = _likeliest(core, attempt.task, incident)
@@ -300,5 +294,5 @@ ROWS = (
     OnRemoval(_note_removal),
     OnSettled(_call_when_gone),
     OnOutcome(_cancel_if_decided),
-    TaskKind("callout", SEND, _call_out, _put_off, names_a_message=True),
+    TaskKind("callout", SEND, _call_out, _drop_or_delay, names_a_message=True),
 )

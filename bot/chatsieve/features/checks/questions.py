@@ -42,16 +42,24 @@ class Question(NamedTuple):
     to_join: bool
     time: float
 
-
-def get(db: Store, chat: int, person: int, since: float) -> Question | None:
-    query = "SELECT * FROM questions WHERE chat = ? AND person = ? AND time > ?"
-    row = db.conn.execute(query, (chat, person, since)).fetchone()
-    return Question(*row) if row else None
+    @property
+    def is_failed(self) -> bool:
+        return self.slips > SLIPS_FORGIVEN
 
 
-def chats_to_join(db: Store, person: int, since: float) -> list[int]:
-    query = "SELECT chat FROM questions WHERE person = ? AND to_join AND time > ?"
-    return [chat for (chat,) in db.conn.execute(query, (person, since))]
+def _select(core: Core, condition: str, *values: object) -> list[Question]:
+    """Of those that are still open."""
+    query = f"SELECT * FROM questions WHERE time > ? AND {condition}"
+    rows = core.db.conn.execute(query, (core.now() - OPEN_SECONDS, *values))
+    return [Question(*row) for row in rows]
+
+
+def get(core: Core, chat: int, person: int) -> Question | None:
+    return next(iter(_select(core, "chat = ? AND person = ?", chat, person)), None)
+
+
+def chats_to_join(core: Core, person: int) -> list[int]:
+    return [each.chat for each in _select(core, "person = ? AND to_join", person)]
 
 
 def _save(db: Store, question: Question) -> None:
@@ -129,13 +137,13 @@ def close(core: Core, chat: int, person: int) -> None:
 
 
 def has_failed(core: Core, chat: int, person: int) -> bool:
-    question = get(core.db, chat, person, core.now() - OPEN_SECONDS)
-    return bool(question and question.slips > SLIPS_FORGIVEN)
+    question = get(core, chat, person)
+    return bool(question and question.is_failed)
 
 
 def ask(core: Core, chat: int, person: int, *, to_join: bool = False) -> Question | None:
     """The question that waits for them, unless there is no call for one, or they have failed."""
-    question = get(core.db, chat, person, core.now() - OPEN_SECONDS)
+    question = get(core, chat, person)
     to_join = to_join or bool(question and question.to_join)
     if has_failed(core, chat, person) or not (to_join or held(core, chat, person)):
         return None
@@ -147,12 +155,8 @@ def ask(core: Core, chat: int, person: int, *, to_join: bool = False) -> Questio
 
 def latest_of(core: Core, person: int) -> Question | None:
     """The one that a typed answer is meant for."""
-    query = """SELECT * FROM questions WHERE person = ? AND time > ? AND slips <= ?
-        ORDER BY time DESC, rowid DESC"""
-    row = core.db.conn.execute(
-        query, (person, core.now() - OPEN_SECONDS, SLIPS_FORGIVEN)
-    ).fetchone()
-    return Question(*row) if row else None
+    latest = "person = ? AND slips <= ? ORDER BY time DESC, rowid DESC"
+    return next(iter(_select(core, latest, person, SLIPS_FORGIVEN)), None)
 
 
 def _new(core: Core, chat: int, person: int) -> Question:
@@ -171,14 +175,12 @@ def answer(
     """After a slip they are asked `again`, or else something new."""
     db, person, quiz = core.db, sender.id, Quiz.of(group, question.first, question.second)
     if choice != quiz.right:
-        slips = question.slips + (
-            1 if len(quiz.answers) >= FEWEST_TO_FORGIVE else SLIPS_FORGIVEN + 1
-        )
-        again = (again or _new(core, group.chat, person))._replace(
-            slips=slips, to_join=question.to_join
-        )
+        may_guess_again = len(quiz.answers) >= FEWEST_TO_FORGIVE
+        slips = question.slips + 1 if may_guess_again else SLIPS_FORGIVEN + 1
+        again = again or _new(core, group.chat, person)
+        again = again._replace(slips=slips, to_join=question.to_join)
         _save(db, again)
-        if slips <= SLIPS_FORGIVEN:
+        if not again.is_failed:
             return Answered(False, again)
         core.events["check_failed"] += 1
         for incident in held(core, group.chat, person):

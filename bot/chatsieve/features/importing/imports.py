@@ -118,7 +118,8 @@ def from_history(
     banned = members.banned(db, chat) | sanction_log.banned(db, chat)
     for each in judged:
         post, grade = each.post, plain_talk.grade(each.judgement, each.action)
-        spammers |= {post.sender.id} if each.judgement.verdict == "spam" else set()
+        if each.judgement.verdict == "spam":
+            spammers.add(post.sender.id)
         if post.sender.id in banned:
             skipped["from banned members"] += 1
         elif post.voice == "notice":
@@ -126,7 +127,8 @@ def from_history(
         elif not plain_talk.is_talk(post):
             skipped["not plain talk"] += 1
         else:
-            skipped[f"older than the newest {MOST_READ:,}"] += len(heard) == MOST_READ
+            if len(heard) == MOST_READ:
+                skipped[f"older than the newest {MOST_READ:,}"] += 1
             heard.append((post, grade, None if grade == "good" else each))
     remarks = [
         plain_talk.remark_on(screening.core, post, post.date, grade) for post, grade, _ in heard
@@ -196,11 +198,8 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
 def describe(summary: ImportSummary, pending: PendingImport) -> str:
     counts = vars(summary) | {"skipped": pending.skipped.total()}
     reasons = file_words.skipped_reasons(pending.skipped)
-    parts = [
-        (file_words.SUMMARY_WITH_REASONS if reasons else file_words.SUMMARY)(
-            **counts, reasons=reasons
-        )
-    ]
+    line = file_words.SUMMARY_WITH_REASONS if reasons else file_words.SUMMARY
+    parts = [line(**counts, reasons=reasons)]
     if summary.kept:
         parts.append(file_words.KEPT(count=summary.kept))
     if summary.contradicted:

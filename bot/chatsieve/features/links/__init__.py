@@ -5,6 +5,7 @@ The rooms below know them only through `groups.linked` and `groups.relatives`.
 
 from chatsieve.detect import behaviour
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
+from chatsieve.detect.standing import SUBSTANTIAL_WORDS
 from chatsieve.features.links import bans, link_menus, linking
 from chatsieve.store import groups, messages
 from chatsieve.store.incident_records import Hit, Weight
@@ -18,7 +19,7 @@ def spread(context: Context) -> Finding | None:
     if not context.group.family or context.is_cleared:
         return None
     db, post, mine = context.core.db, context.post, Fingerprint.of(context.post.message)
-    if mine.size < behaviour.SUBSTANTIAL_WORDS and not mine.links:
+    if mine.size < SUBSTANTIAL_WORDS and not mine.links:
         return None
     since, most = post.date - SPREAD_SECONDS, behaviour.MOST_RECALLED
     alike = [

@@ -62,7 +62,8 @@ def plan(core: Core, group: Group, ticked: list[Group], depth: Depth, admin: Adm
     if admin.id <= 0:
         raise Refusal(Refused.NOT_ANONYMOUSLY)
     require_right(admin)
-    require_right(admin, to_ban=depth == "full")
+    if depth == "full":
+        require_right(admin, to_ban=True)
     if _is_anothers(core, group, admin):
         raise Refusal(Refused.LINKED_BY_ANOTHER)
     chosen, without_right, taken = [group], [], []
@@ -89,7 +90,8 @@ def _is_anothers(core: Core, group: Group, admin: Admin) -> bool:
 
 def _shared_log(core: Core, chosen: list[Group], admin: Admin) -> int | None:
     """Only a chat of the admin's own, and a group's own before any other's."""
-    logs = (each.log_chat for each in [each for each in chosen if each.family] or chosen)
+    in_a_family = [each for each in chosen if each.family]
+    logs = (each.log_chat for each in in_a_family or chosen)
     return next(
         (at for at in logs if at and (at == admin.id or groups.admin(core.db, at, admin.id))), None
     )

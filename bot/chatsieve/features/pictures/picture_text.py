@@ -69,9 +69,8 @@ def phrase_in_picture(context: Context) -> Finding | None:
 def score_of_picture(context: Context) -> Finding | None:
     """Only ever doubtful: a member who shows a screenshot of a scam is no spammer."""
     for judged in context.once(_readings) if context.media_text else ():
-        if any(hit.weight > Weight.WEAK and not hit.detail for hit in judged.hits) and not _copied(
-            context
-        ):
+        is_doubted = any(hit.weight > Weight.WEAK and not hit.detail for hit in judged.hits)
+        if is_doubted and not _copied(context):
             return Finding(result=judged.result)
     return None
 
