@@ -41,8 +41,7 @@ _SKIPPED = {
 _ONE_SKIPPED = {
     "service messages": "service message",
     "from banned members": "from a banned member",
-    "phrases that must match a whole message": "phrase that must match a whole message",
-    "phrases that are empty, too long or too many": "phrase that is empty, too long or too many",
+    "phrases": "phrase",
 }
 _PLACES = {
     "": _("{name}: {cause}"),

@@ -100,6 +100,10 @@ def test_a_list_that_does_not_fit_blocks_nothing(block, blocked):
     assert "newly blocked: 1,000" in block("a.txt", "\n".join(hosts[1:] * 2)).stdout
 
 
+def test_one_dropped_line_is_counted_in_the_singular(block):
+    assert "(1 phrase)" in block("a.txt", "casino\n=hi").stdout
+
+
 def test_only_the_first_dropped_lines_are_named(block):
     said = block("a.txt", "casino\n" + "=hi\n" * 50).stdout
     assert said.count("Dropped line") == 10
