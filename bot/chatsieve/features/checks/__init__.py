@@ -14,7 +14,7 @@ from chatsieve.dialog import targets
 from chatsieve.dialog.request import Button, OnPrivateText, Recourse, Request
 from chatsieve.dialog.targets import ChatCommand, Command
 from chatsieve.features.checks import callouts, questions
-from chatsieve.features.checks.questions import Answered, Question, Quiz
+from chatsieve.features.checks.questions import LONGEST_ANSWER, Answered, Question, Quiz
 from chatsieve.incidents import descriptions, pipeline, rulings
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import KnowsStaff, OnSilenced, OnUpdate
@@ -35,7 +35,7 @@ from chatsieve_model.engine import Fingerprint
 
 log = logging.getLogger(__name__)
 
-LONGEST_QUESTION, LONGEST_ANSWER = 200, 40
+LONGEST_QUESTION = 200
 ANSWERS = range(2, 9)
 
 
@@ -96,10 +96,7 @@ def _typed(request: Request) -> bool:
     if not (text and (question := questions.latest_of(request.core, request.actor.id))):
         return False
     quiz = Quiz.of(groups.current(request.core.db, question.chat), question.first, question.second)
-    if text.isdecimal() and len(text) <= LONGEST_ANSWER:
-        choice = str(int(text))  # In any script's digits
-    else:
-        choice = next((each for each in quiz.answers if each.casefold() == text.casefold()), "")
+    choice = quiz.typed(text)
     if choice:
         _answer_in_private(request, question, choice)
     return bool(choice)

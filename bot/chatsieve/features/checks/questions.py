@@ -27,6 +27,7 @@ SUMS = range(2, 10)  # Each is the answer equally often, so two guesses pass one
 SLIPS_FORGIVEN = 1
 FEWEST_TO_FORGIVE = 4  # Answers. With fewer, a second guess would mostly pass.
 BUTTONS_PER_ROW = 4
+LONGEST_ANSWER = 40
 MOST_RESTORED = 5  # Of doubtful messages. The bot would otherwise post a flood itself.
 
 
@@ -104,6 +105,22 @@ class Quiz(NamedTuple):
             if _token(each) == token:
                 return each
         raise Refusal(Refused.OLD_QUESTION)
+
+    def typed(self, text: str) -> str:
+        """The answer that they mean, or nothing. Among numbers, any other is a wrong one."""
+        if text in self.answers:
+            return text
+        for each in self.answers:
+            if _as_compared(each) == _as_compared(text):
+                return each
+        is_a_guess = text.isdecimal() and len(text) <= LONGEST_ANSWER
+        return text if is_a_guess and self.right.isdecimal() else ""
+
+
+def _as_compared(answer: str) -> str:
+    """A number may be in any script's digits."""
+    is_a_number = answer.isdecimal() and len(answer) <= LONGEST_ANSWER
+    return str(int(answer)) if is_a_number else answer.casefold()
 
 
 def _token(answer: str) -> str:

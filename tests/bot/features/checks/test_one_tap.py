@@ -50,6 +50,20 @@ async def test_a_typed_number_counts_in_private(scene, digits):
     assert scene.reposts(DOUBTFUL)
 
 
+@pytest.mark.parametrize(("right", "typed"), [("۵", "۵"), ("۵", "5"), ("007", "007")])
+async def test_a_number_is_typed_for_the_groups_own_question(scene, right, typed):
+    await scene.command(f"/question Which one?\n{right}\n۶")
+    await scene.open_bot(user := await held(scene))
+    assert "1 message back" in words(await scene.open_bot(user, typed))
+
+
+async def test_a_stray_number_is_no_answer_to_a_question_in_words(scene):
+    await scene.command("/question Are you here to sell?\nNo\nYes")
+    await scene.open_bot(user := await held(scene))
+    await scene.open_bot(user, "1")
+    assert "1 message back" in words(await scene.open_bot(user, "no"))
+
+
 async def test_an_admin_sets_the_groups_own_question(scene):
     assert not scene.group.has(await scene.command(OWN_QUESTION))
     assert "Tulips" not in scene.said
