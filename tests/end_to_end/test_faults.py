@@ -113,7 +113,7 @@ def test_kill_9_loses_no_hold_check_or_raid(telegram, start, group):
         group.join(user)
     until_gone(group, group.post(crowd[0], QUESTION))
     (chat := telegram.private(crowd[0])).post(crowd[0], "/start")
-    question = telegram.wait_until(lambda: chat.from_bot)[0]
+    (question,) = telegram.wait_until(lambda: chat.from_bot[1:])  # After their removed text
     bot.popen.kill()
     bot.wait()
     telegram.press(crowd[0], question, choice_on(question))

@@ -37,7 +37,8 @@ def test_real_spam_is_deleted_and_real_ham_stands(telegram, start):
     posted = {"spam": [], "ham": []}
     for row in rows(CORPORA / "sms-en/test.jsonl"):
         posted[row["label"]].append(group.post(telegram.user("Member"), row["text"]))
-    last = group.post(telegram.user("Spammer"), posted["spam"][0]["text"] * 2)
+    taught = (row for row in rows(CORPORA / "sms-en/train.jsonl") if row["label"] == "spam")
+    last = group.post(telegram.user("Spammer"), next(taught)["text"])
     start()
     telegram.wait_until(lambda: not group.has(last), 120)
     deleted = {
