@@ -19,11 +19,14 @@ from sqlite_utils import Migrations
 from chatsieve_model.errors import DatabaseError
 
 BUSY_TIMEOUT_SECONDS = 30
+POLL_SECONDS = 0.002
 TRIES_AT_THE_LOG = 50
 IN_MEMORY = ":memory:"
 OLDEST_SQLITE = (3, 35)  # For ON CONFLICT with no target
 LARGE_BYTES = 16 * 2**20
 OWNER_ONLY = 0o600  # The file holds members' messages.
+
+_HELD = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)  # Waiting mends no other code.
 
 T = TypeVar("T")
 
@@ -53,6 +56,7 @@ class Database(sqlite_utils.Database):
                 cached_statements=512,
             )
             super().__init__(connection, execute_plugins=False)
+        self._patience: float = BUSY_TIMEOUT_SECONDS
         self._changes = 0
         self._probe = connection.cursor()
         self._locked_at: object = None  # The file's version, while no other connection can write
@@ -204,8 +208,7 @@ class Database(sqlite_utils.Database):
         if self.conn.in_transaction:
             yield
             return
-        # A deferred transaction fails at once, without waiting, if another process wrote first.
-        self.conn.execute("BEGIN IMMEDIATE")
+        self._take_the_lock()
         try:
             self._locked_at = self._file_version()
             yield
@@ -216,6 +219,21 @@ class Database(sqlite_utils.Database):
             raise
         finally:
             self._locked_at = None
+
+    def _take_the_lock(self) -> None:
+        """SQLite's own waiting asks ever more rarely, and misses the gaps in a long job."""
+        deadline = time.monotonic() + self._patience
+        self.conn.execute("PRAGMA busy_timeout = 0")
+        try:
+            while not self.conn.in_transaction:
+                try:  # A deferred transaction fails at once if another process wrote first.
+                    self.conn.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode not in _HELD or time.monotonic() >= deadline:
+                        raise
+                    time.sleep(POLL_SECONDS)
+        finally:
+            self.wait_for_writers(self._patience)
 
     def consistently(self, read: Callable[..., T], *arguments: object) -> T:
         """Call `read` on one snapshot, so that no rebuild can take the counts from under it."""
@@ -248,6 +266,7 @@ class Database(sqlite_utils.Database):
 
     def wait_for_writers(self, seconds: float) -> None:
         """How long a write may block before it fails as locked."""
+        self._patience = seconds
         self.conn.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def scrub(self, *, vacuum: bool) -> None:
