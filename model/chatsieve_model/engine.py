@@ -282,10 +282,10 @@ class Engine:
     def suspects(self, group: int | None, terms: Terms) -> list[Lesson]:
         return calibration.suspects(self._db, self._scorers, self._scope(group), terms)
 
-    def telling_words(
+    def typical_words(
         self, group: int | None, label: Label, limit: int
     ) -> list[tuple[str, int, int]]:
-        return browsing.telling_words(self._db, self._scope(group), label, limit)
+        return browsing.typical_words(self._db, self._scope(group), label, limit)
 
     def _scope(self, group: int | None) -> Scope:
         return ensure_scope(self._db, scope_name(group))

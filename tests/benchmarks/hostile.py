@@ -183,8 +183,9 @@ def spam_from(world, count):
     world.until_gone(posted)
     drain(world)
     core = open_core(world.db)
+    deleted = f"chat = ? AND {incidents.VIEWS['deleted']} ORDER BY time DESC, id DESC LIMIT 1"
     with closing(core.db), core.db.writing():
-        (model,) = incidents.newest(core.db, world.groups[1].id, "deleted", 1)
+        (model,) = incidents.select(core.db, deleted, world.groups[1].id)
         for number in range(count - len(posted)):
             who = identify(world.telegram.user("Member"))
             part = Part(model.post._replace(id=10**6 + number, sender=who), "gone")

@@ -32,13 +32,13 @@ def clue_line(clues: list[Clue]) -> str:
     return excerpt(", ".join(f"{clue.token} {clue.weight:+.1f}" for clue in clues[:5]))
 
 
-def clue_lines(clues: Iterable[Clue], indent: str = "  ") -> str:
+def clue_lines(clues: Iterable[Clue]) -> str:
     lines = [
         f"{clue.weight:+6.2f}  {excerpt(clue.token, 60)}"
         + ("" if clue.probability is None else f"  (P(spam|word) = {clue.probability:.2f})")
         for clue in clues
     ]
-    return textwrap.indent("\n".join(lines) or "no known words", indent)
+    return textwrap.indent("\n".join(lines) or "no known words", "  ")
 
 
 def counted(count: int, noun: str) -> str:

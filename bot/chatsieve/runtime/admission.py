@@ -105,7 +105,9 @@ class Admission:
                 or self._is_vouched_for(event, adder, received)
             ):
                 return True
-        for group in groups.everywhere(db) if not Group(chat).is_basic else ():
+        if Group(chat).is_basic:
+            return False
+        for group in groups.everywhere(db):
             if group.is_basic and self._is_allowed(group.chat):  # It may just have become this one.
                 self._admins.require(group.chat, since=received)
         return False

@@ -36,10 +36,8 @@ def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
     given, chats = core.engine.given_by(user), tables.chats_with_person(db, core.rows(Table), user)
     decided = [each.id for each in incidents.reported_or_ruled_by(db, user)]
     with db.writing():
-        labels, rows = (
-            core.engine.forget_person(user, given),
-            tables.erase_person(db, core.rows(Table), user, chats),
-        )
+        labels = core.engine.forget_person(user, given)
+        rows = tables.erase_person(db, core.rows(Table), user, chats)
         recipients.drop_destination(db, user)
         sanction_log.unsign(db, user)
         for incident in filter(None, (incidents.get(db, number) for number in decided)):
@@ -57,10 +55,8 @@ def forget_chat(core: Core, chat: int, *, vacuum: bool = False) -> Erased:
         ids = [chat, *tables.former_ids(core.db, chat)]
         groups.update(core.db, chat, present=False)
         membership.note_admins_changed(core, chat)
-        labels, rows = (
-            core.engine.forget_group(chat),
-            tables.erase_group(core.db, core.rows(Table), chat),
-        )
+        labels = core.engine.forget_group(chat)
+        rows = tables.erase_group(core.db, core.rows(Table), chat)
         recipients.drop_destination(core.db, chat)
     return _finish(core, ids, labels, rows, vacuum=vacuum)
 

@@ -88,9 +88,8 @@ class Router:
 
     def _in_private(self, message: Json, received: float) -> None:
         if command := self._command_in(message):
-            if (
-                self._core.is_standalone or command.name != "undo"
-            ):  # That may be meant for the host.
+            may_be_for_the_host = command.name == "undo" and not self._core.is_standalone
+            if not may_be_for_the_host:
                 recipients.add_reader(self._core.db, message["chat"]["id"])
             commands.obey(self._request(author_of(message), message, received), command)
         elif "forward_origin" in message or not message.get("text", "").startswith("/"):
@@ -179,17 +178,19 @@ class Router:
         if posts[0].voice == "official" and author.id != group.linked_channel:
             groups.update(core.db, group.chat, linked_channel=author.id)
         self.admins.require(group.chat, max_age=DAY)  # Enough to tell whose ham to learn
-        for post in posts if "new_chat_members" in message else ():
-            self._note_join(group, post.sender, post.date, author.id)
-            self._note_bot(group, post.sender, post.date, author)
+        if "new_chat_members" in message:
+            for post in posts:
+                self._note_join(group, post.sender, post.date, author.id)
+                self._note_bot(group, post.sender, post.date, author)
         command = None if edited else self._command_in(message)
         if command and not commands.row_of(core, command).is_for_anyone:
             self.admins.require_for(group.chat, author.id, received)
         # An admin's "/block some advert" is no message to judge or to learn from.
         exempt = command and groups.is_staff(core.db, group, author.id)
-        for post in [] if exempt or groups.is_only_a_log(core.db, group) else posts:
-            if pipeline.screen(core, group, post, self._knows_staff(group), edited=edited):
-                return
+        if not (exempt or groups.is_only_a_log(core.db, group)):
+            for post in posts:
+                if pipeline.screen(core, group, post, self._knows_staff(group), edited=edited):
+                    return
         if command:
             with core.speaking_to(group.chat):
                 commands.obey(self._request(author, message, received), command)

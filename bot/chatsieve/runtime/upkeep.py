@@ -25,7 +25,7 @@ LINES_LOGGED = 20
 class Upkeep:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._started = -float("inf")
+        self._started = -inf
         self._day = self._trimmed = 0
         self._awaits_the_time = False
 
@@ -43,10 +43,11 @@ class Upkeep:
         """Yields every few milliseconds, with no transaction open."""
         clock = self._core.clock
         self._started, self._awaits_the_time = clock.steady(), False
-        for _ in self._dated_steps() if clock.is_reached else ():
-            yield 0
-            if not clock.is_reached:
-                break
+        if clock.is_reached:
+            for _ in self._dated_steps():
+                yield 0
+                if not clock.is_reached:
+                    break
         self._awaits_the_time = not clock.is_reached
         if self._trimmed != (hour := int(self._core.now() // 3600)):
             self._trimmed = hour

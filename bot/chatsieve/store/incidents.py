@@ -38,17 +38,18 @@ _IN_COLUMNS = (
 _OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
 _READ = ("id", *_IN_COLUMNS, *_OUTCOME, "details")
 _IN_DETAILS = (
-    *(
-        "reactions",
-        "evidence",
-        "author",
-        "edit",
-        "is_referred",
-        "calls_author",
-        "label_id",
-        "forfeit",
-    ),
-    *("reposts", "failures", "announced", "commanded"),
+    "reactions",
+    "evidence",
+    "author",
+    "edit",
+    "is_referred",
+    "calls_author",
+    "label_id",
+    "forfeit",
+    "reposts",
+    "failures",
+    "announced",
+    "commanded",
 )
 
 
@@ -278,16 +279,6 @@ def in_group(db: Store, chat: int) -> list[Incident]:
 
 def reported_or_ruled_by(db: Store, person: int) -> list[Incident]:
     return select(db, "? IN (reporter, ruled_by)", person)
-
-
-def newest(
-    db: Store, chat: int, view: str, limit: int, *, skip: int = 0, before: int = 0
-) -> list[Incident]:
-    """A page of one of the VIEWS. `before` is an incident's id."""
-    older = f"AND id < {before:d}" if before else ""
-    ids = f"""SELECT id FROM incidents WHERE chat = ? AND {VIEWS[view]} {older}
-        ORDER BY time DESC, id DESC LIMIT ? OFFSET ?"""
-    return select(db, f"id IN ({ids}) ORDER BY time DESC, id DESC", chat, limit, skip)
 
 
 def count_referred(db: Store, chat: int) -> int:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -36,7 +37,7 @@ class Selection(NamedTuple):
     undecided: bool = False
     since: float = 0
     until: float = math.inf
-    sought: SearchWords = SearchWords()
+    keywords: SearchWords = SearchWords()
 
 
 class Found(NamedTuple):
@@ -44,15 +45,18 @@ class Found(NamedTuple):
     counts: dict[str, int]  # By view, if the selection is narrowed
 
 
+def _in_chats(chats: Iterable[int]) -> str:
+    return f"chat IN ({', '.join(f'{chat:d}' for chat in chats)})"
+
+
 def _condition(selection: Selection) -> str:
-    chats = ", ".join(f"{chat:d}" for chat in selection.chats)
     undecided = "AND ruled_by IS NULL" if selection.undecided else ""
-    return f"chat IN ({chats}) AND time >= :since AND time < :until {undecided}"
+    return f"{_in_chats(selection.chats)} AND time >= :since AND time < :until {undecided}"
 
 
 def count_waiting(db: Store, *chats: int) -> int:
-    query = f"SELECT count(*) FROM incidents WHERE {_condition(Selection(chats))} AND waiting"
-    return int(db.conn.execute(query, {"since": 0, "until": math.inf}).fetchone()[0])
+    query = f"SELECT count(*) FROM incidents WHERE {_in_chats(chats)} AND waiting"
+    return int(db.conn.execute(query).fetchone()[0])
 
 
 def page(db: Store, selection: Selection, limit: int, after: int = 0) -> Found:
@@ -61,7 +65,7 @@ def page(db: Store, selection: Selection, limit: int, after: int = 0) -> Found:
     A search reads every incident of those groups and dates.
     """
     condition, values = _condition(selection), selection._asdict()
-    if selection.sought.words:
+    if selection.keywords.words:
         values["matching"] = json.dumps(_matching(db, selection))
         condition = "id IN (SELECT value FROM json_each(:matching))"
     column, descending = ORDERS[selection.order]
@@ -82,15 +86,15 @@ def _matching(db: Store, selection: Selection) -> list[int]:
     """A second try has no card of its own, so its words find the first."""
     retries: defaultdict[int, str] = defaultdict(str)
     query = f"""SELECT parent, details FROM incidents
-        WHERE {_condition(Selection(selection.chats))} AND relation = 'retry'"""
-    for parent, stored in db.conn.execute(query, {"since": selection.since, "until": math.inf}):
+        WHERE {_in_chats(selection.chats)} AND time >= ? AND relation = 'retry'"""
+    for parent, stored in db.conn.execute(query, (selection.since,)):
         retries[parent] += f"\n{_text_in(json.loads(stored))}"
     query = f"SELECT id, details FROM incidents WHERE {_condition(selection)} AND {VIEWS['all']}"
     found = []
     for number, stored in db.conn.execute(query, selection._asdict()):
         details = json.loads(stored)
         text = _text_in(details) + retries.get(number, "")
-        if selection.sought.matches(Sender(**details["sender"]), text):
+        if selection.keywords.matches(Sender(**details["sender"]), text):
             found.append(number)
     return found
 
@@ -118,8 +122,7 @@ _EVERY = (*_PRESENT, f"SELECT time, {_sender_in('details')} FROM incidents")
 
 
 def _heard(sources: tuple[str, ...], chats: list[int], only: int | None = None) -> str:
-    listed = ", ".join(f"{chat:d}" for chat in chats)
-    condition = f"chat IN ({listed})" + ("" if only is None else f" AND person = {only:d}")
+    condition = _in_chats(chats) + ("" if only is None else f" AND person = {only:d}")
     rows = " UNION ALL ".join(f"{each} WHERE {condition}" for each in sources)
     return f"WITH heard (time, id, name, username) AS ({rows})"
 
@@ -150,8 +153,8 @@ def find_person(db: Store, chats: list[int], who: int | str) -> Sender | None:
     return Sender(*row) if row else None
 
 
-def list_people(db: Store, chat: int, sought: SearchWords, limit: int, skip: int) -> list[Sender]:
+def list_people(db: Store, chat: int, keywords: SearchWords, limit: int, skip: int) -> list[Sender]:
     """Someone known only from an incident has to be searched for. Reads the whole group."""
-    people = _gather(db, _heard(_EVERY if sought.words else _PRESENT, [chat]))
-    page = islice(filter(sought.matches, people), skip, skip + limit)
+    people = _gather(db, _heard(_EVERY if keywords.words else _PRESENT, [chat]))
+    page = islice(filter(keywords.matches, people), skip, skip + limit)
     return [each if each.name else find_person(db, [chat], each.id) or each for each in page]

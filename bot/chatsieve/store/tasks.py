@@ -1,4 +1,4 @@
-"""Questions about the messages that wait in `tasks` for one chat."""
+"""The work that is owed, which waits in a queue for each lane and chat."""
 
 import json
 from collections.abc import Awaitable, Callable, Iterable
@@ -100,7 +100,7 @@ def drop_steps(db: Store, chat: int | None, field: str, value: int) -> None:
 
 def _select(db: Store, condition: str, *values: object) -> list[Task]:
     rows = db.conn.execute(f"SELECT * FROM tasks WHERE {db.ours} AND {condition}", values)
-    return [task._replace(payload=json.loads(row[5])) for row in rows for task in [Task(*row)]]
+    return [task._replace(payload=json.loads(str(task.payload))) for task in map(Task._make, rows)]
 
 
 def of_incident(db: Store, incident: int) -> list[Task]:

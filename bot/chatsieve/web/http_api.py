@@ -1,4 +1,4 @@
-"""What the API takes and gives. `openapi.json` is made from these."""
+"""The HTTP API. `openapi.json` is made from its models and docstrings."""
 
 import hmac
 import sqlite3

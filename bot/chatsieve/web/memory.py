@@ -55,27 +55,21 @@ class Upload:
     learning: asyncio.Task[str] | None = None  # Once it is confirmed. Gives the summary.
 
 
-class WaitingUploads:
+class WaitingUploads(Recent[Upload]):
     def __init__(self) -> None:
-        self._uploads: dict[str, Upload] = {}  # The oldest first
+        super().__init__(WAIT_SECONDS, MOST_WAITING)
         self.learnt: Recent[bool] = Recent(WAIT_SECONDS)  # For whoever goes Back to a preview
         self.reading = asyncio.Lock()  # Only one is parsed for a preview at a time.
 
     def add(self, upload: Upload) -> None:
-        own = [key for key, each in self._uploads.items() if each.user == upload.user]
+        own = [key for key, (each, _) in self._kept.items() if each.user == upload.user]
         if len(own) >= MOST_OF_ONE_USER:
-            self.drop(own[0])
-        if len(self._uploads) >= MOST_WAITING:
-            self.drop(next(iter(self._uploads)))
-        self._uploads[upload.key] = upload
-        asyncio.get_running_loop().call_later(WAIT_SECONDS, self.drop, upload.key)
+            self.pop(own[0])
+        self.put(upload.key, upload)
 
     def find(self, key: str, user: int, chat: int | None) -> Upload | None:
-        upload = self._uploads.get(key)
+        upload = self.get(key)
         return upload if upload and (upload.user, upload.chat) == (user, chat) else None
-
-    def drop(self, key: str) -> None:
-        self._uploads.pop(key, None)
 
 
 class Place(NamedTuple):

@@ -11,7 +11,7 @@ from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import PLAIN
 
 NEWEST_EXAMINED = 100  # Those that the last calibration may not have seen
-MOST_WORDS_SOUGHT = 10
+MOST_SEARCH_TERMS = 10
 
 _PUNCTUATION = ".,:;!?()\"'«»“”،؟。，"
 _SEVERAL_WORDS = regex.compile(rf"[{UNSPACED}&&\p{{L}}]{{4,}}", regex.V1)
@@ -20,7 +20,7 @@ _SEVERAL_WORDS = regex.compile(rf"[{UNSPACED}&&\p{{L}}]{{4,}}", regex.V1)
 def search_terms(typed: str) -> tuple[str, ...]:
     """What must all be in a `searchable` text. A number is only itself, or 100 would find look."""
     terms: list[str] = []
-    for word in clean(typed).casefold().split()[:MOST_WORDS_SOUGHT]:
+    for word in clean(typed).casefold().split()[:MOST_SEARCH_TERMS]:
         word = word.strip(_PUNCTUATION) or word
         if _SEVERAL_WORDS.fullmatch(word):  # Typed with nothing between. Most have two characters.
             starts = (min(at, len(word) - 2) for at in range(0, len(word), 2))
@@ -68,7 +68,7 @@ def worth_checking(db: Database, scope: Scope) -> list[Lesson]:
     return found
 
 
-def telling_words(
+def typical_words(
     db: Database, scope: Scope, label: Label, limit: int
 ) -> list[tuple[str, int, int]]:
     """The words that lean most to a label, with how many spam and ham hold each."""

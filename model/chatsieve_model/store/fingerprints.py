@@ -9,7 +9,7 @@ from chatsieve_model.store.database import Database
 from chatsieve_model.text.fingerprint import Fingerprint
 
 KEYS_STORED = 4
-KEYS_SOUGHT = 8
+KEYS_LOOKED_UP = 8
 CANDIDATES_PER_KEY = 8
 
 
@@ -59,7 +59,7 @@ def candidates(
     db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes
 ) -> Iterator[tuple[Label, Message, tuple[Fingerprint, ...]]]:
     """Labels that stand and share a key with a message: its own first, then the newest."""
-    keys = fingerprint.keys(KEYS_SOUGHT)
+    keys = fingerprint.keys(KEYS_LOOKED_UP)
     # Nearly every message shares none, and this finds that out in a tenth of the time.
     any_key = f"SELECT 1 FROM fingerprints WHERE scope = ? AND key IN ({','.join('?' * len(keys))})"
     if not db.conn.execute(f"{any_key} LIMIT 1", (scope_id, *keys)).fetchall():

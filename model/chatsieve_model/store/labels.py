@@ -163,8 +163,10 @@ def recounting(db: Database, scope: Scope, digests: Collection[bytes]) -> Iterat
     tally, changes, withdrawn = Tally(), 0, 0
     for digest, old in zip(digests, before, strict=True):
         new = current(db, scope, digest)
-        is_withdrawn = bool(old and not new and old.example.origin.source == "automatic")
-        changes, withdrawn = changes + (not is_withdrawn), withdrawn + is_withdrawn
+        if old and not new and old.example.origin.source == "automatic":
+            withdrawn += 1
+        else:
+            changes += 1
         if old == new:
             continue
         if old:

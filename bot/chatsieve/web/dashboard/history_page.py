@@ -24,7 +24,6 @@ from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording.refusals import Refused
 
 PAGE = 50
-KEPT_DAYS = tables.INCIDENT_DAYS
 
 T = TypeVar("T", Entry, Record)
 
@@ -86,15 +85,16 @@ class Row(NamedTuple):
         latest = (each.accounts[0] for each in self.involved if each.accounts)
         return Counter((each.tone, each.headline) for each in latest)
 
-    def narrowed(self, sought: SearchWords) -> "Row | None":
-        """None if it is not what is sought. Otherwise, whoever is sought comes first."""
+    def narrowed(self, keywords: SearchWords) -> "Row | None":
+        """None if it does not match. Otherwise, the people who match come first."""
         words = " ".join([self.by.name, self.what, *self.texts])
         found, others = list[Involved](), list[Involved]()
         for each in self.involved:
             theirs = [words, *each.texts, *(account.headline for account in each.accounts)]
-            (found if sought.matches(each.who, " ".join(theirs)) else others).append(each)
-        is_sought = found or sought.matches(NOBODY, words)
-        return self._replace(involved=found + others) if is_sought else None
+            (found if keywords.matches(each.who, " ".join(theirs)) else others).append(each)
+        if not (found or keywords.matches(NOBODY, words)):
+            return None
+        return self._replace(involved=found + others)
 
 
 def _row(core: Core, source: Entry | Record) -> Row:
@@ -152,7 +152,7 @@ def _in_pages(read: Callable[[int], Sequence[T]], before: int) -> Iterator[T]:
 
 
 def _find(
-    core: Core, chats: list[int], sought: SearchWords, start: Cursor
+    core: Core, chats: list[int], keywords: SearchWords, start: Cursor
 ) -> tuple[list[Row], Cursor | None]:
     """A page, and where the next begins. A search may read all the history of those groups."""
     db = core.db
@@ -168,29 +168,32 @@ def _find(
     rows: list[Row] = []
     for source in heapq.merge(*streams, key=lambda each: -each.time):
         row = _row(core, source)
-        if found := row.narrowed(sought) if sought.words else row:
+        found = row.narrowed(keywords) if keywords.words else row
+        if found:
             if len(rows) == PAGE:
                 return rows, start
             rows.append(found)
-        is_entry, number = isinstance(source, Entry), source.id or 0
-        start = start._replace(before=number) if is_entry else start._replace(earlier=number)
+        if isinstance(source, Entry):
+            start = start._replace(before=source.id)
+        else:
+            start = start._replace(earlier=source.id or 0)
     return rows, None
 
 
 async def page(visit: Visit) -> Response:
     typed, chats = visit.text("q").strip(), list(visit.groups)
-    sought = SearchWords.of(targets.without_links(typed))
+    keywords = SearchWords.of(targets.without_links(typed))
     start = Cursor(*(visit.number(name, sys.maxsize) for name in Cursor._fields))
     rows, older = await visit.site.in_turn(
-        visit.group.chat, lambda core: _find(core, chats, sought, start)
+        visit.group.chat, lambda core: _find(core, chats, keywords, start)
     )
     following = older._asdict().items() if older else ()
     return visit.page(
         "history",
         rows=rows,
-        sought=typed,
+        typed=typed,
         older={name: number for name, number in following if number != sys.maxsize},
-        kept_days=KEPT_DAYS,
+        kept_days=tables.INCIDENT_DAYS,
         undo=undo_offer(visit),
     )
 

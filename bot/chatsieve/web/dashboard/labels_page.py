@@ -1,4 +1,4 @@
-"""What a group has taught the model, and trying it out."""
+"""What a group has taught the model."""
 
 import sys
 from collections import Counter
@@ -23,14 +23,14 @@ VIEWS = ("all", "spam", "ham", "wrong")
 
 async def _find(visit: Visit, view: str, before: int) -> tuple[list[int], dict[str, int]]:
     """The ids of a page and one more and, for a search, how many each view has."""
-    core, chat, sought, label = visit.core, visit.chat, visit.text("q"), files.label_in(view)
+    core, chat, typed, label = visit.core, visit.chat, visit.text("q"), files.label_in(view)
     if view == "wrong":
         terms = visit.group.terms(core.budget)
         odd = await visit.site.in_turn(chat or 0, lambda own: own.engine.suspects(chat, terms))
         return [each.id for each in odd[:PAGE]], {}
-    if not sought.strip():
+    if not typed.strip():
         return [each.id for each in core.engine.latest(chat, label, before, PAGE + 1)], {}
-    found = await visit.site.in_turn(chat or 0, lambda own: own.engine.search(chat, sought))
+    found = await visit.site.in_turn(chat or 0, lambda own: own.engine.search(chat, typed))
     ids = (at for at, each in found.items() if at < before and label in (None, each))
     tally = Counter(found.values())
     counts = {"all": len(found), "spam": tally["spam"], "ham": tally["ham"]}
@@ -53,7 +53,7 @@ async def labels_page(visit: Visit) -> Response:
         linked={each: taught[each.chat] for each in groups.linked(core.db, visit.group)},
         own={each.chat for each in visit.known_groups()},
         view=view,
-        sought=visit.text("q"),
+        typed=visit.text("q"),
         counts=counts,
         cards=[(number, engine.lesson(visit.chat, number)) for number in shown],
         place=place if place.card in shown else None,

@@ -34,7 +34,7 @@ MOST_INCIDENTS = 20
 _ID = re.compile(r"-?[1-9][0-9]{0,17}")
 
 
-class Told(NamedTuple):
+class Membership(NamedTuple):
     """What Telegram says of someone in a group. It is all empty if it cannot tell."""
 
     who: Sender | None = None
@@ -42,17 +42,19 @@ class Told(NamedTuple):
     is_nobody: bool = False
 
 
-async def _ask_telegram(visit: Visit, chat: int, person: int) -> Told:
+async def _ask_telegram(visit: Visit, chat: int, person: int) -> Membership:
     if person <= 0:  # A channel's id has the form of a supergroup's.
-        return Told(is_nobody=Group(person).is_basic)
+        return Membership(is_nobody=Group(person).is_basic)
     if api := visit.site.api:
         with suppress(ApiBusy, ChatMoved):
             try:
                 member = await api.call("getChatMember", NAME_SECONDS, chat_id=chat, user_id=person)
             except ApiRejected as error:
-                return Told(is_nobody=error.says("user not found") or error.says("id_invalid"))
-            return Told(identify(member["user"]), _status(member))
-    return Told()
+                return Membership(
+                    is_nobody=error.says("user not found") or error.says("id_invalid")
+                )
+            return Membership(identify(member["user"]), _status(member))
+    return Membership()
 
 
 def _status(member: Json) -> str:
@@ -70,12 +72,12 @@ async def members_page(visit: Visit) -> Response:
     )
     nameless = [each.id for each in found[:PAGE] if not each.name][:MOST_ASKED]
     asked = await asyncio.gather(*(_ask_telegram(visit, group.chat, each) for each in nameless))
-    named = {told.who.id: told.who for told in asked if told.who}
+    named = {each.who.id: each.who for each in asked if each.who}
     for who in named.values():
         members.note_name(db, group.chat, who, now)
     listed = [named.get(each.id, each) for each in found[:PAGE]]
     if not skip:
-        listed += await _unheard(visit, plain, {each.id for each in found})
+        listed += await _never_heard_from(visit, plain, {each.id for each in found})
     rows = [
         (who, people.role(db, group, who, now), people.in_force(db, group.chat, who.id, now))
         for who in listed
@@ -90,23 +92,23 @@ async def members_page(visit: Visit) -> Response:
         "members",
         rows=rows,
         trusted_in=trusted_in,
-        sought=typed,
+        typed=typed,
         older=len(found) > PAGE and skip + PAGE,
     )
 
 
-async def _unheard(visit: Visit, typed: str, listed: set[int]) -> list[Sender]:
+async def _never_heard_from(visit: Visit, typed: str, listed: set[int]) -> list[Sender]:
     """Admins, and the owner of an id, can be found even if they have never written."""
-    sought, chat = SearchWords.of(typed), visit.group.chat
+    keywords, chat = SearchWords.of(typed), visit.group.chat
     admins = (Sender(at.id, at.name, at.username) for at in groups.admins(visit.db, chat))
-    found = [each for each in admins if sought.words and sought.matches(each)]
+    found = [each for each in admins if keywords.words and keywords.matches(each)]
     if not found and _ID.fullmatch(typed) and int(typed) not in listed:
-        told = await _ask_telegram(visit, chat, int(typed))
-        found = [] if told.is_nobody else [told.who or Sender(int(typed), "")]
+        membership = await _ask_telegram(visit, chat, int(typed))
+        found = [] if membership.is_nobody else [membership.who or Sender(int(typed), "")]
     return [each for each in found if each.id not in listed]
 
 
-class Place(NamedTuple):
+class InGroup(NamedTuple):
     """The person in one group."""
 
     group: Group
@@ -125,43 +127,43 @@ class Case(NamedTuple):
     status: str
 
 
-async def _find(visit: Visit, among: list[Group]) -> tuple[Sender, dict[Group, Told]]:
+async def _find(visit: Visit, among: list[Group]) -> tuple[Sender, dict[Group, Membership]]:
     """With the page's own group, and those of the others that know them."""
     person = visit.number("id")
     known = await visit.site.reading(lambda db: people.known_in(db, among, person))
     shown = [visit.group, *(each for each in known if each.chat != visit.chat)]
-    told = await asyncio.gather(*(_ask_telegram(visit, each.chat, person) for each in shown))
-    if told[0].is_nobody and not known:
+    answers = await asyncio.gather(*(_ask_telegram(visit, each.chat, person) for each in shown))
+    if answers[0].is_nobody and not known:
         raise PageError(404, page_words.NO_SUCH_ACCOUNT(id=person))
-    names = (each for each in (told[0].who, *known.values()) if each and each.name)
-    return next(names, Sender(person, "")), dict(zip(shown, told, strict=True))
+    names = (each for each in (answers[0].who, *known.values()) if each and each.name)
+    return next(names, Sender(person, "")), dict(zip(shown, answers, strict=True))
 
 
 async def page(visit: Visit) -> Response:
     core, db = visit.core, visit.db
     visible = [visit.group, *await visit.administered(groups.linked(db, visit.group))]
-    who, told = await _find(visit, visible)
+    who, answers = await _find(visit, visible)
     may_ban_elsewhere = len(visible) > 1 and not visit.is_operator  # It takes an admin's rights.
     places = [
-        Place(
+        InGroup(
             group,
             there.status,
             people.standing_in(core, group, who, visible).text,
             people.open_choices(core, group, who, there.status),
             may_ban_elsewhere and bool(bans.ban_to_carry(core, group, who)),
         )
-        for group, there in told.items()
+        for group, there in answers.items()
     ]
-    records = [each for group in told for each in sanction_log.of_person(db, group.chat, who.id)]
+    records = [each for group in answers for each in sanction_log.of_person(db, group.chat, who.id)]
     records.sort(key=lambda each: each.id or 0, reverse=True)
     accounts = [people.account_of(db, each) for each in records]
-    numbers = [each for group in told for each in incidents.singled_out(db, group.chat, who.id)]
+    numbers = [each for group in answers for each in incidents.singled_out(db, group.chat, who.id)]
     latest = (incidents.get(db, each) for each in sorted(numbers, reverse=True)[:MOST_INCIDENTS])
     return visit.page(
         "person",
         who=who,
         places=places,
-        group_names={each.chat: each.title or str(each.chat) for each in told},
+        group_names={each.chat: each.title or str(each.chat) for each in answers},
         accounts=accounts,
         cases=[_case(visit, each) for each in latest if each],
         more_cases=len(numbers) > MOST_INCIDENTS,

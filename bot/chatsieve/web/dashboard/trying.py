@@ -17,7 +17,7 @@ from chatsieve.wording import page_words
 from chatsieve.wording.refusals import UNREADABLE, Refused
 from chatsieve_model.records import LABELS, Clue, Label, Message
 
-TELLING_WORDS = 15
+TYPICAL_WORDS = 15
 
 
 async def act(visit: Visit) -> Response:
@@ -61,8 +61,8 @@ async def page(visit: Visit) -> Response:
 
 
 def _typical_words(core: Core, chat: int | None, label: Label) -> list[tuple[str, int, int]]:
-    found = core.engine.telling_words(chat, label, 5 * TELLING_WORDS)
-    return [row for row in found if reasons.worth_showing([Clue(row[0], 0)])][:TELLING_WORDS]
+    found = core.engine.typical_words(chat, label, 5 * TYPICAL_WORDS)
+    return [row for row in found if reasons.worth_showing([Clue(row[0], 0)])][:TYPICAL_WORDS]
 
 
 def _reasons(visit: Visit, judged: Judgement) -> list[str]:

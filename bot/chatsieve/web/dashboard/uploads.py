@@ -80,7 +80,7 @@ async def decide(visit: Visit) -> Response:
         return _to_preview(visit, waiting, _unit(visit.text("one_message_per")))
     if unit := _unit(choice):
         return _to_preview(visit, waiting, unit)
-    uploads.drop(waiting.key)
+    uploads.pop(waiting.key)
     return visit.done(file_words.CANCELLED(), "labels")
 
 
@@ -112,7 +112,7 @@ async def _learn(visit: Visit, upload: Upload) -> str:
     try:
         said, has_changed = await visit.site.apart(learn)
     finally:
-        visit.site.uploads.drop(upload.key)
+        visit.site.uploads.pop(upload.key)
     visit.site.uploads.learnt.put(upload.key, True)
     if has_changed:
         _record(visit, upload.name, "learnt")
