@@ -105,7 +105,8 @@ def forfeit(core: Core, chat: int, sender: int, *, for_good: bool = False) -> Js
     member = members.get(db, chat, sender)
     messages.stop_waiting_for(db, chat, sender)
     if member.credits or member.trusted:
-        members.save(db, member._replace(credits=0, days=0, last_day=0, trust=None))
+        kept = member.trust if member.trust == "denied" else None
+        members.save(db, member._replace(credits=0, days=0, last_day=0, trust=kept))
     fields = ("credits", "days", "last_day", "trust", "trusted_since")
     before = {field: getattr(member, field) for field in fields}
     return {"member": before} | learning.forfeit(core, chat, sender, for_good=for_good)
@@ -113,8 +114,10 @@ def forfeit(core: Core, chat: int, sender: int, *, for_good: bool = False) -> Js
 
 def reinstate(core: Core, chat: int, sender: int, forfeited: Json) -> None:
     member = members.get(core.db, chat, sender)
-    if member.trust is None:
-        members.save(core.db, member._replace(**forfeited["member"]))
+    before = forfeited["member"]
+    is_still_denied = member.trust == "denied" and before["trust"] == "denied"
+    if member.trust is None or is_still_denied:
+        members.save(core.db, member._replace(**before))
     learning.reinstate(core, chat, sender, forfeited)
 
 

@@ -98,6 +98,15 @@ async def test_untrust_overrides_and_lasts(scene, regular):
     assert not await is_trusted(scene, regular)
 
 
+async def test_untrust_outlasts_a_ban(scene, regular):
+    await scene.command("/untrust", reply_to=(message := await scene.say(regular, FRESH)))
+    await scene.command("/ban", reply_to=message)
+    await scene.command(f"/unban {regular['id']}")
+    scene.group.join(regular)
+    await talk(scene, regular, HAM[4:])
+    assert not await is_trusted(scene, regular)
+
+
 async def test_undoing_a_ban_restores_trust(scene, regular):
     await scene.command("/ban", reply_to=await scene.say(regular, QUESTION))
     await scene.command("/undo")
