@@ -23,7 +23,6 @@ from chatsieve.cli.training import carry_out
 from chatsieve.detect.detection import Judgement
 from chatsieve.features.importing import imports, phrase_lists
 from chatsieve.features.importing.desktop import Chat, Export
-from chatsieve.features.importing.screening import Screening
 from chatsieve.features.rules import rulebook
 from chatsieve.incidents import descriptions
 from chatsieve.runtime.replaying import Replay
@@ -118,7 +117,7 @@ def import_(
     else:
         export, group, chat = _find(file, chat)
         with scratch_copy(config) as scratch, terminal.meter("Reading", export.size) as progress:
-            screening = Screening(scratch, group.id, chat)
+            screening = imports.Screening(scratch, group.id, chat)
             chat = screening.group.chat
             name = f"{counted(group.messages, 'message')} of {group.title} ({chat})"
             # A second run would be judged by what the first taught, and let more in.

@@ -28,10 +28,10 @@ from chatsieve.incidents import (
     freeing,
     learning,
     membership,
+    newcomers,
     outcomes,
     rulings,
     sanctions,
-    senders,
     undoing,
 )
 from chatsieve.runtime import admission
@@ -54,7 +54,7 @@ ROWS: tuple[object, ...] = (
     *sanctions.ROWS,
     *membership.ROWS,
     *learning.ROWS,
-    *senders.ROWS,
+    *newcomers.ROWS,
     *undoing.ROWS,
     # The features
     *rules.ROWS,

@@ -1,22 +1,26 @@
-"""The trust and rules that each import added, so that taking it back takes them too."""
+"""An import from each kind of source: what it brings, taking that in, and taking it back."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chatsieve.core import Core
+from chatsieve.detect import detection, policy
+from chatsieve.detect.detection import Context, Judgement
+from chatsieve.detect.standing import Standing
 from chatsieve.features import rules
-from chatsieve.features.importing import phrase_lists
+from chatsieve.features.importing import desktop, phrase_lists
 from chatsieve.features.importing.phrase_lists import Phrase, Rules
-from chatsieve.features.importing.screening import Judged, Screening
 from chatsieve.features.rules import rulebook
-from chatsieve.incidents import freeing, plain_talk, quota
+from chatsieve.incidents import freeing, plain_talk, quota, trust
 from chatsieve.store import groups, incidents, members, sanction_log
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
+from chatsieve.store.incident_records import Action
 from chatsieve.store.members import Member
+from chatsieve.store.messages import DAY
 from chatsieve.store.talk import Grade
 from chatsieve.telegram.post import Post
 from chatsieve.wording import command_words, file_words
@@ -105,6 +109,45 @@ def from_phrase_list(path: Path, encoding: str | None) -> PendingImport:
     phrases, contents = phrase_lists.read(path, encoding)
     pending = from_files([contents])
     return replace(pending, phrases=phrases, remarks=pending.doubts)
+
+
+class Judged(NamedTuple):
+    post: Post
+    judgement: Judgement
+    action: Action
+
+
+class Screening:
+    """What today's model makes of each message of a history. The model learns nothing.
+
+    Members earn trust as it goes, so give it a scratch copy.
+    """
+
+    def __init__(self, scratch: Core, exported_as: int, chat: int) -> None:
+        self.skipped: Counter[str] = Counter()
+        self.core = scratch
+        self.group = groups.current(scratch.db, chat)._replace(enforce=True, checks="never")
+        self._exported_as = exported_as
+
+    def judge(self, exported: Iterable[Any]) -> Iterator[Judged]:
+        for post in desktop.posts(exported, self._exported_as, self.group.chat, self.skipped):
+            if reason := desktop.why_unjudged(post):
+                self.skipped[reason] += 1
+            else:
+                yield self._judge(post)
+
+    def _judge(self, post: Post) -> Judged:
+        core, group, sender = self.core, self.group, post.sender.id
+        judged = detection.judge(Context.of_posts(core, group, [post], Standing(), is_edit=False))
+        member = members.get(core.db, group.chat, sender)
+        # Trust that is earned here starts a day later, as it would have.
+        trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY
+        staff = groups.is_staff(core.db, group, sender)
+        standing = Standing(staff=staff, trusted=trusted)
+        action = policy.decide(post, judged.hits, standing, group).action
+        if action == "leave" and judged.verdict != "spam" and not staff:
+            trust.credit(core, post, member)
+        return Judged(post, judged, action)
 
 
 def from_history(
