@@ -107,10 +107,12 @@ def _has_vanished(context: Context, post: Post) -> bool:
     return bool(incident and (incident.outcome.remove or incident.is_gone))
 
 
-def others_repeat(context: Context) -> Finding | None:
+def chorus(context: Context) -> list[Post]:
+    """What other newcomers have just posted in the same words, if enough of them have."""
     db, post, now = context.core.db, context.post, context.core.now()
-    if context.is_cleared or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
-        return None
+    mine = Fingerprint.of(post.message)
+    if context.is_cleared or mine.size < SUBSTANTIAL_WORDS:
+        return []
     since, is_settled = post.date - REPEAT_SECONDS, standing.knows_everyone(context.group, now)
     alike = [
         each
@@ -119,7 +121,12 @@ def others_repeat(context: Context) -> Finding | None:
         and _fingerprint(each.message).overlaps(mine)
         and standing.of(db, context.group, each.sender, now).newcomer
     ]
-    if len({each.sender.id for each in alike}) < REPEATS - 1 or is_greeting(context, mine):
+    return alike if len({each.sender.id for each in alike}) >= REPEATS - 1 else []
+
+
+def others_repeat(context: Context) -> Finding | None:
+    alike = context.once(chorus)
+    if not alike or is_greeting(context, _fingerprint(context.post.message)):
         return None
     return Finding(alike=alike)
 

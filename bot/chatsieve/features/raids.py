@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
-from chatsieve.detect import policy, standing
+from chatsieve.detect import behaviour, policy, standing
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
 from chatsieve.dialog.request import Button, Request
 from chatsieve.incidents import descriptions, recording, rulings
@@ -342,9 +342,18 @@ def arriving_in_a_raid(context: Context) -> Finding | None:
     return Finding() if raid and context.post.date >= raid.start else None
 
 
+def repeating_in_a_raid(context: Context) -> Finding | None:
+    """At other times, a few words that anyone might write are no repeat."""
+    alike = context.once(behaviour.chorus)
+    if not alike or not arriving_in_a_raid(context) or behaviour.only_greets(context.post.text):
+        return None
+    return None if context.once(behaviour.others_repeat) else Finding(alike=alike)
+
+
 ROWS = (
     Table("raids", "move", expired="until < :time", days=INCIDENT_DAYS),
     Detector(arriving_in_a_raid, NEWCOMERS, _ARRIVING),
+    Detector(repeating_in_a_raid, NEWCOMERS, Hit("repeat", Weight.STRONG)),
     Table("raid_cards", "drop", "chat = :id"),
     OnJoin(_on_join),
     OnRemoval(_on_removal),

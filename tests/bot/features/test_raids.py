@@ -1,5 +1,7 @@
 """A burst of joins or removals has every newcomer checked for a while."""
 
+import pytest
+
 from chatsieve.features import raids
 from chatsieve.incidents import lookups
 from chatsieve.wording.refusals import Refused
@@ -194,3 +196,20 @@ async def test_a_forged_button_shows_nothing_of_another_groups_raid(scene):
     await scene.press(raid_cards(scene)[0], "Stop")
     await scene.wait(60)
     assert "Joined: " not in str(scene.telegram.private(outsider).from_bot)
+
+
+@pytest.mark.parametrize(
+    ("text", "in_a_raid", "is_seen"),
+    [
+        ("I need some help with this", True, False),
+        ("I need some help with this", False, True),
+        ("Hello everyone, nice to meet you", True, True),
+    ],
+)
+async def test_everyday_words_in_chorus_stay_down_only_in_a_raid(day_one, text, in_a_raid, is_seen):
+    guests = await crowd(day_one, 12 if in_a_raid else 3)
+    for guest in guests[:3]:
+        message = await day_one.say(guest, text)
+    if not day_one.group.has(message):
+        await day_one.tap(guests[2])
+    assert (day_one.group.has(message) or bool(day_one.reposts(text))) == is_seen
