@@ -32,7 +32,7 @@ from tests.benchmarks.publishing import machine, publish, table
 from tests.benchmarks.running import megabytes
 from tests.benchmarks.web import dashboard_settings, signed_in
 from tests.examples import query
-from tests.scene import labels_on
+from tests.scene import labels_on, words
 
 GROUPS = 32  # The first is innocent.
 MANY_GROUPS = 200
@@ -303,9 +303,12 @@ def rows():
     return found
 
 
-def first_deletion(bench, **options):
+def first_card(bench, **options):
     with bench.running("chatsieve", 1, **options) as world:
-        world.until_gone([world.post_spam(world.groups[0])])
+        private = world.privates[0]
+        world.post_spam(world.groups[0])
+        # Not its deletion, since counts that wait for a rebuild only flag.
+        world.telegram.wait_until(lambda: any("(id " in words(each) for each in private.from_bot))
         return time.monotonic() - world.started
 
 
@@ -319,12 +322,12 @@ def upgrade(bench):
         "The same, all to be rebuilt": {"full": MANY_GROUPS, "prepare": outdate},
     }
     lines = [
-        [name, f"{median(first_deletion(bench, **options) for _ in range(3)):.1f}"]
+        [name, f"{median(first_card(bench, **options) for _ in range(3)):.1f}"]
         for name, options in starts.items()
     ]
     size = bench.full(MANY_GROUPS).stat().st_size / MANY_GROUPS / 2**20
     lines.append(["Disk for each full group: MB", f"{size:.1f}"])
-    publish("capacity.md", "upgrade", table(["Start to first deletion: s", ""], lines))
+    publish("capacity.md", "upgrade", table(["Start to the first spam's card: s", ""], lines))
 
 
 def main():
