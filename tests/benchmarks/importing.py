@@ -12,11 +12,11 @@ from tests.benchmarks.running import command_line
 from tests.examples import write_jsonl
 from tests.shared_data import CORPORA, rows
 
-EXPORT_BYTES = 2**30
+IMPORTED_BYTES, REPLAYED_BYTES = 2**30, 10 * 2**20
 MEMBERS = 50_000
 
 
-def write_export(path, texts):
+def write_export(path, texts, size):
     """Indented, and with each text twice, as Telegram Desktop writes it."""
     with path.open("w", encoding="utf-8") as file:
         file.write('{"name": "Group", "type": "public_supergroup", "id": 1, "messages": [')
@@ -27,7 +27,7 @@ def write_export(path, texts):
             message |= {"from": "Member", "from_id": f"user{1 + number * 7919 % MEMBERS}"}
             message |= {"text": text, "text_entities": [{"type": "plain", "text": text}]}
             file.write("," * (number > 1) + json.dumps(message, ensure_ascii=False, indent=3))
-            if number % 1000 == 0 and file.tell() >= EXPORT_BYTES:
+            if number % 1000 == 0 and file.tell() >= size:
                 break
         file.write("]}")
     return number
@@ -48,9 +48,12 @@ def main(folder):
         seconds, memory = map(median, zip(*runs, strict=True))
         lines.append((f"`train`, {len(part):,} messages", seconds, len(part), memory))
     print(*lines, flush=True)
-    messages = write_export(export := folder / "result.json", [text for _, text in labelled])
-    seconds, memory = command_line("import", export, "--db", folder / "import.db")
-    lines.append((f"`import`, 1 GB, {messages:,} messages", seconds, messages, memory))
+    texts, export = [text for _, text in labelled], folder / "result.json"
+    for command, size in (("import", IMPORTED_BYTES), ("replay", REPLAYED_BYTES)):
+        messages = write_export(export, texts, size)
+        seconds, memory = command_line(command, export, "--db", folder / f"{command}.db")
+        name = f"`{command}`, {size // 2**20:,} MB, {messages:,} messages"
+        lines.append((name, seconds, messages, memory))
     shown = [[name, f"{s:,.1f}", f"{n / s:,.0f}", f"{mb:.0f}"] for name, s, n, mb in lines]
     header = [f"On {machine()}", "Seconds", "Messages a second", "Peak MB"]
     publish("capacity.md", "importing", table(header, shown))
