@@ -22,6 +22,7 @@ from chatsieve.store.connection import Store, fresh_id
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Hit, Incident, Outcome, Weight
 from chatsieve.store.messages import DAY
+from chatsieve.store.search import in_chats
 from chatsieve.store.tables import INCIDENT_DAYS, Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram import keyboards
@@ -81,7 +82,7 @@ def latest(db: Store, chat: int) -> Raid | None:
 
 def listed(db: Store, chats: Iterable[int]) -> list[Raid]:
     """The latest first."""
-    return _select(db, f"chat IN ({', '.join(f'{at:d}' for at in chats)}) ORDER BY start DESC")
+    return _select(db, f"{in_chats(chats)} ORDER BY start DESC")
 
 
 def current(db: Store, chat: int, now: float) -> Raid | None:

@@ -25,7 +25,7 @@ from chatsieve.store.tables import Table
 from chatsieve.store.tasks import SEND, TaskKind
 from chatsieve.telegram.api import ApiRejected
 from chatsieve.telegram.keyboards import button, markup
-from chatsieve.telegram.post import Json, Post, Sender, identify
+from chatsieve.telegram.post import ANONYMOUS_ADMIN, Json, Post, Sender, identify
 from chatsieve.telegram.statuses import has_right, is_present, lacking_rights
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import command_words, menu_words
@@ -34,7 +34,6 @@ log = logging.getLogger(__name__)
 
 CONFIRMATION_SECONDS = 60
 SAME_JOIN_SECONDS = 10
-ANONYMOUS_ADMIN = 1087968824  # A change of status has no `sender_chat` to tell one by.
 
 WARNING_DELAY_SECONDS = 2  # The next update may say that it is a log chat.
 
@@ -76,6 +75,7 @@ def note_join(core: Core, group: Group, person: Sender, date: float, by: int) ->
 
 
 def _is_an_admin(core: Core, group: Group, person: int) -> bool:
+    """A change of status has no `sender_chat` to tell an anonymous one by."""
     return person == ANONYMOUS_ADMIN or groups.is_staff(core.db, group, person)
 
 

@@ -4,17 +4,17 @@ from chatsieve.core import Core
 from chatsieve.detect import detection, policy, standing
 from chatsieve.detect.detection import Context, Judgement
 from chatsieve.detect.policy import Decision
-from chatsieve.incidents import learning, outcomes, recording, trust
+from chatsieve.detect.senders import BEFORE_JOIN_SECONDS
+from chatsieve.incidents import learning, membership, outcomes, recording, trust
 from chatsieve.incidents.events import KnowsStaff, OnJudged, OnRecheck
 from chatsieve.store import groups, incidents, messages
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import ACTIONS, Action, Hit, Weight
-from chatsieve.telegram.post import Json, Post, content
+from chatsieve.telegram.post import Json, Post, Sender, content
 from chatsieve_model.engine import Fingerprint
 
 RECHECK_SECONDS = 900
 MOST_RECHECKED = 20
-BEFORE_JOIN_SECONDS = 60
 
 
 def screen(core: Core, group: Group, post: Post, knows_staff: KnowsStaff, *, edited: bool) -> bool:
@@ -139,10 +139,14 @@ def recheck(core: Core, group: Group, asked: Json, knows_staff: KnowsStaff) -> N
         event.run(core, group, asked, knows_staff)
 
 
-def after_join(core: Core, group: Group, person: int, date: int, knows_staff: KnowsStaff) -> None:
+def on_join(
+    core: Core, group: Group, person: Sender, date: int, by: int, knows_staff: KnowsStaff
+) -> None:
     """Telegram may deliver someone's first messages ahead of the news that they joined."""
+    if not (membership.note_join(core, group, person, date, by) and group.holds):
+        return
     since = date - BEFORE_JOIN_SECONDS
-    for post in messages.untrusted_since(core.db, group.chat, person, since, MOST_RECHECKED):
+    for post in messages.untrusted_since(core.db, group.chat, person.id, since, MOST_RECHECKED):
         if post.voice != "notice":
             _judge_again(core, group, post, knows_staff)
 

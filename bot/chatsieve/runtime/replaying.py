@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from chatsieve.detect.detection import Judgement
 from chatsieve.features.importing import desktop
-from chatsieve.incidents import membership, pipeline
+from chatsieve.incidents import pipeline
 from chatsieve.runtime.upkeep import Upkeep
 from chatsieve.runtime.wiring import open_core
 from chatsieve.settings import Settings
@@ -99,9 +99,7 @@ class Replay:
         if post.voice == "official" and sender.id != group.linked_channel:
             groups.update(core.db, self.chat, linked_channel=sender.id)
         if post.voice == "notice":
-            membership.note_join(core, group, sender, post.date, sender.id)
-            if group.holds:
-                pipeline.after_join(core, group, sender.id, post.date, _knows_staff)
+            pipeline.on_join(core, group, sender, post.date, sender.id, _knows_staff)
         pipeline.screen(core, group, post, _knows_staff, edited=False)
         if reason := desktop.why_unjudged(post):
             self.skipped[reason] += 1

@@ -118,8 +118,7 @@ class Router:
             membership.member_changed(self._core, group, change, self._api.me.id)
 
     def _note_join(self, group: Group, person: Sender, date: int, by: int) -> None:
-        if membership.note_join(self._core, group, person, date, by) and group.holds:
-            pipeline.after_join(self._core, group, person.id, date, self._knows_staff(group))
+        pipeline.on_join(self._core, group, person, date, by, self._knows_staff(group))
 
     def _note_bot(self, group: Group, added: Sender, date: int, by: Sender) -> None:
         is_another_bot = added.is_bot and added.id not in (self._api.me.id, by.id)

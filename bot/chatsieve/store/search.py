@@ -45,17 +45,17 @@ class Found(NamedTuple):
     counts: dict[str, int]  # By view, if the selection is narrowed
 
 
-def _in_chats(chats: Iterable[int]) -> str:
+def in_chats(chats: Iterable[int]) -> str:
     return f"chat IN ({', '.join(f'{chat:d}' for chat in chats)})"
 
 
 def _condition(selection: Selection) -> str:
     undecided = "AND ruled_by IS NULL" if selection.undecided else ""
-    return f"{_in_chats(selection.chats)} AND time >= :since AND time < :until {undecided}"
+    return f"{in_chats(selection.chats)} AND time >= :since AND time < :until {undecided}"
 
 
 def count_waiting(db: Store, *chats: int) -> int:
-    query = f"SELECT count(*) FROM incidents WHERE {_in_chats(chats)} AND waiting"
+    query = f"SELECT count(*) FROM incidents WHERE {in_chats(chats)} AND waiting"
     return int(db.conn.execute(query).fetchone()[0])
 
 
@@ -86,7 +86,7 @@ def _matching(db: Store, selection: Selection) -> list[int]:
     """A second try has no card of its own, so its words find the first."""
     retries: defaultdict[int, str] = defaultdict(str)
     query = f"""SELECT parent, details FROM incidents
-        WHERE {_in_chats(selection.chats)} AND time >= ? AND relation = 'retry'"""
+        WHERE {in_chats(selection.chats)} AND time >= ? AND relation = 'retry'"""
     for parent, stored in db.conn.execute(query, (selection.since,)):
         retries[parent] += f"\n{_text_in(json.loads(stored))}"
     query = f"SELECT id, details FROM incidents WHERE {_condition(selection)} AND {VIEWS['all']}"
@@ -122,7 +122,7 @@ _EVERY = (*_PRESENT, f"SELECT time, {_sender_in('details')} FROM incidents")
 
 
 def _heard(sources: tuple[str, ...], chats: list[int], only: int | None = None) -> str:
-    condition = _in_chats(chats) + ("" if only is None else f" AND person = {only:d}")
+    condition = in_chats(chats) + ("" if only is None else f" AND person = {only:d}")
     rows = " UNION ALL ".join(f"{each} WHERE {condition}" for each in sources)
     return f"WITH heard (time, id, name, username) AS ({rows})"
 

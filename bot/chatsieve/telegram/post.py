@@ -11,8 +11,9 @@ Json = dict[str, Any]
 # Own words; something passed on (a forward, a bot's); a join or leave notice; the group's own
 Voice = Literal["own", "relayed", "notice", "official"]
 
+ANONYMOUS_ADMIN = 1087968824
 # What `from` holds for anonymous admins, linked channels and other channels.
-PLACEHOLDERS = frozenset({1087968824, 777000, 136817688})
+PLACEHOLDERS = frozenset({ANONYMOUS_ADMIN, 777000, 136817688})
 DELETABLE_SECONDS = 48 * 3600
 
 _COMMAND = re.compile(r"/\w+(@\w+)?")

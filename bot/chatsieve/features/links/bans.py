@@ -54,7 +54,7 @@ def _is_out_of_reach(db: Store, group: Group, sender: Sender) -> bool:
 
 def _sanction_there(db: Store, incident: Incident, group: Group, origin: OpenedBy) -> Sanction:
     sanction, sender = incident.outcome.sanction, incident.sender
-    if group.is_basic and not messages.sent_by(db, group.chat, sender.id):
+    if group.is_basic and not messages.ids_sent_by(db, group.chat, sender.id):
         return "none"  # Only a member can be removed from one.
     return sanction if origin == "command" else policy.capped(sanction, group, sender)
 
