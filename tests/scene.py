@@ -3,14 +3,14 @@
 import re
 
 from chatsieve.runtime.wiring import Sources, open_core
-from chatsieve.sandbox.messaging import buttons
-from chatsieve.sandbox.rig import Clock, Rig
 from chatsieve.settings import Settings
 from chatsieve.wording import menu_words
 from chatsieve_model.records import Example, Message
 from tests.examples import LABELLED
 from tests.simulator.conformance import check
 from tests.simulator.faults import LocalRequest, Telegram
+from tests.simulator.messaging import buttons
+from tests.simulator.rig import Clock, Rig
 
 DAY = 86_400
 START = 1_800_000_000

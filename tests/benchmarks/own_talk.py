@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from chatsieve.incidents import learning, pipeline
 from chatsieve.runtime.wiring import open_core
-from chatsieve.sandbox.rig import Clock
 from chatsieve.store import groups, tables
 from chatsieve.telegram.post import Post, Sender
 from chatsieve_model.records import Message
 from tests.benchmarks.publishing import publish, table
 from tests.shared_data import CORPORA, rows
+from tests.simulator.rig import Clock
 
 PAGE = "learning.md"
 CHAT = -1001

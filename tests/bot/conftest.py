@@ -5,9 +5,9 @@ import pytest
 from telegram import Update
 
 import chatsieve
-from chatsieve.sandbox import rights
 from tests.attached import application_on
 from tests.scene import Scene, train
+from tests.simulator import rights
 from tests.simulator.conformance import check
 from tests.simulator.faults import Telegram
 

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from chatsieve.sandbox.wire import omit
 from tests.attached import AttachedScene
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.polls import poll
 from tests.scene import Scene, labels_on, photo, pinged, words
+from tests.simulator.wire import omit
 
 MARKUP = "<b>1 < 2</b> & *more*"
 PLACE = {"latitude": 1.5, "longitude": 2.5}

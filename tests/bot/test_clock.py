@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from chatsieve.runtime.wiring import open_core
-from chatsieve.sandbox import rig
 from chatsieve.store import groups, logins
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, START, Scene
+from tests.simulator import rig
 from tests.simulator.faults import Telegram
 
 HOUR, YEAR = 3600, 366 * DAY

@@ -5,10 +5,10 @@ import shutil
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from chatsieve.sandbox.rig import Clock, Rig
 from tests.examples import query
 from tests.scene import Scene, words
 from tests.simulator.faults import Telegram
+from tests.simulator.rig import Clock, Rig
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*.sqlite"))
 

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from chatsieve.sandbox import wire
 from tests.live import assumptions
 from tests.live.scratch import Client, scratch_group
+from tests.simulator import wire
 from tests.simulator.faults import Telegram
 from tests.simulator.proxies import Socks, proxy
 from tests.simulator.server import serve

@@ -1,10 +1,13 @@
-"""Long polls, rival pollers and webhooks."""
+"""The updates that are not yet acknowledged: long polls, rival pollers and webhooks."""
 
 import threading
+from collections import deque
+from itertools import count, islice
 
-from chatsieve.sandbox import state
-from chatsieve.sandbox.wire import ApiError, bad_request
 from chatsieve.telegram.post import Json
+from tests.simulator.wire import ApiError, bad_request, snapshot
+
+OPT_IN = frozenset({"chat_member", "message_reaction", "message_reaction_count"})
 
 WEBHOOK_ACTIVE = (
     "Conflict: can't use getUpdates method while webhook is active; "
@@ -17,20 +20,28 @@ SECOND_POLLER = (
 )
 
 
-class Updates(state.Updates):
+class Updates:
     """Callers hold `lock`, which a long poll releases while it waits."""
 
     def __init__(self, lock: threading.Condition) -> None:
-        super().__init__()
+        self.queue: deque[Json] = deque()
+        self._ids = count(1)
+        self._allowed: list[str] = []
         self.polls = 0
         self._lock = lock
         self._webhook = ""
         self._poller = object()
 
     def add(self, update: Json) -> Json:
-        added = super().add(update)
+        added = snapshot({**update, "update_id": next(self._ids)})
+        self.queue.append(added)
         self._lock.notify_all()
         return added
+
+    def emit(self, kind: str, payload: Json) -> None:
+        # Telegram filters as updates happen: asking for a kind later brings none back.
+        if (kind in self._allowed) if self._allowed else (kind not in OPT_IN):
+            self.add({kind: payload})
 
     def long_poll(self, params: Json, hangup: threading.Event) -> list[Json]:
         self.polls += 1
@@ -70,3 +81,14 @@ class Updates(state.Updates):
             "pending_update_count": len(self.queue),
             **({"allowed_updates": self._allowed} if self._allowed else {}),
         }
+
+    def _first(self, params: Json) -> list[Json]:
+        return list(islice(self.queue, max(1, min(int(params.get("limit", 100)), 100))))
+
+    def _acknowledge(self, params: Json) -> None:
+        self._allowed = list(params.get("allowed_updates", self._allowed))
+        offset = int(params.get("offset", 0))
+        while offset < 0 and len(self.queue) > -offset:
+            self.queue.popleft()
+        while self.queue and self.queue[0]["update_id"] < offset:
+            self.queue.popleft()

@@ -1,15 +1,17 @@
 """The simulator as tests need it: it records calls, and can be slow or fail on request."""
 
 import asyncio
+import json
 import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from chatsieve.sandbox import rig
-from chatsieve.sandbox.wire import ApiError
+from telegram.request import BaseRequest, RequestData
+
 from chatsieve.telegram.post import Json
 from tests.simulator import world
+from tests.simulator.wire import ApiError, decode_form, split_url
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,38 @@ class Telegram(world.Telegram):
         return self.latency + (self.slow_chats.get(chat_id, 0) if isinstance(chat_id, int) else 0)
 
 
-class LocalRequest(rig.LocalRequest):
-    async def do_request(self, url, *args, **kwargs):
-        return self.telegram.download(url) or await super().do_request(url, *args, **kwargs)
+class LocalRequest(BaseRequest):
+    """Pass one as both `request` and `get_updates_request`."""
+
+    def __init__(self, telegram: Telegram) -> None:
+        self.telegram = telegram
+
+    @property
+    def read_timeout(self) -> None:
+        return None
+
+    async def initialize(self) -> None:
+        """There is nothing to open."""
+
+    async def shutdown(self) -> None:
+        """There is nothing to close."""
+
+    async def do_request(
+        self,
+        url: str,
+        method: str,
+        request_data: RequestData | None = None,
+        read_timeout: object = None,
+        write_timeout: object = None,
+        connect_timeout: object = None,
+        pool_timeout: object = None,
+    ) -> tuple[int, bytes]:
+        if file := self.telegram.download(url):
+            return file
+        token, name = split_url(url)
+        params = decode_form(request_data.json_parameters.items() if request_data else ())
+        status, body = await self.answer(token, name, params)
+        return status, json.dumps(body).encode()
 
     async def answer(self, token, method, params):
         await asyncio.sleep(self.telegram.delay(method, params))

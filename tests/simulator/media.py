@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from chatsieve.sandbox.messaging import formatted, own_message, replace, send_parts, utf16_length
-from chatsieve.sandbox.wire import bad_request, omit, pick
 from chatsieve.telegram.post import Json
 from tests.simulator.chats import Chat
+from tests.simulator.messaging import formatted, own_message, replace, send_parts, utf16_length
+from tests.simulator.wire import bad_request, omit, pick
 
 MEDIA = ("photo", "video", "animation", "document", "audio", "voice", "video_note", "sticker")
 

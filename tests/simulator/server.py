@@ -11,9 +11,9 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from chatsieve.sandbox.wire import bad_request, decode_form, split_url
 from chatsieve.telegram.post import Json
 from tests.simulator.faults import Telegram
+from tests.simulator.wire import bad_request, decode_form, split_url
 
 
 class Server(ThreadingTCPServer):

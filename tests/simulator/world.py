@@ -1,19 +1,23 @@
-"""The rest of the Bot API that the bot uses, beyond the demo's needs."""
+"""The simulated world: its people and chats, and the one door that API calls come through."""
 
 import re
 import threading
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Callable, Collection
+from itertools import count
 from typing import Literal
 from urllib.parse import unquote
 
-from chatsieve.sandbox import rights, world
-from chatsieve.sandbox.moderation import full_info
-from chatsieve.sandbox.wire import bad_request, pick
 from chatsieve.telegram.post import Json
-from tests.simulator import media
+from tests.simulator import media, messaging, moderation, rights
 from tests.simulator.chats import Chat
 from tests.simulator.delivery import Updates
+from tests.simulator.messaging import buttons, utf16_length
+from tests.simulator.moderation import full_info
+from tests.simulator.wire import ApiError, FloodControl, bad_request, pick, snapshot
+
+# Privacy mode is off, so the bot sees every message even as a plain member.
+ABILITIES = {"can_join_groups": True, "can_read_all_group_messages": True}
+APPLICANT_SECONDS = 300
 
 
 def approve(chat: Chat, params: Json) -> bool:
@@ -43,7 +47,11 @@ def personal_posts(world, params: Json) -> list[Json]:
     return world.personal_posts.get(params["user_id"], [])[-params["limit"] :]
 
 
+CHAT_METHODS = (
+    messaging.METHODS | moderation.METHODS | media.METHODS | {"approveChatJoinRequest": approve}
+)
 BOT_METHODS = {
+    "getMe": lambda world, _: world.bot | ABILITIES,
     "setWebhook": lambda world, params: world.updates.set_webhook(params),
     "deleteWebhook": lambda world, params: world.updates.set_webhook(params | {"url": ""}),
     "getWebhookInfo": lambda world, _: world.updates.webhook_info(),
@@ -54,14 +62,16 @@ BOT_METHODS = {
 }
 
 
-class Telegram(world.Telegram):
-    """Safe to use from several threads, which hold `lock`."""
+class Telegram:
+    """Telegram as one bot sees it. Safe to use from several threads, which hold `lock`.
 
-    chat_class = Chat
-    chat_methods = world.Telegram.chat_methods | media.METHODS | {"approveChatJoinRequest": approve}
+    `clock` governs dates, sanctions and flood control.
+    """
 
-    def __init__(self, clock):
-        super().__init__(clock)
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.clock = clock
+        self.answers: dict[str, Json] = {}
+        self.chats: dict[int, Chat] = {}
         self.lock = threading.Condition()
         self.updates = Updates(self.lock)
         self.files = media.Files()
@@ -69,6 +79,31 @@ class Telegram(world.Telegram):
         self.channels = {}
         self.profiles = {}  # What getChat adds about a user or a channel
         self.personal_posts = {}
+        self.flood = FloodControl(clock)
+        self.users: dict[int, Json] = {}
+        self.applied: dict[int, int] = {}  # When each user last asked to join a group
+        self.open_queries: set[str] = set()
+        self._ids = count(100_000_001)
+        self.bot = self.user("Chatsieve", is_bot=True, username="chatsieve_bot")
+        self.token = f"{self.bot['id']}:sandbox-token-that-opens-nothing-00"
+
+    def now(self) -> int:
+        return int(self.clock())
+
+    def next_id(self) -> int:
+        return next(self._ids)
+
+    def next_channel_id(self) -> int:
+        return -(10**12) - self.next_id()
+
+    def user(self, first_name: str, **fields: object) -> Json:
+        user: Json = {"id": self.next_id(), "is_bot": False, "first_name": first_name, **fields}
+        self.users[user["id"]] = user
+        return user
+
+    def new_chat(self, info: Json) -> Chat:
+        chat = self.chats[info["id"]] = Chat(self, info)
+        return chat
 
     def group(
         self,
@@ -98,13 +133,32 @@ class Telegram(world.Telegram):
                 chat.promote(self.bot, bot_rights)
             return chat
 
-    def private(self, user):
+    def private(self, user: Json) -> Chat:
         with self.lock:
-            return super().private(user)
+            info = {"type": "private"} | pick(user, "id", "first_name", "last_name", "username")
+            self.users[user["id"]] = user
+            return self.chats.get(user["id"]) or self.new_chat(info)
 
-    def press(self, user, message, label_or_data):
+    def press(self, user: Json, message: Json, label_or_data: str) -> str:
+        """Press an inline button and return the query's id.
+
+        The button may be on `message` as given or as since edited: screens can be out of date.
+        """
         with self.lock:
-            return super().press(user, message, label_or_data)
+            chat = self.chats[message["chat"]["id"]]
+            gone = pick(message, "chat", "message_id") | {"date": 0}
+            current = chat.standing.get(message["message_id"], gone)
+            offered = [b for b in buttons(message) + buttons(current) if "callback_data" in b]
+            exact = [b for b in offered if label_or_data in (b["text"], b["callback_data"])]
+            found = exact or [b for b in offered if label_or_data in b["text"]]
+            if not found:
+                raise ValueError(f"No button {label_or_data!r} in {[b['text'] for b in offered]}")
+            query_id = str(self.next_id())
+            self.open_queries.add(query_id)
+            query = {"id": query_id, "from": user, "message": current}
+            query |= {"chat_instance": str(chat.id), "data": found[0]["callback_data"]}
+            self.updates.emit("callback_query", query)
+            return query_id
 
     def channel(self, title: str, **fields: object) -> Json:
         channel: Json = {"id": self.next_channel_id(), "type": "channel", "title": title, **fields}
@@ -118,22 +172,88 @@ class Telegram(world.Telegram):
         data = self.files.contents.get(unquote(path).partition(f"/bot{self.token}/files/")[2])
         return (404, b"{}") if data is None else (200, data)
 
-    def call(self, token, method, params, hangup=None):
-        """Setting `hangup` ends a long poll."""
-        with self.lock:
-            if method != "getUpdates":
-                return super().call(token, method, params)
-            poll = partial(self.updates.long_poll, params, hangup or threading.Event())
-            return self._respond(token, poll)
+    @property
+    def pending(self) -> int:
+        """How many updates the bot has yet to acknowledge."""
+        return len(self.updates.queue)
 
-    def _perform(self, method, params):
+    def call(self, token: str, method: str, params: Json, hangup=None) -> tuple[int, Json]:
+        """Answer one request with a status and a body. Setting `hangup` ends a long poll."""
+        with self.lock:
+            try:
+                if token != self.token:
+                    raise ApiError(401, "Unauthorized")
+                if method == "getUpdates":
+                    result = self.updates.long_poll(params, hangup or threading.Event())
+                else:
+                    result = self._perform(method, params)
+            except ApiError as error:
+                return error.status, error.body
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
+                return 400, bad_request(f"missing or malformed parameter: {error!r}").body
+            return 200, snapshot({"ok": True, "result": result})
+
+    def _perform(self, method: str, params: Json) -> object:
+        """Return the method's result, or raise ApiError."""
         if method in BOT_METHODS:
             return BOT_METHODS[method](self, params)
-        if method != "getChat":
-            return super()._perform(method, params)
-        channel = self.channels.get(params.get("chat_id", 0))
-        info = full_info(channel) if channel else super()._perform(method, params)
+        if method == "answerCallbackQuery":
+            return self._answer_query(params)
+        if method == "getChat":
+            return self._describe(params)
+        if method in CHAT_METHODS:
+            return CHAT_METHODS[method](self._reach(method, params), params)
+        raise ApiError(404, "Not Found")
+
+    def _describe(self, params: Json) -> Json:
+        if channel := self.channels.get(params.get("chat_id", 0)):
+            info = full_info(channel)
+        else:
+            info = moderation.get_chat(self._reach("getChat", params), params)
         chat = self.chats.get(info["id"])
         if chat and chat.linked_channel:
             info["linked_chat_id"] = chat.linked_channel["id"]
         return info | self.profiles.get(info["id"], {})
+
+    def _answer_query(self, params: Json) -> bool:
+        query_id = params["callback_query_id"]
+        if query_id not in self.open_queries:
+            raise bad_request(
+                "query is too old and response timeout expired or query ID is invalid"
+            )
+        if utf16_length(params.get("text", "")) > 200:
+            raise bad_request("MESSAGE_TOO_LONG")
+        self.open_queries.remove(query_id)
+        self.answers[query_id] = params
+        return True
+
+    def _reach(self, method: str, params: Json) -> Chat:
+        """Find the chat that a call names, provided that the bot has access to it."""
+        if "chat_id" not in params:
+            raise bad_request("chat_id is empty")
+        chat_id = int(params["chat_id"]) if re.fullmatch(r"-?\d+", str(params["chat_id"])) else 0
+        if not (chat := self._chat(chat_id)):
+            raise bad_request("chat not found")
+        if chat.migrated_to:
+            reason = "group chat was upgraded to a supergroup chat"
+            raise bad_request(reason, migrate_to_chat_id=chat.migrated_to)
+        kind, status = chat.info["type"], chat.status(self.bot)
+        if kind == "private":
+            refusals = {
+                "left": "bot can't initiate conversation with a user",
+                "kicked": "bot was blocked by the user",
+            }
+        else:
+            refusals = {
+                "left": f"bot is not a member of the {kind} chat",
+                "kicked": f"bot was kicked from the {kind} chat",
+            }
+        has_just_applied = self.now() - self.applied.get(chat.id, 0) < APPLICANT_SECONDS
+        if status in refusals and not (
+            kind == "private" and (method == "getChat" or has_just_applied)
+        ):
+            raise ApiError(403, f"Forbidden: {refusals[status]}")
+        return chat
+
+    def _chat(self, number: int) -> Chat | None:
+        return self.private(self.users[number]) if number in self.users else self.chats.get(number)

@@ -15,8 +15,7 @@ import click
 
 from chatsieve.cli.terminal import excerpt, printable
 from chatsieve.core import Core
-from chatsieve.sandbox.messaging import buttons
-from chatsieve.sandbox.rig import Clock, Rig
+from chatsieve.sandbox import GROUP, Sandbox, buttons
 from chatsieve.settings import Settings
 from chatsieve.store.messages import DAY
 from chatsieve.store.stats import DAYS
@@ -44,55 +43,58 @@ DOUBTFUL = (
 
 
 class Stage:
-    """A simulated group, and its admin's chat with the bot. Prints what happens in both."""
+    """Prints what happens in the group, and in its admin's chat with the bot."""
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self.admin = rig.telegram.user("Admin")
-        self.group = rig.telegram.group("Allotment club", self.admin)
-        self.private = rig.telegram.private(self.admin)
-        self.private.post(self.admin, "/start")
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self.admin = sandbox.admin
+
+    @property
+    def last_card(self) -> Json:
+        return self._sandbox.last_from_bot(self.admin["id"])
 
     async def say(self, sender: Json | str, text: str, reply_to: Json | None = None) -> Json:
-        user = self._rig.telegram.user(sender) if isinstance(sender, str) else sender
-        chat = self.private if reply_to and self.private.has(reply_to) else self.group
-        message = chat.post(user, text, reply_to=reply_to)
+        user = self._sandbox.user(sender) if isinstance(sender, str) else sender
+        message = self._sandbox.post(user, text, reply_to)
         click.echo(f"{click.style(user['first_name'], bold=True)}: {printable(text)}")
         await self._watch()
         return message
 
     async def join(self, name: str) -> Json:
-        self.group.join(user := self._rig.telegram.user(name))
-        await self._rig.settle()
+        self._sandbox.join(user := self._sandbox.user(name))
+        await self._sandbox.settle()
         return user
 
     async def take_check(self, user: Json) -> None:
         """Tap the right answer on the group's notice."""
-        telegram, notice = self._rig.telegram, self.group.from_bot[-1]
+        notice = self._sandbox.last_from_bot(GROUP["id"])
         answer = str(sum(map(int, re.findall(r"\d", notice["text"]))))
         click.echo(f"{click.style(user['first_name'], bold=True)} taps {answer}")
-        await self._watch(telegram.press(user, notice, answer))
+        self._sandbox.press(user, notice, answer)
+        await self._watch()
 
-    async def _watch(self, press: str | None = None) -> None:
-        before, cards = self.group.messages, self.private.messages
-        await self._rig.settle()
-        if press:
-            click.secho(f"    pop-up: {self._rig.telegram.answers[press]['text']}", fg="yellow")
-        for old in before.values():
-            if not (self.group.has(old) or buttons(old)):
+    async def _watch(self) -> None:
+        sandbox = self._sandbox
+        group, private = sandbox.messages[GROUP["id"]], sandbox.messages[self.admin["id"]]
+        before, cards = dict(group), set(private)
+        await sandbox.settle()
+        while sandbox.pop_ups:
+            click.secho(f"    pop-up: {sandbox.pop_ups.pop()}", fg="yellow")
+        for number, old in before.items():
+            if number not in group and old["from"] != sandbox.me and "text" in old:
                 click.secho(f"    ✗ deleted: {excerpt(old['text'], 60)}", fg="red")
-        for new in self.group.from_bot:
-            if new["message_id"] not in before:
+        for number, new in group.items():
+            if number not in before:
                 click.secho(f"    bot: {excerpt(new['text'], 200)}", fg="yellow")
                 if buttons(new):
                     click.secho(f"         {_labels(new)}", fg="yellow")
-        for card in self.private.from_bot:
-            if card["message_id"] not in cards:
+        for number, card in private.items():
+            if number not in cards:
                 _aside("To the admin, in private", card)
 
 
 def _labels(message: Json) -> str:
-    return " ".join(f"[{button['text']}]" for button in buttons(message))
+    return " ".join(f"[{label}]" for label in buttons(message))
 
 
 def _aside(heading: str, message: Json) -> None:
@@ -120,7 +122,7 @@ async def _script(stage: Stage) -> None:
     await stage.say("Another spammer", f"Hello! {MISSED} 🌷")
     _heading("A mistake is undone with /ham on its card, or with its Not spam button")
     await stage.say("Member", MISTAKEN)
-    await stage.say(stage.admin, "/ham", reply_to=stage.private.from_bot[-1])
+    await stage.say(stage.admin, "/ham", reply_to=stage.last_card)
     await stage.say("Member", MISTAKEN)
 
 
@@ -140,41 +142,37 @@ async def _improvise(stage: Stage) -> None:
 
 
 async def play() -> None:
-    async with Rig(":memory:", Clock(time.time())) as rig:
-        stage = Stage(rig)
-        await rig.settle()
+    async with Sandbox(":memory:", time.time()) as sandbox:
+        stage = Stage(sandbox)
         await _script(stage)
         if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
             await _improvise(stage)
 
 
-async def fill(rig: Rig) -> None:
-    rng, telegram = random.Random(0), rig.telegram
+async def fill(sandbox: Sandbox) -> None:
+    rng, admin = random.Random(0), sandbox.admin
     english = [each for each in starter.examples("en") if len(each.message.text) < 200]
     spam, ham = ([each.message.text for each in english if each.label == label] for label in LABELS)
-    admin = telegram.user("Admin")
-    group, private = telegram.group("Allotment club", admin), telegram.private(admin)
-    private.post(admin, "/start")
-    regulars = [telegram.user(f"Member{number}") for number in range(1, 9)]
-    newcomers = (telegram.user(f"Guest{number}") for number in count(1))
+    regulars = [sandbox.user(f"Member{number}") for number in range(1, 9)]
+    newcomers = (sandbox.user(f"Guest{number}") for number in count(1))
     for day in range(DAYS):
         for text in rng.sample(ham, rng.randint(5, 12)):
-            group.post(rng.choice(regulars), text)
+            sandbox.post(rng.choice(regulars), text)
         for text in rng.sample(spam, rng.randint(1, 7)):
-            group.post(next(newcomers), text)
-        await rig.settle()
-        card = private.from_bot[-1]
-        if day % 2 and any(each["text"] == "Spam" for each in buttons(card)):
-            telegram.press(admin, card, "Spam")
+            sandbox.post(next(newcomers), text)
+        await sandbox.settle()
+        card = sandbox.last_from_bot(admin["id"])
+        if day % 2 and "Spam" in buttons(card):
+            sandbox.press(admin, card, "Spam")
         if day % 11 == 5:
-            missed = group.post(next(newcomers), " ".join(rng.sample(MISSED.split(), 7)))
-            group.post(admin, "/spam", reply_to=missed)
-        await rig.settle()
+            missed = sandbox.post(next(newcomers), " ".join(rng.sample(MISSED.split(), 7)))
+            sandbox.post(admin, "/spam", reply_to=missed)
+        await sandbox.settle()
         if day < DAYS - 1:
-            rig.clock.now += DAY
+            sandbox.now += DAY
     for text in (*DOUBTFUL, MISTAKEN):
-        group.post(next(newcomers), text)
-    await rig.settle()
+        sandbox.post(next(newcomers), text)
+    await sandbox.settle()
 
 
 async def show(config: Settings, on_ready: Callable[[Core], None]) -> None:
@@ -182,16 +180,16 @@ async def show(config: Settings, on_ready: Callable[[Core], None]) -> None:
     from chatsieve.web.site import Site
 
     with TemporaryDirectory(prefix="chatsieve-") as folder:
-        async with Rig(Path(folder) / "demo.db", Clock(time.time() - (DAYS - 1) * DAY)) as rig:
-            await fill(rig)
-            bot = asyncio.create_task(_keep_up(rig))
-            site = Site(rig.core, None, api=rig.runtime.api)
-            await app.serve(config, site, lambda: on_ready(rig.core))
+        async with Sandbox(Path(folder) / "demo.db", time.time() - (DAYS - 1) * DAY) as sandbox:
+            await fill(sandbox)
+            bot = asyncio.create_task(_keep_up(sandbox))
+            site = Site(sandbox.core, None, api=sandbox.runtime.api)
+            await app.serve(config, site, lambda: on_ready(sandbox.core))
             bot.cancel()
 
 
-async def _keep_up(rig: Rig) -> None:
+async def _keep_up(sandbox: Sandbox) -> None:
     while True:
-        rig.clock.now += 0.5
-        await rig.settle()
+        sandbox.now += 0.5
+        await sandbox.settle()
         await asyncio.sleep(0.5)

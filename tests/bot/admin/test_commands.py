@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 
 from chatsieve.runtime import wiring
-from chatsieve.sandbox.rights import DEFAULT_RIGHTS
 from chatsieve.wording.command_words import COMMANDS
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT, stored_counts
 from tests.open_bot import open_to_anyone
 from tests.scene import labels_on, start_command, words
+from tests.simulator.rights import DEFAULT_RIGHTS
 
 
 async def test_spam_sweeps_and_undo_brings_it_all_back(scene, db_path):

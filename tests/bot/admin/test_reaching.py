@@ -2,9 +2,9 @@
 
 import pytest
 
-from chatsieve.sandbox.messaging import buttons
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
 from tests.scene import DAY, all_said, labels_on, words
+from tests.simulator.messaging import buttons
 
 
 def told(scene):

@@ -3,9 +3,9 @@
 import pytest
 
 from chatsieve.runtime.forgetting import forget_user
-from chatsieve.sandbox import rights
-from chatsieve.sandbox.chat import ANONYMOUS
 from tests.scene import labels_on, words
+from tests.simulator import rights
+from tests.simulator.chats import ANONYMOUS
 
 
 @pytest.fixture

@@ -7,15 +7,15 @@ import pytest
 from chatsieve import settings
 from chatsieve.features.importing import imports
 from chatsieve.runtime import forgetting
-from chatsieve.sandbox import rights
-from chatsieve.sandbox.chat import ANONYMOUS
-from chatsieve.sandbox.rig import Rig
 from chatsieve.store import groups
 from chatsieve.store.tables import Table
 from chatsieve_model.records import Example, Message
 from tests.examples import ADVERT, QUESTION
 from tests.formats.world import FORMATS, restored
 from tests.scene import Scene, all_said, start_command
+from tests.simulator import rights
+from tests.simulator.chats import ANONYMOUS
+from tests.simulator.rig import Rig
 
 HIDDEN = {*rights.DEFAULT_RIGHTS, "is_anonymous"}
 

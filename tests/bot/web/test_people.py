@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from chatsieve.sandbox import rights
 from chatsieve.web.dashboard import history_page
 from tests.command_line import cli
 from tests.examples import ADVERT, DOUBTFUL, UNSEEN_ADVERT
 from tests.scene import DAY, labels_on, start_command, words
+from tests.simulator import rights
 from tests.stored import incident_ids
 
 

@@ -5,11 +5,11 @@ import re
 from gettext import NullTranslations
 
 from chatsieve.runtime import wiring
-from chatsieve.sandbox.messaging import buttons
 from chatsieve.wording import languages
 from tests.catalogues import extracted
 from tests.examples import ADVERT, UNSEEN_ADVERT
 from tests.scene import labels_on, photo, words
+from tests.simulator.messaging import buttons
 
 PAGES = [
     "overview",

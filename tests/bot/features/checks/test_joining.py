@@ -2,11 +2,11 @@
 
 import pytest
 
-from chatsieve.sandbox.messaging import buttons
 from chatsieve.store import groups
 from chatsieve.telegram.post import Post
 from tests.examples import DOUBTFUL, QUESTION
 from tests.scene import all_said, words
+from tests.simulator.messaging import buttons
 
 USUAL = ("can_delete_messages", "can_restrict_members")
 RIGHT = "the right to add members"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from chatsieve.sandbox import rights
 from tests.examples import ADVERT, ALSO_DOUBTFUL, DOUBTFUL, INVITE, QUESTION
 from tests.scene import choice_on, labels_on, pinged, start_command, words
+from tests.simulator import rights
 
 OWN_QUESTION = "/question What do we grow?\nTulips\nCoins\nFollowers\nNothing"
 

@@ -1,10 +1,10 @@
 """Linked groups with other admins in them, lost rights, and links that have ended."""
 
 from chatsieve.detect import lookalikes
-from chatsieve.sandbox import rights
 from tests.examples import ADVERT, DOUBTFUL, QUESTION, UNSEEN_ADVERT
 from tests.open_bot import open_to_anyone
 from tests.scene import all_said, labels_on, words
+from tests.simulator import rights
 
 
 async def log_for(s, group, owner):

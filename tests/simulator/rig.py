@@ -1,61 +1,20 @@
 """The real bot wired to the simulator within one process, on a clock that can be moved."""
 
-import asyncio
-import json
 from collections.abc import Collection
 from os import PathLike
 from typing import Self
 
 from telegram import Bot
-from telegram.request import BaseRequest, RequestData
 
 from chatsieve.runtime import wiring
 from chatsieve.runtime.intake import Poller
 from chatsieve.runtime.running import Runtime
 from chatsieve.runtime.wiring import Sources, open_core
-from chatsieve.sandbox.wire import decode_form, split_url
-from chatsieve.sandbox.world import Telegram
 from chatsieve.settings import ANY_CHAT
 from chatsieve.store.groups import Checks
-from chatsieve.telegram.post import Json
+from tests.simulator.faults import LocalRequest
 
 LONGEST_SKIPPED_WAIT = 90
-
-
-class LocalRequest(BaseRequest):
-    """Pass one as both `request` and `get_updates_request`. A long poll would block the loop."""
-
-    def __init__(self, telegram: Telegram) -> None:
-        self.telegram = telegram
-
-    @property
-    def read_timeout(self) -> None:
-        return None
-
-    async def initialize(self) -> None:
-        """There is nothing to open."""
-
-    async def shutdown(self) -> None:
-        """There is nothing to close."""
-
-    async def do_request(
-        self,
-        url: str,
-        method: str,
-        request_data: RequestData | None = None,
-        read_timeout: object = None,
-        write_timeout: object = None,
-        connect_timeout: object = None,
-        pool_timeout: object = None,
-    ) -> tuple[int, bytes]:
-        token, name = split_url(url)
-        params = decode_form(request_data.json_parameters.items() if request_data else ())
-        status, body = await self.answer(token, name, params)
-        return status, json.dumps(body).encode()
-
-    async def answer(self, token: str, method: str, params: Json) -> tuple[int, Json]:
-        await asyncio.sleep(0)  # Other tasks get their turn, as with a real request.
-        return self.telegram.call(token, method, params)
 
 
 class Clock:
@@ -75,11 +34,10 @@ class Rig:
         starter: bool = True,
         chats: Collection[int] = ANY_CHAT,
         checks: Checks = "doubt",
-        request: LocalRequest | None = None,
+        request: LocalRequest,
         sources: Sources | None = None,
     ) -> None:
         self.clock = clock
-        request = request or LocalRequest(Telegram(clock))
         self.telegram = request.telegram
         self.core = open_core(
             db, starter=starter, clock=clock, trust_clock=clock is self.telegram.clock

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from chatsieve.sandbox import rights
-from chatsieve.sandbox.chat import Chat
-from chatsieve.sandbox.wire import bad_request
 from chatsieve.telegram.post import Json
+from tests.simulator import rights
+from tests.simulator.chats import Chat
+from tests.simulator.wire import bad_request
 
 GIFTS = ("unlimited_gifts", "limited_gifts", "unique_gifts", "gifts_from_channels")
 
@@ -134,7 +134,6 @@ def delete_reactions(chat: Chat, params: Json) -> bool:
 
 
 METHODS: dict[str, Callable[[Chat, Json], object]] = {
-    "getChat": get_chat,
     "getChatMember": get_member,
     "getChatAdministrators": get_administrators,
     "deleteAllMessageReactions": delete_reactions,

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from chatsieve.sandbox import rights
-from chatsieve.sandbox.chat import Chat
-from chatsieve.sandbox.wire import bad_request, omit, pick
 from chatsieve.telegram.post import Json
+from tests.simulator import rights
+from tests.simulator.chats import Chat
+from tests.simulator.wire import bad_request, omit, pick
 
 DELETABLE_FOR = 48 * 3600
 NOT_MODIFIED = (
