@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from chatsieve.core import Core, Refusal
+from chatsieve.detect.detection import is_welcome
 from chatsieve.dialog.request import Button, Page, Request, back_to, ticked
 from chatsieve.incidents import choices, descriptions
-from chatsieve.incidents.rulings import require_right
-from chatsieve.store import groups, history, recipients
+from chatsieve.incidents.events import OnRuling
+from chatsieve.store import groups, history, incidents, recipients
 from chatsieve.store.groups import SETTINGS, Admin, Group
+from chatsieve.store.history import Step
 from chatsieve.store.recipients import Wants
-from chatsieve.telegram.keyboards import button, link
+from chatsieve.telegram.keyboards import button, link, markup
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import menu_words
 from chatsieve.wording.refusals import Refused
@@ -19,11 +21,13 @@ from chatsieve.wording.refusals import Refused
 MOST_GROUPS = 90
 LANGUAGES_IN_A_ROW = 3
 # What each answer to "What kind of group is it?" sets
-KINDS: dict[str, dict[str, object]] = {
-    "chat": {"adverts": False, "checks": "doubt"},
-    "comments": {"adverts": False, "checks": "links"},
-    "market": {"adverts": True, "checks": "doubt"},
+KINDS = {
+    "chat": {"adverts": "off", "checks": "doubt"},
+    "comments": {"adverts": "off", "checks": "links"},
+    "market": {"adverts": "on", "checks": "doubt"},
 }
+# Nine in ten of a market's false alarms pass for honest adverts, and one in five of a chat's.
+CLEARED_IN_A_ROW = 5
 
 
 class Choice(NamedTuple):
@@ -183,10 +187,9 @@ def _set_log(request: Request, group: Group, admin: Admin, whose: str) -> None:
 def _set_kind(request: Request, group: Group, admin: Admin, kind: str) -> str | None:
     if kind not in KINDS:
         raise Refusal(Refused.NO_SUCH_CHOICE)
-    require_right(admin)
     with history.one_action(request.core.db):
-        for setting, value in KINDS[kind].items():
-            choices.change(request.core, group, setting, value, admin)
+        for setting, choice in KINDS[kind].items():
+            choices.choose(request.core, group, setting, choice, admin)
     said = menu_words.KIND_CHOSEN(meaning=menu_words.KIND_MEANINGS[kind]())
     if not request.is_private:
         request.tidy()
@@ -196,7 +199,47 @@ def _set_kind(request: Request, group: Group, admin: Admin, kind: str) -> str | 
     return None
 
 
+def _notice_a_market(core: Core, steps: list[Step], admin: Admin) -> None:
+    """Admins who skipped the question answer it by what they clear, which no spammer can do."""
+    cleared = next((step.incident for step in steps if step.after.label == "ham"), None)
+    if not (incident := incidents.get(core.db, cleared)):
+        return
+    group = groups.current(core.db, incident.chat)
+    if not (group.may_be_a_market and admin.can_delete and _clears_only_adverts(core, group)):
+        return
+    choices.change(core, group, "adverts", True, admin)
+    for chat in recipients.destinations(core.db, group):
+        with core.speaking_to(chat):
+            text = fill(menu_words.ADVERTS_WELCOMED, group=descriptions.title(group))
+            refuse = button(menu_words.CHOICES["adverts"]["off"](), "no adverts", group.chat)
+            core.say(chat, text.params() | markup([[refuse]]))
+
+
+def _clears_only_adverts(core: Core, group: Group) -> bool:
+    """Whether the latest doubtful messages that they cleared are adverts, by several senders."""
+    recent = "SELECT id FROM incidents WHERE chat = ? ORDER BY time DESC LIMIT 500"
+    latest = f"id IN ({recent}) AND label = 'ham' ORDER BY id DESC LIMIT 30"
+    market, senders = group._replace(adverts=True), set()
+    for incident in incidents.select(core.db, latest, group.chat):
+        if is_welcome(core, group, incident.message):
+            continue
+        if not is_welcome(core, market, incident.message):
+            return False
+        senders.add(incident.sender.id)
+        if len(senders) == CLEARED_IN_A_ROW:
+            return True
+    return False
+
+
+def _refuse_adverts(request: Request, group: Group, admin: Admin) -> str:
+    choices.choose(request.core, group, "adverts", "off", admin)
+    request.tidy()
+    return menu_words.MEANINGS["adverts"]["off"]()
+
+
 ROWS = (
+    OnRuling(_notice_a_market),
+    Button("no adverts", _refuse_adverts),
     Page("main", main),
     *(Page(name, partial(_choices_of, name)) for name in SETTINGS),
     Page("log", _log_chat),

@@ -31,10 +31,20 @@ def _score_weight(context: Context) -> Weight:
     if not result or result.verdict == "ham" or (result.verdict == "unsure" and context.is_cleared):
         return Weight.NONE
     if result.verdict == "spam":
-        return Weight.SPAM
+        return Weight.STRONG if context.once(possibly_welcome) else Weight.SPAM
     scope = context.group.chat if result is context.result else None
     line = context.core.engine.cutoffs(scope or None, context.strong_terms).flag
     return Weight.STRONG if result.score > line else Weight.DOUBT
+
+
+def possibly_welcome(context: Context) -> Finding | None:
+    """It scores as spam, yet would stand in a market, and nobody has said that this is none."""
+    group, result = context.group, context.result
+    if result.verdict != "spam" or result.repeat or not group.may_be_a_market:
+        return None
+    terms = group._replace(adverts=True).terms(context.core.budget)
+    in_a_market = context.core.engine.classify(context.message, group.chat, terms)
+    return Finding() if in_a_market.verdict == "ham" else None
 
 
 def score(weight: Weight, context: Context) -> Finding | None:
@@ -106,6 +116,7 @@ ROWS = (
     Detector(partial(score, Weight.SPAM), ANY_TEXT, Hit("score", Weight.SPAM, penalty="strike")),
     Detector(partial(score, Weight.STRONG), ANY_TEXT, Hit("score", Weight.STRONG)),
     Detector(partial(score, Weight.DOUBT), ANY_TEXT, Hit("score", Weight.DOUBT)),
+    Detector(possibly_welcome, ANY_TEXT, Hit("possibly welcome", Weight.NONE)),
     Detector(brief_forward, UNTRUSTED, Hit("brief forward", Weight.WEAK)),
     Detector(custom_emoji, ANY_POST, Hit("custom emoji", Weight.DOUBT)),
     Detector(advert_in_notice, frozenset({"notice"}), Hit("advert name", Weight.DOUBT)),

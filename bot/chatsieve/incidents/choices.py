@@ -22,6 +22,8 @@ def choose(core: Core, group: Group, setting: str, choice: str, admin: Admin) ->
         raise Refusal(Refused.NO_SUCH_CHOICE)
     require_right(admin, to_ban=setting in ("sanction", "requests"))
     change(core, group, setting, SETTINGS[setting][choice], admin)
+    if setting == "adverts":
+        groups.update(core.db, group.chat, has_chosen_adverts=True)
 
 
 def send_cards_to(core: Core, group: Group, log_chat: int | None, admin: Admin) -> None:

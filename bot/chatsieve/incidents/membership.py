@@ -215,7 +215,7 @@ def carry_over(core: Core, old: int, new: int) -> None:
         return
     if (group := groups.ensure(db, old)).chat == old:
         groups.ensure(db, new, group.title)
-        settings = (*SETTINGS, "question", "log_chat", "since", "is_served")
+        settings = (*SETTINGS, "has_chosen_adverts", "question", "log_chat", "since", "is_served")
         if not history.has_settings(db, new):
             groups.update(db, new, **{name: getattr(group, name) for name in settings})
         of_its_link = ("link", "family", "linked_by", "own_log_chat")

@@ -70,6 +70,11 @@ class Group(NamedTuple):
     username: str = ""
     link: int | None = None  # Groups that have the same one share lessons.
     linked_by: int | None = None  # The admin on whose rights that rests
+    has_chosen_adverts: bool = False  # Whether an admin has said if they are welcome
+
+    @property
+    def may_be_a_market(self) -> bool:
+        return bool(self.is_served) and not (self.adverts or self.has_chosen_adverts)
 
     @property
     def depth(self) -> Depth | None:

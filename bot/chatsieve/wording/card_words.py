@@ -70,6 +70,9 @@ HITS = {
     "program": _("The sender is new, and sent a program or an installer: {quote}"),
     "added bot": _("Telegram does not show me what another bot posts, so I cannot filter it."),
     "reported": _("Three trusted members reported it."),
+    "possibly welcome": _(
+        "It may be an honest advert, and no admin has said whether those are welcome here."
+    ),
     "brief forward": _("It is a forward with few words."),
     "new account": _("The account looks newer than most here, so I hold from a lower score."),
     "old account": _("The account is an older one, which is more common among spammers here."),

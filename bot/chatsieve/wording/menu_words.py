@@ -122,6 +122,10 @@ KIND_MEANINGS = {
     "market": _("Honest adverts stand, and I look for scams."),
 }
 KIND_CHOSEN = _("{meaning} /settings changes that.")
+ADVERTS_WELCOMED = _(
+    "Admins of {group} keep clearing adverts, so I now let honest ones stand there, and look for "
+    "scams. If that is wrong, tap below."
+)
 
 MISSES_REQUESTS = _(
     "⚠️ I cannot see or approve join requests until an admin gives me the right to add members."

@@ -9,10 +9,13 @@ from chatsieve.store import groups
 from chatsieve.store.groups import SETTINGS
 from chatsieve.telegram.keyboards import button
 from chatsieve.wording import menu_words
-from tests.examples import HAM
+from chatsieve_model.engine import Terms
+from chatsieve_model.records import Message
+from tests.examples import ADVERT, HAM
 from tests.formats.make import signed_in
 from tests.open_bot import open_to_anyone
 from tests.scene import labels_on, photo, start_command, words
+from tests.shared_data import OWN_DATA, rows
 
 FITS_A_PHONE = 34  # Characters on a button, at 360 px
 ANSWERS = [("/settings", "Settings for Group"), ("/stats", "Spam stopped"), ("/cards", "Which")]
@@ -127,3 +130,62 @@ async def test_it_is_asked_once_the_bot_can_delete_and_not_again(scene):
         await scene.settle()
     confirmation = scene.private.from_bot[-1]
     assert "New is guarded" in words(confirmation) and not labels_on(confirmation)
+
+
+FLEA_MARKET = [row for row in rows(OWN_DATA / "flea_market.jsonl") if row["half"] == "train"]
+
+
+def scoring(scene, label, verdict, in_a_market):
+    """The flea market's posts that have those verdicts, without and with adverts welcome."""
+    texts = (row["text"] for row in FLEA_MARKET if row["label"] == label)
+    classify = scene.core.engine.classify
+    return [
+        text
+        for text in texts
+        if classify(Message.of(text), None, Terms()).verdict == verdict
+        and classify(Message.of(text), None, Terms(adverts=True)).verdict == in_a_market
+    ]
+
+
+async def clear(scene, texts, sender=None):
+    for text in texts:
+        await scene.command("/ham", await scene.say(sender or scene.user(), text))
+
+
+async def test_until_the_admins_choose_no_honest_advert_is_deleted(day_one):
+    first, second, *_ = scoring(day_one, "ham", "spam", "ham")
+    assert day_one.group.has(await day_one.say(day_one.user(), first))
+    assert "may be an honest advert" in words(day_one.cards[-1])
+    assert not day_one.group.has(await day_one.say(day_one.user(), ADVERT))
+    await day_one.choose("No adverts")
+    assert not day_one.group.has(await day_one.say(day_one.user(), second))
+
+
+async def test_clearing_five_senders_adverts_welcomes_them_until_an_admin_objects(day_one):
+    adverts = scoring(day_one, "ham", "unsure", "ham")
+    await clear(day_one, adverts[:4])
+    assert not chosen(day_one, day_one.group)[0]
+    await clear(day_one, adverts[4:5])
+    assert chosen(day_one, day_one.group)[0]
+    await day_one.command("/undo")
+    assert not chosen(day_one, day_one.group)[0]
+    await clear(day_one, adverts[4:5])
+    told = [each for each in day_one.private.from_bot if "keep clearing" in words(each)]
+    assert "can count as spam" in await day_one.press(told[-1], "No adverts")
+    await clear(day_one, adverts[5:])
+    assert not chosen(day_one, day_one.group)[0]
+
+
+async def test_posting_adverts_or_clearing_one_senders_makes_no_market(day_one):
+    adverts = scoring(day_one, "ham", "unsure", "ham")
+    for text in adverts[:6]:
+        await day_one.say(day_one.user(), text)
+    await clear(day_one, adverts[6:], day_one.member)
+    assert not chosen(day_one, day_one.group)[0]
+
+
+async def test_clearing_other_doubtful_messages_too_makes_no_market(day_one):
+    adverts = scoring(day_one, "ham", "unsure", "ham")
+    other = scoring(day_one, "spam", "unsure", "unsure")[0]
+    await clear(day_one, [*adverts[:3], other, *adverts[3:7]])
+    assert not chosen(day_one, day_one.group)[0]

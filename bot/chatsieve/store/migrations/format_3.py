@@ -88,6 +88,7 @@ _GROUPS = (
     "ALTER TABLE groups RENAME offer_due TO is_served",
     "ALTER TABLE groups ADD link INTEGER",
     "ALTER TABLE groups ADD linked_by INTEGER",
+    "ALTER TABLE groups ADD has_chosen_adverts INTEGER NOT NULL DEFAULT 0",
     "UPDATE groups SET link = family, linked_by = family",
     "CREATE INDEX groups_in_a_link ON groups (link) WHERE link NOT NULL",
     "UPDATE groups SET is_served = 1 WHERE since",
