@@ -125,8 +125,9 @@ class World:
         self.telegram.wait_until(lambda: not any(group.has(each) for group, each in posted), 200)
 
     def is_idle(self):
-        """Groups take turns, so one can be done before the others."""
-        waiting = "SELECT 1 FROM inbox WHERE state = 'waiting' LIMIT 1"
+        """Groups take turns, so one can be done before the others. Lookups are work too."""
+        waiting = """SELECT 1 FROM inbox WHERE state = 'waiting'
+            UNION ALL SELECT 1 FROM tasks WHERE lane = 'profile' LIMIT 1"""
         return not (self.db.exists() and (self.telegram.updates.queue or query(self.db, waiting)))
 
     def flood(self, ham):

@@ -16,7 +16,7 @@ from chatsieve.telegram.post import Json, Sender
 
 log = logging.getLogger(__name__)
 
-MOST_WAITING = 20  # For one source, in one group
+MOST_WAITING = 1_000  # For one source, in one group: a whole raid, or a backlog after an outage
 UNANSWERED_SECONDS = 3600  # Before a lookup that failed is made again
 STALE_SECONDS = 600  # Too long after the message for an optional answer to be of use
 

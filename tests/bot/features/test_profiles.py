@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from chatsieve.incidents import lookups
 from tests.examples import ADVERT, QUESTION
 from tests.scene import words
 
@@ -100,12 +101,23 @@ async def test_a_recheck_does_not_overrule_an_admin(scene):
     assert scene.group.has(message)
 
 
-async def test_lookups_are_bounded_in_a_crowd(scene):
+async def test_a_crowd_ahead_of_an_advert_profile_does_not_hide_it(scene):
+    advertiser = await scene.newcomer(bio=ADVERT)
     await scene.wait(15 * 86_400)
-    for number in range(100):
+    for number in range(30):
+        scene.group.post(scene.user(), f"the build {number}")
+    last = scene.group.post(advertiser, "so true")
+    await scene.settle()
+    assert not scene.group.has(last)
+
+
+async def test_lookups_are_bounded_in_a_crowd(scene, monkeypatch):
+    monkeypatch.setattr(lookups, "MOST_WAITING", 5)
+    await scene.wait(15 * 86_400)
+    for number in range(30):
         scene.group.post(scene.user(), f"the build {number}")
     await scene.settle()
-    assert 0 < len(scene.telegram.calls_to("getChat")) < 100
+    assert 0 < len(scene.telegram.calls_to("getChat")) < 30
 
 
 async def test_reactions_from_an_advert_go_with_one_card(scene):

@@ -8,7 +8,7 @@ from chatsieve.incidents import lookups
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnJudged
 from chatsieve.incidents.lookups import Lookup
-from chatsieve.store import evidence, groups, messages
+from chatsieve.store import evidence, groups, messages, tasks
 from chatsieve.store.evidence import Key
 from chatsieve.store.incident_records import Action, Hit, Weight
 from chatsieve.store.messages import DAY
@@ -16,6 +16,7 @@ from chatsieve.telegram.post import Json
 
 BAN_LISTS = ("cas", "lols")
 MODEL = "llm"
+MOST_OPINIONS_WAITING = 20  # More would go stale, and count towards the cap all the same.
 FIRST_MESSAGES = 3
 
 
@@ -57,6 +58,8 @@ def _needs_an_opinion(context: Context, action: Action) -> bool:
         and messages.count_untrusted(db, post.chat, post.sender.id) <= FIRST_MESSAGES
     )
     if not (post.text and (action == "flag" or is_among_their_first)):
+        return False
+    if tasks.count_in(db, MODEL, post.chat) >= MOST_OPINIONS_WAITING:
         return False
     cap = core.sources[MODEL].daily_cap
     everywhere, here = evidence.count(db, MODEL, post.chat, core.now())
