@@ -59,33 +59,26 @@ def new_channel(context: Context) -> Finding | None:
     return Finding() if context.sender.is_channel and not context.is_cleared else None
 
 
-def _recent(context: Context) -> list[Post]:
-    """The sender's other messages of the last minutes, if they could make a repeat or a flood."""
-    db, post = context.core.db, context.post
-    since = post.date - REPEAT_SECONDS
+def _recent_count(context: Context) -> int:
+    """The sender's other messages of the last minutes. Most have too few to be worth reading."""
     if context.is_edit or context.group.checks == "never":
-        return []
-    if messages.count_since(db, post, since) < REPEATS - 1:
-        return []
-    found = messages.untrusted_since(db, post.chat, post.sender.id, since, MOST_RECALLED)
-    return [each for each in found if each.id < post.id]
+        return 0
+    return messages.count_since(context.core.db, context.post, context.post.date - REPEAT_SECONDS)
 
 
 def _own_repeats(context: Context) -> list[Post]:
-    if not (recent := context.once(_recent)) or context.is_cleared:
+    if context.once(_recent_count) < REPEATS - 1 or context.is_cleared:
         return []
+    db, post = context.core.db, context.post
+    recent = messages.of_its_length(db, post, post.date - REPEAT_SECONDS, MOST_RECALLED)
     # Each file of an album may have the same caption, and a batch of forwards the same source.
-    post = context.post
-    size, album = len(post.text), post.album or None
-    near = [
-        each for each in recent if abs(len(each.text) - size) <= size // 10 and each.album != album
-    ]
+    near = [each for each in recent if not post.album or each.album != post.album]
     if len(near) < REPEATS - 1 or (mine := Fingerprint.of(post.message)).size < SUBSTANTIAL_WORDS:
         return []
     alike = {
         each.album or each.id: each
         for each in near
-        if Fingerprint.of(each.message).has_words_of(mine)
+        if _fingerprint(each.message).has_words_of(mine)
     }
     return list(alike.values()) if len(alike) >= REPEATS - 1 else []
 
@@ -157,13 +150,17 @@ def is_greeting(context: Context, mine: Fingerprint) -> bool:
 
 def flood(context: Context) -> Finding | None:
     """By the messages' own dates. An album is one message, and forwards come in batches."""
-    post, recent, now = context.post, context.once(_recent), context.core.now()
-    if len(recent) < REPEATS_TO_FLOOD - 1 or now - post.date > FLOOD_IS_OVER_SECONDS:
+    if context.once(_recent_count) < REPEATS_TO_FLOOD - 1:
         return None
+    db, post, now = context.core.db, context.post, context.core.now()
+    if now - post.date > FLOOD_IS_OVER_SECONDS:
+        return None
+    since = post.date - FLOOD_SECONDS + 1
+    recent = messages.untrusted_since(db, post.chat, post.sender.id, since, MOST_RECALLED)
     burst = {
         "forwards" if "kind:forward_origin" in each.extra else each.album or each.id
         for each in (*recent, post)
-        if post.date - each.date < FLOOD_SECONDS
+        if each.id <= post.id
     }
     if len(burst) < FLOOD_MESSAGES and len(context.once(_own_repeats)) < REPEATS_TO_FLOOD - 1:
         return None

@@ -6,6 +6,7 @@ is held from a lower score, the others from a higher one, and the average stays 
 
 from bisect import bisect
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from math import exp, log
 from typing import NamedTuple
@@ -66,6 +67,7 @@ Weights = dict[str, float]
 class Weighed(NamedTuple):
     share: float = 1  # How many times the average budget they get
     hits: tuple[Hit, ...] = ()  # Why it is more. They weigh nothing, and are only for the card.
+    tokens: Sequence[str] = ()
 
 
 def tokens_of(core: Core, post: Post, member: Member) -> list[str]:
@@ -97,9 +99,10 @@ def weigh(core: Core, group: Group, post: Post) -> Weighed:
     spammers = members.tally_spammers(core.db, group.chat, LATEST)
     weights, scale = _fitted(spammers, fine, newcomers, is_ranked=_is_ranked(tokens))
     if (share := _share(scale * _odds(weights, tokens))) <= 1:
-        return Weighed(share)
+        return Weighed(share, tokens=tokens)
     kinds = (_KINDS.get(token) for token in tokens if weights[token] > SHOWN_FROM)
-    return Weighed(share, tuple(Hit(kind, Weight.NONE, "sender") for kind in kinds if kind))
+    hits = tuple(Hit(kind, Weight.NONE, "sender") for kind in kinds if kind)
+    return Weighed(share, hits, tokens)
 
 
 def _is_ranked(tokens: list[str]) -> bool:

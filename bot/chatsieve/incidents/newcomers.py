@@ -4,6 +4,8 @@ Both are in the person's own row, and counts are made from the rows. So nothing 
 when a ruling changes or a person is forgotten.
 """
 
+from collections.abc import Sequence
+
 from chatsieve.core import Core
 from chatsieve.detect import senders
 from chatsieve.detect.detection import Context
@@ -13,20 +15,22 @@ from chatsieve.store.incident_records import Action, Incident, Outcome
 from chatsieve.telegram.post import Post
 
 
-def _note(core: Core, post: Post, *, is_newcomer: bool) -> None:
+def _note(core: Core, post: Post, *, is_newcomer: bool, known: Sequence[str] = ()) -> None:
+    """`known` are their tokens, if judging has worked them out."""
     who = post.sender
     if who.is_channel or who.is_placeholder or who.is_bot or post.voice == "notice":
         return
     if is_newcomer:
         member = members.get(core.db, post.chat, who.id)
-        if (tokens := " ".join(senders.tokens_of(core, post, member))) != member.tokens:
+        if (tokens := " ".join(known or senders.tokens_of(core, post, member))) != member.tokens:
             members.save(core.db, member._replace(tokens=tokens))
     members.note_first_post(core.db, post.chat, who, post.date, core.now())
 
 
 def _on_judged(context: Context, _: Action) -> None:
     if context.posts and context.group.checks != "never":
-        _note(context.core, context.post, is_newcomer=context.standing.newcomer)
+        is_newcomer, tokens = context.standing.newcomer, context.account.tokens
+        _note(context.core, context.post, is_newcomer=is_newcomer, known=tokens)
 
 
 def _on_outcome(core: Core, incident: Incident, old: Outcome) -> None:

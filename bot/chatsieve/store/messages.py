@@ -108,6 +108,15 @@ def untrusted_since(db: Store, chat: int, sender: int, date: float, limit: int) 
     return [seen.post for seen in reversed(_select(db, chat, theirs, sender, date, limit))]
 
 
+def of_its_length(db: Store, post: Post, date: int, limit: int) -> list[Post]:
+    """The sender's earlier messages since then, while untrusted. Oldest first."""
+    size = len(post.text)
+    condition = """sender = ? AND date >= ? AND NOT trusted AND +id < ? AND abs(size - ?) <= ?
+        ORDER BY date DESC, id DESC LIMIT ?"""
+    values = (post.sender.id, date, post.id, size, size // 10, limit)
+    return [seen.post for seen in reversed(_select(db, post.chat, condition, *values))]
+
+
 def around(db: Store, post: Post, date: int, span: int, *, unknown_are_new: bool) -> list[Post]:
     """Messages of about its length, within `span` ids of it, from others who may be newcomers."""
     size = len(post.text)

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import httpx
@@ -89,7 +90,7 @@ class BotApi(Api):
         # The typed methods would add a host's default parse mode, and fail on unknown fields.
         warnings.filterwarnings("ignore", r"Please use 'Bot\.", module=__name__)
 
-    @property
+    @cached_property
     def me(self) -> Sender:
         user = self._bot.bot
         return Sender(user.id, user.first_name, user.username or "")
