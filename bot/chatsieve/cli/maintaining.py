@@ -9,9 +9,10 @@ from chatsieve import logs
 from chatsieve.cli import terminal
 from chatsieve.cli.options import FILE, chat_option, opened, with_settings
 from chatsieve.cli.terminal import counted
-from chatsieve.runtime import backups, forgetting
+from chatsieve.runtime import backups, forgetting, wiping
 from chatsieve.settings import OUTSIDE_SERVICES, Settings
 from chatsieve_model import InputError
+from chatsieve_model.files import explaining
 
 
 @click.command()
@@ -47,22 +48,18 @@ def restore(config: Settings, file: Path) -> None:
     help="This person or channel, in every group. Cards show the id.",
 )
 @chat_option("This group.")
-@click.option(
-    "--vacuum",
-    is_flag=True,
-    help="Also rewrite a large file, which leaves no trace, but makes a running bot wait.",
-)
 @with_settings("db", "starter")
-def forget(config: Settings, user: int | None, chat: int | None, vacuum: bool) -> None:
+def forget(config: Settings, user: int | None, chat: int | None) -> None:
     """Erase and unlearn what is stored about a person or a group."""
     if (user is None) == (chat is None):
         raise click.UsageError("give either --user or --chat")
     with opened(config, create=False) as core:
         erased = (
-            forgetting.forget_chat(core, chat, vacuum=vacuum)
-            if chat
-            else forgetting.forget_user(core, user or 0, vacuum=vacuum)
+            forgetting.forget_chat(core, chat) if chat else forgetting.forget_user(core, user or 0)
         )
+    if path := core.db.path:
+        with explaining(path):
+            wiping.wipe(path)
     click.echo(
         f"Erased {counted(erased.labels, 'label')}, {counted(erased.messages, 'recent message')} "
         f"and {counted(erased.incidents, 'incident')}. Backups are not changed."

@@ -1,7 +1,11 @@
-"""Erasing and unlearning all that is stored about a person or a group."""
+"""Erasing and unlearning all that is stored about a person or a group.
+
+The rows go here. `wiping` then clears what they leave in the file.
+"""
 
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -24,7 +28,7 @@ class Erased(NamedTuple):
     copies: list[Path]  # Of the database, beside it, from which nothing was erased
 
 
-def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
+def forget_user(core: Core, user: int) -> Erased:
     """Their labels on others' messages stay, unsigned: those are the group's."""
     db = core.db
     if groups.find(db, user):
@@ -33,11 +37,11 @@ def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
         for seconds in core.engine.rebuilding(group):
             time.sleep(seconds)
     # Searching takes long, and a running bot must not wait for it.
-    given, chats = core.engine.given_by(user), tables.chats_with_person(db, core.rows(Table), user)
+    given, places = core.engine.given_by(user), tables.places_of_person(db, core.rows(Table), user)
     decided = [each.id for each in incidents.reported_or_ruled_by(db, user)]
     with db.writing():
         labels = core.engine.forget_person(user, given)
-        rows = tables.erase_person(db, core.rows(Table), user, chats)
+        rows = tables.erase_person(db, places, user)
         recipients.drop_destination(db, user)
         sanction_log.unsign(db, user)
         for incident in filter(None, (incidents.get(db, number) for number in decided)):
@@ -46,27 +50,28 @@ def forget_user(core: Core, user: int, *, vacuum: bool = False) -> Erased:
             if incident.outcome.ruled_by == user:
                 incident.outcome = incident.outcome._replace(ruled_by=0, ruler="…")
             incidents.save(db, incident)
-    return _finish(core, [user], labels, rows, vacuum=vacuum)
+    return _finish(core, [user], labels, rows)
 
 
-def forget_chat(core: Core, chat: int, *, vacuum: bool = False) -> Erased:
+def forget_chat(core: Core, chat: int) -> Erased:
+    chat, rows = groups.current(core.db, chat).chat, Counter[str]()
+    ids, started = [chat, *tables.former_ids(core.db, chat)], time.monotonic()
+    for erased in tables.erasing_text(core.db, core.rows(Table), chat):
+        rows += erased
+        time.sleep(time.monotonic() - started)  # A running bot gets half of the time.
+        started = time.monotonic()
     with core.db.writing():
-        chat = groups.current(core.db, chat).chat
-        ids = [chat, *tables.former_ids(core.db, chat)]
         groups.update(core.db, chat, present=False)
         membership.note_admins_changed(core, chat)
         labels = core.engine.forget_group(chat)
-        rows = tables.erase_group(core.db, core.rows(Table), chat)
+        rows += tables.erase_group(core.db, core.rows(Table), chat)
         recipients.drop_destination(core.db, chat)
-    return _finish(core, ids, labels, rows, vacuum=vacuum)
+    return _finish(core, ids, labels, rows)
 
 
-def _finish(
-    core: Core, ids: list[int], labels: int, rows: dict[str, int], *, vacuum: bool
-) -> Erased:
+def _finish(core: Core, ids: list[int], labels: int, rows: Counter[str]) -> Erased:
     core.engine.calibrate()
     core.engine.drop_leftovers()
-    core.db.scrub(vacuum=vacuum or not core.db.is_large)
     copies = holding(core.db.path, ids) if core.db.path else []
     return Erased(labels, rows["messages"], rows["incidents"], copies)
 

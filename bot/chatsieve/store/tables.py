@@ -1,6 +1,7 @@
 """The tables that all features share, and what is done to every table alike."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -29,7 +30,8 @@ class Table(NamedTuple):
 
 
 def names_them(column: str) -> str:
-    return f"EXISTS (SELECT 1 FROM json_tree({column}) WHERE atom = :id)"
+    """Parsing is slow, so it is left for the rows that hold the id's digits."""
+    return f"(instr({column}, :id) AND EXISTS (SELECT 1 FROM json_tree({column}) WHERE atom = :id))"
 
 
 ROWS = (
@@ -113,31 +115,25 @@ def _delete(db: Store, table: Table, condition: str, **values: float) -> int:
     return db.conn.execute(f"DELETE FROM {table.name} WHERE {condition}", values).rowcount
 
 
-def chats_with_person(db: Store, tables: Sequence[Table], person: int) -> dict[str, list[int]]:
-    """By table. This reads whole tables, so call it outside a transaction."""
-    with_chat = (table for table in tables if table.on_upgrade != "no chat")
-    queries = {
-        at.name: f"SELECT DISTINCT chat FROM {at.name} WHERE {at.of_person}" for at in with_chat
-    }
-    return {
-        name: [chat for (chat,) in db.conn.execute(query, {"id": person})]
-        for name, query in queries.items()
-    }
+def places_of_person(db: Store, tables: Sequence[Table], person: int) -> list[tuple[Table, str]]:
+    """Conditions that narrow each table to their chats. It reads whole tables: hold no lock."""
+    places = []
+    for table in tables:
+        if table.on_upgrade == "no chat":
+            places.append((table, "1"))
+            continue
+        query = f"SELECT DISTINCT chat FROM {table.name} WHERE {table.of_person}"
+        chats = db.conn.execute(query, {"id": person})
+        places += [(table, f"chat = {chat:d}") for (chat,) in chats]
+    return places
 
 
-def erase_person(
-    db: Store, tables: Sequence[Table], person: int, chats: dict[str, list[int]]
-) -> dict[str, int]:
+def erase_person(db: Store, places: list[tuple[Table, str]], person: int) -> Counter[str]:
     """Returns how many rows went, by table."""
-    return {
-        table.name: sum(
-            _delete(db, table, f"chat = :chat AND ({table.of_person})", id=person, chat=chat)
-            for chat in chats[table.name]
-        )
-        if table.name in chats
-        else _delete(db, table, table.of_person, id=person)
-        for table in tables
-    }
+    erased = Counter[str]()
+    for table, place in places:
+        erased[table.name] += _delete(db, table, f"{place} AND ({table.of_person})", id=person)
+    return erased
 
 
 def former_ids(db: Store, chat: int) -> list[int]:
@@ -145,10 +141,18 @@ def former_ids(db: Store, chat: int) -> list[int]:
     return [old for (old,) in db.conn.execute(query, (chat,))]
 
 
-def erase_group(db: Store, tables: Sequence[Table], chat: int) -> dict[str, int]:
+def erasing_text(db: Store, tables: Sequence[Table], chat: int) -> Iterator[Counter[str]]:
+    """The bulk of a group's rows, in short steps, so that little is left for `erase_group`."""
+    for table in (each for each in tables if each.bulk):
+        some = f"rowid IN (SELECT rowid FROM {table.name} WHERE chat = :id LIMIT {ROWS_PER_STEP})"
+        while count := _delete(db, table, some, id=chat):
+            yield Counter({table.name: count})
+
+
+def erase_group(db: Store, tables: Sequence[Table], chat: int) -> Counter[str]:
     db.conn.execute("DELETE FROM groups WHERE moved_to = ?", (chat,))
     with_chat = (table for table in tables if table.on_upgrade != "no chat")
-    return {table.name: _delete(db, table, "chat = :id", id=chat) for table in with_chat}
+    return Counter({table.name: _delete(db, table, "chat = :id", id=chat) for table in with_chat})
 
 
 def move_group(db: Store, tables: Sequence[Table], old: int, new: int) -> None:

@@ -20,7 +20,6 @@ from chatsieve_model.errors import DatabaseError
 
 BUSY_TIMEOUT_SECONDS = 30
 POLL_SECONDS = 0.002
-TRIES_AT_THE_LOG = 50
 IN_MEMORY = ":memory:"
 OLDEST_SQLITE = (3, 35)  # For ON CONFLICT with no target
 LARGE_BYTES = 16 * 2**20
@@ -55,6 +54,7 @@ class Database(sqlite_utils.Database):
                 check_same_thread=False,
                 cached_statements=512,
             )
+            connection.execute("PRAGMA secure_delete = ON")  # Deleted text is overwritten.
             super().__init__(connection, execute_plugins=False)
         self._patience: float = BUSY_TIMEOUT_SECONDS
         self._changes = 0
@@ -137,7 +137,6 @@ class Database(sqlite_utils.Database):
                 self._check_ends()
             elif self.path:
                 self.check_damage()
-            self.conn.execute("PRAGMA secure_delete = ON")  # So that `scrub` need not rewrite all.
             # In WAL mode this survives a crash of the process without a sync per commit.
             self.conn.execute("PRAGMA synchronous = NORMAL")
             self.conn.execute(f"PRAGMA journal_size_limit = {2**24}")
@@ -168,6 +167,8 @@ class Database(sqlite_utils.Database):
             self.copy_to(backup := dated(self.path, "before-upgrade"))
         try:
             self.enable_wal()
+            if backup:  # Older releases left what they deleted in the file.
+                self.conn.execute("VACUUM")
             # Or rebuilding a table would cascade its children away. No transaction can set this.
             self.conn.execute("PRAGMA foreign_keys = OFF")
             with self.writing():
@@ -268,19 +269,6 @@ class Database(sqlite_utils.Database):
         """How long a write may block before it fails as locked."""
         self._patience = seconds
         self.conn.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
-
-    def scrub(self, *, vacuum: bool) -> None:
-        """Deleted rows linger in the log. Only a vacuum reaches what older releases deleted."""
-        if vacuum:
-            self.conn.execute("VACUUM")
-        self.wait_for_writers(0.05)  # A bot cannot write while this waits for a reader.
-        for _ in range(TRIES_AT_THE_LOG):
-            if not self.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                return
-            time.sleep(0.2)
-        raise DatabaseError(
-            "erased, but traces stay while another program reads the file; try again"
-        )
 
     def long_job(self) -> AbstractContextManager[object]:
         """Keep other processes' imports, rebuilds and migrations out, but not their writes."""

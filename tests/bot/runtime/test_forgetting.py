@@ -1,5 +1,12 @@
+import random
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
+from chatsieve.runtime import wiping
+from chatsieve.runtime.wiring import open_core
 from tests.command_line import cli
 from tests.examples import ADVERT, UNSEEN_ADVERT, stored_counts
 from tests.scene import DAY
@@ -73,3 +80,57 @@ async def test_an_update_that_was_set_aside_expires(scene):
     scene.rows("UPDATE inbox SET time = ?", scene.clock.now)
     await scene.wait(2 * DAY)
     assert "zebrafish" not in "".join(scene.core.db.conn.iterdump())
+
+
+def crowd(db_path):
+    """Rows of every length come and go in no order, so SQLite moves them between pages."""
+    core, rng = open_core(db_path, starter=False), random.Random(0)
+    with closing(core.db), core.db.writing():
+        for _ in range(12_000):
+            person, subject = rng.randint(1, 3), f"file:{rng.randrange(6_000)}"
+            text = f"secret{person} " * rng.choice([1, 5, 20, 60, 90, 700])
+            value = f'{{"person": {person}, "text": "{text}"}}'
+            row = (-1, subject, "pictures", value, 2e9)
+            core.db.conn.execute("REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)", row)
+
+
+def test_no_copy_stays_in_the_unused_part_of_a_page(db_path, monkeypatch):
+    crowd(db_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(wiping, "wipe", lambda path: None)
+        cli("forget", "--user", 1)
+    assert b"secret1" in on_disk()
+    with closing(sqlite3.connect(db_path)) as db:
+        rows = db.execute("SELECT * FROM evidence").fetchall()
+        assert cli("forget", "--user", 1).exit_code == 0
+        assert b"secret1" not in on_disk()
+        assert db.execute("SELECT * FROM evidence").fetchall() == rows
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_a_bot_writes_between_the_steps_and_brings_no_trace_back(db_path, monkeypatch):
+    crowd(db_path)
+    monkeypatch.setattr(wiping, "PAGES_PER_STEP", 400)
+    with closing(sqlite3.connect(db_path, timeout=0, isolation_level=None)) as bot:
+        bot.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -100000")
+        steps = []
+
+        def write(_):
+            steps.append(bot.execute("UPDATE evidence SET expires = expires + 1").rowcount)
+
+        monkeypatch.setattr(wiping, "time", SimpleNamespace(monotonic=time.monotonic, sleep=write))
+        assert cli("forget", "--user", 1).exit_code == 0
+        assert len(steps) > 4
+        assert bot.execute("SELECT DISTINCT expires FROM evidence").fetchall() == [
+            (2e9 + len(steps),)
+        ]
+        assert bot.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert b"secret1" not in on_disk()
+
+
+def test_a_reader_that_keeps_the_log_in_use_is_not_hidden(db_path, monkeypatch):
+    monkeypatch.setattr(wiping, "PATIENCE_SECONDS", 0.1)
+    cli("retrain")
+    with closing(sqlite3.connect(db_path, isolation_level=None)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM groups").fetchall()
+        assert "try again" in cli("forget", "--chat", -1).stderr
