@@ -204,9 +204,8 @@ async def test_a_pair_that_cannot_be_a_link_ends_and_its_admin_is_told_once(old)
 
 
 @pytest.mark.parametrize("label", ["Share lessons", "Link all my groups"])
-async def test_an_old_button_for_sharing_or_linking_leads_to_the_ticks(old, label):
-    await old.press(page := shown(old.private, "Settings for Partner"), label)
-    assert "Tick the groups to link with Partner" in words(as_now(old, page))
+async def test_an_old_button_for_sharing_or_linking_says_where_to_go(old, label):
+    assert "Send /settings" in await old.press(shown(old.private, "Settings for Partner"), label)
 
 
 def sharing(*pairs):

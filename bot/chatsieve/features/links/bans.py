@@ -5,12 +5,14 @@ origin tells why it is there: "bot" at once, "bulk" on being linked later, "comm
 """
 
 import json
+from collections.abc import Iterable
 
 from chatsieve.core import BRIEF_SECONDS, Core, Refusal
 from chatsieve.detect import policy
 from chatsieve.dialog.request import Button, Request
-from chatsieve.incidents import outcomes
+from chatsieve.incidents import backlog, outcomes
 from chatsieve.incidents.attempts import Attempt
+from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.events import OnOutcome, OnRuling
 from chatsieve.incidents.rulings import require_right
 from chatsieve.incidents.undoing import HistoryKind, Undo
@@ -30,7 +32,9 @@ STEP = 20  # Bans queued at a time, so that today's never wait behind many old o
 # Called spam, banned by the bot, for a message that the bot took down, or with a whole raid
 _OF_A_SPAMMER = """(label = 'spam' OR ruled_by IS NULL OR action IN ('delete', 'hold')
     OR origin = 'bulk')"""
-_SPAMMERS_BANS = f"sanction = 'ban' AND relation != 'mirror' AND {_OF_A_SPAMMER}"
+_SPAMMERS_BANS = f"""incidents INDEXED BY incidents_that_ban
+    WHERE chat IN (SELECT value FROM json_each(?))
+    AND sanction = 'ban' AND relation != 'mirror' AND {_OF_A_SPAMMER}"""
 
 
 def _mirrors_of(db: Store, parent: int) -> list[Incident]:
@@ -42,10 +46,13 @@ def _is_a_spammers(db: Store, incident: Incident) -> bool:
     return db.conn.execute(query, (incident.id,)).fetchone() is not None
 
 
-def _new_mirror(core: Core, incident: Incident, group: Group, origin: OpenedBy) -> Incident:
-    return Incident(
-        group.chat, core.now(), incident.sender, origin, parent=incident.id, relation="mirror"
+def _mirror_in(core: Core, incident: Incident, group: Group) -> Incident:
+    """A new one is not yet stored."""
+    theirs = "parent = ? AND relation = 'mirror' AND +chat = ?"
+    new = Incident(
+        group.chat, core.now(), incident.sender, "bot", parent=incident.id, relation="mirror"
     )
+    return next(iter(incidents.select(core.db, theirs, incident.id, group.chat)), new)
 
 
 def _is_out_of_reach(db: Store, group: Group, sender: Sender) -> bool:
@@ -81,7 +88,7 @@ def _mirror(core: Core, incident: Incident, old: Outcome) -> None:
         is_asked_for = group.chat in mirrors and mirrors[group.chat].origin == "command"
         is_due = group in reached or (is_asked_for and outcome.is_against_sender)
         if is_due and not _is_out_of_reach(db, group, incident.sender):
-            mirror = mirrors.pop(group.chat, None) or _new_mirror(core, incident, group, "bot")
+            mirror = mirrors.pop(group.chat, None) or _mirror_in(core, incident, group)
             _follow(core, incident, mirror, group)
     # The rest get nothing new, as after being unlinked, but what they got can be taken back.
     for mirror in (each for each in mirrors.values() if each.outcome.ruled_by is None):
@@ -124,16 +131,16 @@ def ban_in_the_rest(core: Core, incident: Incident, admin: Admin) -> int:
     require_right(admin, to_ban=True)
     if not (allowed := [each for each in rest if groups.may_ban(db, each.chat, admin.id)]):
         raise Refusal(Refused.MAY_NOT_BAN_THERE if rest else Refused.NO_GROUP_LEFT)
-    mirrors, done = {each.chat: each for each in _mirrors_of(db, incident.id)}, []
+    steps = []
     for group in allowed:
-        mirror = mirrors.get(group.chat) or _new_mirror(core, incident, group, "bot")
+        mirror = _mirror_in(core, incident, group)
         before = {"origin": mirror.origin, "outcome": mirror.outcome._asdict()}
         mirror.origin, mirror.outcome = "command", mirror.outcome._replace(ruled_by=None, ruler="")
         _follow(core, incident, mirror, group)
-        done.append((group, before | {"incident": mirror.id}))
-    change = {"incident": incident.id, "steps": [step for _, step in done]}
+        steps.append(before | {"incident": mirror.id})
+    change = {"incident": incident.id, "steps": steps}
     first = history.add(db, incident.chat, admin, core.now(), "ban linked", change)
-    for group, step in done:
+    for group, step in zip(allowed, steps, strict=True):
         history.add(db, group.chat, admin, core.now(), "mirror", {"incident": step["incident"]})
     history.tie(db, first)
     return len(allowed)
@@ -188,8 +195,7 @@ def _new_relatives(group: Group, chosen: list[Group]) -> list[int]:
 def count_catching_up(db: Store, chosen: list[Group]) -> int:
     """The spammers whose bans would reach a further group, if these became a family."""
     sources = [each.chat for each in chosen if _new_relatives(each, chosen)]
-    query = f"""SELECT count(DISTINCT sender) FROM incidents INDEXED BY incidents_that_ban
-        WHERE chat IN (SELECT value FROM json_each(?)) AND {_SPAMMERS_BANS}"""
+    query = f"SELECT count(DISTINCT sender) FROM {_SPAMMERS_BANS}"
     return int(db.conn.execute(query, (json.dumps(sources),)).fetchone()[0])
 
 
@@ -201,24 +207,21 @@ def catch_up(core: Core, chosen: list[Group]) -> None:
 
 
 async def _catch_up_a_step(attempt: Attempt) -> None:
-    core, db, payload = attempt.core, attempt.core.db, attempt.task.payload
+    """Unlike a backlog's, its next step waits until Telegram has answered the bans of this one."""
+    core, db, sources = attempt.core, attempt.core.db, attempt.task.payload["sources"]
     with db.writing():
         attempt.finish()
-        group, sources = groups.current(db, attempt.task.chat), payload["sources"]
-        source = groups.current(db, sources[0])
-        later = f"chat = ? AND id > ? AND {_SPAMMERS_BANS} ORDER BY id LIMIT {STEP}"
-        is_linked = group.family and group.family == source.family
-        found = incidents.select(db, later, source.chat, payload["after"]) if is_linked else []
-        for incident in found:
-            if _is_overdue(core, incident, group):
-                mirrors = (each for each in _mirrors_of(db, incident.id) if each.chat == group.chat)
-                mirror = next(mirrors, None) or _new_mirror(core, incident, group, "bulk")
-                mirror.origin, mirror.time = "bulk", core.now()
-                _follow(core, incident, mirror, group)
-        if len(found) == STEP:
+        group = groups.current(db, attempt.task.chat)
+        family = {each.chat for each in groups.relatives(db, group)}
+        chats = json.dumps(list(family & {groups.current(db, chat).chat for chat in sources}))
+        later = f"id IN (SELECT id FROM {_SPAMMERS_BANS} AND id > ? ORDER BY id LIMIT {STEP})"
+        found = incidents.select(db, f"{later} ORDER BY id", chats, attempt.task.payload["after"])
+        for incident in (each for each in found if _is_overdue(core, each, group)):
+            mirror = _mirror_in(core, incident, group)
+            mirror.origin, mirror.time = "bulk", core.now()
+            _follow(core, incident, mirror, group)
+        if found:
             core.queue("earlier bans", group.chat, sources=sources, after=found[-1].id)
-        elif sources[1:]:
-            core.queue("earlier bans", group.chat, sources=sources[1:], after=0)
 
 
 def _is_overdue(core: Core, incident: Incident, group: Group) -> bool:
@@ -235,26 +238,21 @@ def _is_overdue(core: Core, incident: Incident, group: Group) -> bool:
     )
 
 
-def take_back(core: Core, group: Group, since: float) -> None:
+def take_back(core: Core, chat: int, since: float) -> None:
     """The bans that it has caught up on since then, from groups that are no family any more."""
-    core.queue("lift earlier bans", group.chat, since=since)
+    query = """SELECT id FROM incidents
+        WHERE chat = ? AND time >= ? AND relation = 'mirror' AND origin = 'bulk' AND remove"""
+    found = [number for (number,) in core.db.conn.execute(query, (chat, since))]
+    _lift(core, backlog.portion(core, _LIFTING, chat, found))
 
 
-async def _take_back_a_step(attempt: Attempt) -> None:
-    core, since = attempt.core, attempt.task.payload["since"]
-    caught_up = f"""chat = ? AND time >= ? AND relation = 'mirror' AND origin = 'bulk'
-        AND remove AND ruled_by IS NULL AND NOT EXISTS (
-            SELECT 1 FROM incidents AS first JOIN groups USING (chat)
-            WHERE first.id = incidents.parent AND family = ?
-        ) LIMIT {STEP}"""
-    with core.db.writing():
-        attempt.finish()
-        group = groups.current(core.db, attempt.task.chat)
-        found = incidents.select(core.db, caught_up, group.chat, since, group.family)
-        for mirror in found:
+def _lift(core: Core, numbers: Iterable[int]) -> None:
+    unbacked = """id = ? AND ruled_by IS NULL AND NOT EXISTS (
+        SELECT 1 FROM incidents AS first JOIN groups USING (chat) WHERE first.id = incidents.parent
+        AND family = (SELECT family FROM groups WHERE chat = incidents.chat))"""
+    for number in numbers:
+        for mirror in incidents.select(core.db, unbacked, number):
             outcomes.move_to(core, mirror, Outcome())
-        if len(found) == STEP:
-            take_back(core, group, since)
 
 
 def extent(core: Core, incident: Incident) -> list[str]:
@@ -285,12 +283,13 @@ def _whom(core: Core, entry: Entry) -> Text:
     return quoted(incident.sender.name if incident else "…")
 
 
+_LIFTING = Chore("lift", lambda core, _, numbers: _lift(core, numbers))
 ROWS = (
     OnOutcome(_mirror),
     OnRuling(_after_ruling),
     Button("ban linked", _press, about="incident"),
     TaskKind("earlier bans", ACT, _catch_up_a_step),
-    TaskKind("lift earlier bans", ACT, _take_back_a_step),
+    _LIFTING,
     HistoryKind("mirror", lambda _: None, _whom, subject=_whom),
     HistoryKind("ban linked", _undo_the_rest, _describe, subject=_whom, is_about_bans=True),
 )

@@ -187,8 +187,4 @@ ROWS = (
     Button("join", _confirm),
     Button("unlink", _unlink),
     Button("copy", _copy_settings),
-    # Menus that were sent before an upgrade still stand in chats.
-    Page("share", _page),
-    Button("share", lambda request, group, *_: _page(request, group)),
-    Button("link", lambda request, group, _: _picker(request, group)),
 )

@@ -222,10 +222,11 @@ def _undo_link(undo: Undo) -> Undone:
             concerned += [group, *groups.linked(core.db, group)[:1]]
             _set(core, group, Linkage(*step["before"]))
         moved_on += group.link not in (step["after"], None)
-        bans.take_back(core, group, undo.entry.time)
     for each in concerned:
         end_if_unbacked(core, each.chat)
     _drop_if_alone(core, concerned)
+    for step in steps:
+        bans.take_back(core, groups.current(core.db, step["chat"]).chat, undo.entry.time)
     return Undone(skipped=bool(moved_on and not concerned))
 
 
