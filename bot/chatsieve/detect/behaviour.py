@@ -117,13 +117,6 @@ def chorus(context: Context) -> list[Post]:
     return alike if len({each.sender.id for each in alike}) >= REPEATS - 1 else []
 
 
-def others_repeat(context: Context) -> Finding | None:
-    alike = context.once(chorus)
-    if not alike or is_greeting(context, _fingerprint(context.post.message)):
-        return None
-    return Finding(alike=alike)
-
-
 _fingerprint = lru_cache(maxsize=REPEAT_SPAN)(Fingerprint.of)  # In a raid, each is asked for often.
 
 
@@ -187,7 +180,6 @@ ROWS = (
     Detector(bare_invite, NEWCOMERS, Hit("bare invite", Weight.STRONG)),
     Detector(new_channel, NEWCOMERS, Hit("new channel", Weight.DOUBT, "sender")),
     Detector(own_repeat, UNTRUSTED, Hit("repeat", Weight.DOUBT, at_least="hold")),
-    Detector(others_repeat, NEWCOMERS, Hit("repeat", Weight.STRONG)),
     Detector(flood, UNTRUSTED, Hit("flood", Weight.WEAK, "sender", at_least="mute")),
     Detector(
         more_spam, frozenset({"trusted"}), Hit("more spam", Weight.SPAM, "sender", at_least="hold")

@@ -5,7 +5,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from math import inf
 from typing import NamedTuple
 
 from chatsieve.core import Core, Refusal
@@ -17,7 +16,7 @@ from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnJoin, OnOutcome, OnRemoval, OnSettled, OnUpkeep
 from chatsieve.incidents.rulings import require_right
 from chatsieve.incidents.undoing import HistoryKind, Undo
-from chatsieve.store import groups, history, incidents, members, messages, recipients, stats, tasks
+from chatsieve.store import groups, history, incidents, members, messages, recipients, stats
 from chatsieve.store.connection import Store, fresh_id
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Hit, Incident, Outcome, Weight
@@ -31,6 +30,7 @@ from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import card_words, person_words
 from chatsieve.wording.refusals import Refused
+from chatsieve_model.engine import Fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ USUAL_SECONDS = 7 * DAY
 LINGER_SECONDS = 900  # After the last sign of it
 QUIET_AFTER_STOP_SECONDS = 3600
 USUAL_KEPT_SECONDS = 3600
-REFRESH_SECONDS = 5
+REFRESH_SECONDS = 3
 FRESH_SECONDS = 30  # While a raid is on, a card as recent as this waits for the next change.
 
 Count = Callable[[Store, int, float, float], int]
@@ -64,6 +64,10 @@ class Raid(NamedTuple):
     def end(self) -> float:
         return self.stopped or self.until
 
+    @property
+    def span(self) -> tuple[int, float, float]:
+        return self.chat, self.start, self.end
+
     def is_on(self, now: float) -> bool:
         return not self.stopped and now < self.until
 
@@ -85,19 +89,10 @@ def listed(db: Store, chats: Iterable[int]) -> list[Raid]:
     return _select(db, f"{in_chats(chats)} ORDER BY start DESC")
 
 
-def current(db: Store, chat: int, now: float) -> Raid | None:
-    raid = latest(db, chat)
-    return raid if raid and raid.is_on(now) else None
-
-
-def _save(db: Store, raid: Raid) -> Raid:
-    """A new one has the id 0, and is given a real one."""
-    if raid.id:
-        statement = "UPDATE raids SET until = :until, stopped = :stopped WHERE id = :id"
-        db.conn.execute(statement, raid._asdict())
-        return raid
-    statement = f"INSERT INTO raids VALUES ({fresh_id('raids')}, ?, ?, ?, ?)"
-    return raid._replace(id=db.conn.execute(statement, raid[1:]).lastrowid or 0)
+def _update(db: Store, raid: Raid) -> None:
+    statement = "UPDATE raids SET until = :until, stopped = :stopped WHERE id = :id"
+    db.conn.execute(statement, raid._asdict())
+    db.note_change()  # Each group's latest is remembered.
 
 
 def _count_removed_senders(db: Store, chat: int, start: float, end: float) -> int:
@@ -118,44 +113,52 @@ def _count_once(count: Count, db: Store, chat: int, start: float, end: float) ->
     return count(db, chat, start, end)
 
 
-def _usual_burst(db: Store, group: Group, before: float, count: Count) -> float:
+def _least_raid(db: Store, group: Group, before: float, count: Count) -> float:
     """The week ends on the hour, so a group that is always busy counts it once an hour."""
     end = before // USUAL_KEPT_SECONDS * USUAL_KEPT_SECONDS
     known = min(max(end - group.since, DAY), USUAL_SECONDS)
-    return _count_once(count, db, group.chat, end - known, end) * BURST_SECONDS / known
+    usual = _count_once(count, db, group.chat, end - known, end) * BURST_SECONDS / known
+    return TIMES_THE_USUAL * usual
 
 
 def _watch(core: Core, group: Group, count: Count, count_usual: Count) -> None:
-    if not group.holds:
-        return
+    """It takes as much to prolong a raid as to begin one, or a busy group's would never end."""
     db, now = core.db, core.now()
-    raid, start = latest(db, group.chat), now - BURST_SECONDS
-    if raid and now - raid.stopped < QUIET_AFTER_STOP_SECONDS:
+    last, start = db.remembered(latest, group.chat), now - BURST_SECONDS
+    if not group.holds or (last and now - last.stopped < QUIET_AFTER_STOP_SECONDS):
         return
+    raid = last if last and last.is_on(now) else None
     if raid and raid.until > now + LINGER_SECONDS - 60:  # It has only just been prolonged.
         return
-    if (burst := count(db, group.chat, start, now)) < LEAST_BURST:
+    burst, before = count(db, group.chat, start, now), raid.start if raid else start
+    if burst < LEAST_BURST or burst < _least_raid(db, group, before, count_usual):
         return
-    if raid and raid.is_on(now):
-        _save(db, raid._replace(until=now + LINGER_SECONDS))
-        return
-    if burst >= TIMES_THE_USUAL * _usual_burst(db, group, start, count_usual):
-        raid = _save(db, Raid(0, group.chat, start, now + LINGER_SECONDS))
-        for chat in recipients.destinations(db, group):
-            if recipients.wants_card(db, chat, needs_decision=True):
-                core.queue("raid card", chat, raid=raid.id)
-        first = "chat = ? AND time >= ? AND action = 'hold' AND ruled_by IS NULL"
-        for held in incidents.select(db, first, group.chat, start):  # They came in it too.
-            if standing.of(db, group, held.sender, now).newcomer:
-                recording.add_hits(core, held, [_ARRIVING])
-        core.events["raid"] += 1
-        log.info("Raid %d in %d", raid.id, group.chat)
+    if raid:
+        _update(db, raid._replace(until=now + LINGER_SECONDS))
+    else:
+        _begin(core, group, start)
+
+
+def _begin(core: Core, group: Group, start: float) -> None:
+    db, now = core.db, core.now()
+    statement = f"INSERT INTO raids VALUES ({fresh_id('raids')}, ?, ?, ?, 0)"
+    number = db.conn.execute(statement, (group.chat, start, now + LINGER_SECONDS)).lastrowid
+    db.note_change()
+    for chat in recipients.destinations(db, group):
+        if recipients.wants_card(db, chat, needs_decision=True):
+            core.queue("raid card", chat, raid=number)
+    first = "chat = ? AND time >= ? AND action = 'hold' AND ruled_by IS NULL"
+    for held in incidents.select(db, first, group.chat, start):  # They came in it too.
+        if standing.of(db, group, held.sender, now).newcomer:
+            recording.add_hits(core, held, [_ARRIVING])
+    core.events["raid"] += 1
+    log.info("Raid %d in %d", number, group.chat)
 
 
 def _on_join(core: Core, group: Group) -> None:
     _watch(core, group, members.count_joins, members.count_joins)
-    if raid := current(core.db, group.chat, core.now()):
-        _refresh_cards(core, raid, REFRESH_SECONDS, older_than=FRESH_SECONDS)
+    if (raid := core.db.remembered(latest, group.chat)) and raid.is_on(core.now()):
+        _refresh_cards(core, raid, older_than=FRESH_SECONDS)
 
 
 def _on_removal(core: Core, group: Group, _: Incident) -> None:
@@ -169,7 +172,9 @@ def raiders(db: Store, raid: Raid) -> list[int]:
             SELECT 1 FROM incidents
             WHERE sender = this.sender AND +chat = ?1 AND (sweep OR label = 'spam'))"""
     group, found = groups.current(db, raid.chat), {}
-    for number, person, action, stored in db.conn.execute(query, (raid.chat, raid.start, raid.end)):
+    appeals = f"SELECT sender FROM incidents WHERE {_DURING} AND waiting AND appeal = 'open'"
+    appellants = {person for (person,) in db.conn.execute(appeals, raid.span)}
+    for number, person, action, stored in db.conn.execute(query, raid.span):
         member, hits = members.get(db, raid.chat, person), (Hit(**at) for at in json.loads(stored))
         has_come = raid.start <= member.joined <= raid.end
         if policy.could_act_on([hit for hit in hits if not hit.is_routine]):
@@ -178,7 +183,8 @@ def raiders(db: Store, raid: Raid) -> list[int]:
                 was_removed and not messages.has_unchallenged(db, raid.chat, person)
             )
         else:  # A raid holds whatever anyone says, even a greeting that a spammer once used.
-            is_raider = has_come and member.asked >= raid.start and not member.passed
+            has_answered = member.passed or person in appellants
+            is_raider = has_come and member.asked >= raid.start and not has_answered
         is_real = member.is_settled or members.is_trusted(db, group, member)
         if is_raider and not (is_real or groups.is_staff(db, group, person)):
             found[person] = number
@@ -201,8 +207,8 @@ def summary(db: Store, raid: Raid, now: float) -> Summary:
     lines = [
         (card_words.RAID_SINCE if is_on else card_words.RAID_SPAN)(**times),
         card_words.RAID_COUNTS(
-            joined=members.count_joins(db, raid.chat, raid.start, raid.end),
-            removed=stats.between(db, raid.chat, raid.start, raid.end).spam,
+            joined=members.count_joins(db, *raid.span),
+            removed=stats.between(db, *raid.span).spam,
             banned=bans["done"],
         ),
     ]
@@ -226,41 +232,30 @@ def _count_bans(db: Store, raid: Raid) -> Counter[str]:
         WHEN min(failed AND json_extract(details, '$.failures.ban') NOT NULL) THEN 'refused'
         ELSE 'done' END
         FROM incidents WHERE {_DURING} AND action != 'leave' AND sanction = 'ban' GROUP BY sender"""
-    rows = db.conn.execute(query, (raid.chat, raid.start, raid.end))
-    return Counter(answer for (answer,) in rows)
-
-
-def stop(core: Core, raid: Raid, admin: Admin) -> None:
-    require_right(admin)
-    if raid.is_on(core.now()):
-        _save(core.db, raid._replace(stopped=core.now()))
-        history.add(core.db, raid.chat, admin, core.now(), "raid", {"raid": raid.id})
-
-
-def _in_group(db: Store, group: Group, number: int) -> Raid:
-    raid = get(db, number)
-    if not raid or raid.chat != group.chat:
-        raise Refusal(Refused.TOO_OLD)
-    return raid
+    return Counter(answer for (answer,) in db.conn.execute(query, raid.span))
 
 
 def act(core: Core, group: Group, number: int, choice: str, admin: Admin) -> str:
     """Returns what to tell the admin."""
-    raid = _in_group(core.db, group, number)
+    raid = get(core.db, number)
+    if not raid or raid.chat != group.chat:
+        raise Refusal(Refused.TOO_OLD)
     if choice == "ban":
         count = rulings.ban_all(core, raid.chat, raiders(core.db, raid), admin)
-        said = card_words.BANNING(count=count)
-    else:
-        stop(core, raid, admin)
-        said = card_words.RAID_STOPPED()
-    _refresh_cards(core, raid, 0)
-    return said
+        _refresh_cards(core, raid)
+        return card_words.BANNING(count=count)
+    require_right(admin)
+    if raid.is_on(core.now()):
+        _update(core.db, raid._replace(stopped=core.now()))
+        history.add(core.db, raid.chat, admin, core.now(), "raid", {"raid": raid.id})
+    _refresh_cards(core, raid)
+    return card_words.RAID_STOPPED()
 
 
 def _press(request: Request, group: Group, admin: Admin, number: str, choice: str) -> str:
-    raid = _in_group(request.core.db, group, int(number))
-    _note_card(request.core, request.chat, request.message["message_id"], raid.id)
-    return act(request.core, group, raid.id, choice, admin)
+    if (raid := get(request.core.db, int(number))) and raid.chat == group.chat:
+        _note_card(request.core, request.chat, request.message["message_id"], raid.id)
+    return act(request.core, group, int(number), choice, admin)
 
 
 def _card(core: Core, raid: Raid) -> Json:
@@ -280,42 +275,31 @@ def _note_card(core: Core, chat: int, message: int, raid: int) -> None:
 
 async def _show(attempt: Attempt) -> None:
     """Send a card, or bring one up to date."""
-    core, chat, payload = attempt.core, attempt.task.chat, attempt.task.payload
-    if not (raid := get(core.db, payload["raid"])):
-        attempt.finish()
-        return
-    card, message = _card(core, raid), payload.get("message")
-    if message:
-        await attempt.edit(message, card)
-    else:
-        message = (await attempt.send("sendMessage", card))["message_id"]
-    with core.db.writing():
-        attempt.finish()
-        _note_card(core, chat, message, raid.id)
-        raid = get(core.db, raid.id) or raid
-        if _card(core, raid) != card:  # It changed while the call was on its way.
-            pause = FRESH_SECONDS if raid.is_on(core.now()) else REFRESH_SECONDS
-            _refresh(core, raid, chat, message, pause)
-        if "pause" not in payload and raid.until > core.now():  # Nothing else marks its end.
-            delay = raid.until - core.now()
-            core.queue("raid news", chat, delay=delay, raid=raid.id, message=message)
+    core, payload = attempt.core, attempt.task.payload
+    raid = get(core.db, payload["raid"])
+    if raid and "message" in payload:
+        await attempt.edit(payload["message"], _card(core, raid))
+    elif raid:
+        sent = await attempt.send("sendMessage", _card(core, raid))
+        _note_card(core, attempt.task.chat, sent["message_id"], raid.id)
+    attempt.finish()
 
 
-def _refresh(core: Core, raid: Raid, chat: int, message: int, pause: int) -> None:
-    payload = {"raid": raid.id, "message": message, "pause": pause}
-    if not tasks.has(core.db, SEND.name, "raid news", chat, payload):
-        core.queue("raid news", chat, None, delay=pause, **payload)
-
-
-def _refresh_cards(core: Core, raid: Raid, pause: int, *, older_than: float = -inf) -> None:
-    query = f"SELECT chat, message FROM raid_cards WHERE raid = ? AND time <= ? AND {core.db.ours}"
-    for chat, message in core.db.conn.execute(query, (raid.id, core.now() - older_than)).fetchall():
-        _refresh(core, raid, chat, message, pause)
+def _refresh_cards(core: Core, raid: Raid, *, older_than: float = 0) -> None:
+    """After a pause, in which more may change. One that is waiting for that has a later time."""
+    db, now = core.db, core.now()
+    statement = f"""UPDATE raid_cards SET time = ? WHERE raid = ? AND time <= ? AND {db.ours}
+        RETURNING chat, message"""
+    stale = db.conn.execute(statement, (now + REFRESH_SECONDS, raid.id, now - older_than))
+    for chat, message in stale.fetchall():
+        core.queue("raid news", chat, delay=REFRESH_SECONDS, raid=raid.id, message=message)
 
 
 def _catch_up(core: Core) -> None:
-    for raid in _select(core.db, "until > ? AND NOT stopped", core.now()):
-        _refresh_cards(core, raid, 0, older_than=FRESH_SECONDS)
+    """Nothing else marks a raid's end."""
+    behind = "NOT stopped AND until > (SELECT min(time) FROM raid_cards WHERE raid = raids.id)"
+    for raid in _select(core.db, behind):
+        _refresh_cards(core, raid, older_than=FRESH_SECONDS)
 
 
 def _note_change(core: Core, incident: Incident, outcome: Outcome) -> None:
@@ -323,7 +307,7 @@ def _note_change(core: Core, incident: Incident, outcome: Outcome) -> None:
     during = "chat = ? AND ? BETWEEN start AND until"
     for raid in _select(core.db, during, incident.chat, incident.time):
         may_wait = outcome.ruled_by is None and raid.is_on(core.now())
-        _refresh_cards(core, raid, REFRESH_SECONDS, older_than=FRESH_SECONDS if may_wait else -inf)
+        _refresh_cards(core, raid, older_than=FRESH_SECONDS if may_wait else 0)
 
 
 def _note_outcome(core: Core, incident: Incident, old: Outcome) -> None:
@@ -333,28 +317,33 @@ def _note_outcome(core: Core, incident: Incident, old: Outcome) -> None:
 
 def _resume(undo: Undo) -> None:
     if raid := get(undo.core.db, undo.entry.change["raid"]):
-        _refresh_cards(undo.core, _save(undo.core.db, raid._replace(stopped=0)), 0)
+        _update(undo.core.db, raid._replace(stopped=0))
+        _refresh_cards(undo.core, raid)
 
 
 def arriving_in_a_raid(context: Context) -> Finding | None:
     if context.is_edit or not context.may_hold or context.post.is_bare_command:
         return None
-    raid = current(context.core.db, context.group.chat, context.core.now())
-    return Finding() if raid and context.post.date >= raid.start else None
+    raid = context.core.db.remembered(latest, context.group.chat)
+    is_in_it = raid and raid.is_on(context.core.now()) and context.post.date >= raid.start
+    return Finding() if is_in_it else None
 
 
-def repeating_in_a_raid(context: Context) -> Finding | None:
-    """At other times, a few words that anyone might write are no repeat."""
-    alike = context.once(behaviour.chorus)
-    if not alike or not arriving_in_a_raid(context) or behaviour.only_greets(context.post.text):
+def others_repeat(context: Context) -> Finding | None:
+    """A few words that anyone might write are a repeat only in a raid, and a greeting never."""
+    if not (alike := behaviour.chorus(context)):
         return None
-    return None if context.once(behaviour.others_repeat) else Finding(alike=alike)
+    post = context.post
+    if arriving_in_a_raid(context) and not behaviour.only_greets(post.text):
+        return Finding(alike=alike)
+    is_everyday = behaviour.is_greeting(context, Fingerprint.of(post.message))
+    return None if is_everyday else Finding(alike=alike)
 
 
 ROWS = (
     Table("raids", "move", expired="until < :time", days=INCIDENT_DAYS),
     Detector(arriving_in_a_raid, NEWCOMERS, _ARRIVING),
-    Detector(repeating_in_a_raid, NEWCOMERS, Hit("repeat", Weight.STRONG)),
+    Detector(others_repeat, NEWCOMERS, Hit("repeat", Weight.STRONG)),
     Table("raid_cards", "drop", "chat = :id"),
     OnJoin(_on_join),
     OnRemoval(_on_removal),

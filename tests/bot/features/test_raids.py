@@ -136,6 +136,30 @@ async def test_a_burst_is_measured_against_the_groups_usual(scene):
     assert not raid_cards(scene)
 
 
+async def test_a_busy_groups_usual_joins_do_not_prolong_a_raid(scene, monkeypatch):
+    monkeypatch.setattr(raids, "LEAST_BURST", 2)
+    for _ in range(300):  # One in five minutes
+        scene.group.join(scene.user())
+        scene.clock.now += DAY / 300
+    await crowd(scene, 15)
+    assert raid_cards(scene)
+    for _ in range(7):
+        await scene.wait(200)
+        guest = await scene.newcomer()
+    assert scene.group.has(await scene.say(guest, QUESTION))
+
+
+async def test_ban_them_all_spares_one_who_appealed_in_place_of_answering(scene):
+    real, raider, *_ = await crowd(scene)
+    for user, text in ((real, HAM[0]), (real, HAM[1]), (raider, DOUBTFUL)):
+        await scene.say(user, text)
+    for user in (real, raider):
+        await scene.open_bot(user)
+        await scene.press(scene.telegram.private(user).from_bot[0], "look again", user)
+    await scene.press(raid_cards(scene)[0], "Ban them all")
+    assert (scene.group.status(real), scene.group.status(raider)) == ("member", "kicked")
+
+
 async def test_watch_mode_has_no_raids(scene):
     await scene.choose("Watch only")
     user, *_ = await crowd(scene)
