@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
@@ -27,6 +28,7 @@ from chatsieve.features.rules import rulebook
 from chatsieve.incidents import descriptions
 from chatsieve.runtime.replaying import Replay
 from chatsieve.settings import Settings
+from chatsieve.store import groups
 from chatsieve.store.incident_records import Action
 from chatsieve.telegram.post import Post
 from chatsieve.wording import file_words
@@ -94,16 +96,18 @@ def _totals(counts: Counter[str]) -> dict[str, int]:
 @click.argument("file", type=FILE)
 @_chat_option
 @click.option("--encoding", metavar="NAME", help="Of a list, such as cp1251. Default: detect.")
+@click.option("--block", is_flag=True, help="Have its phrases delete, as /block does.")
 @dry_run_option
 @with_settings("db", "starter", "delete_budget", "flag_budget")
 def import_(
-    config: Settings, file: Path, chat: int | None, encoding: str | None, dry_run: bool
+    config: Settings, file: Path, chat: int | None, encoding: str | None, block: bool, dry_run: bool
 ) -> None:
     """Bring in a group's history, tg-spam's data, or a list of phrases.
 
     From Telegram Desktop's result.json it learns the good messages and trusts the long-standing
     members. From tg-spam.db it takes the samples, stop phrases and approved users. From a
-    list, as lines of text, a CSV column or a JSON array, it blocks each phrase.
+    list, as lines of text, a CSV column or a JSON array, it takes each phrase. A phrase holds a
+    newcomer's message and flags a member's.
     """
     with explaining(file):
         is_tg_spam = tg_spam.is_database(file)
@@ -117,19 +121,17 @@ def import_(
     else:
         export, group, chat = _find(file, chat)
         with scratch_copy(config) as scratch, terminal.meter("Reading", export.size) as progress:
-            screening = imports.Screening(scratch, group.id, chat)
-            chat = screening.group.chat
+            chat = groups.current(scratch.db, chat).chat
             name = f"{counted(group.messages, 'message')} of {group.title} ({chat})"
             # A second run would be judged by what the first taught, and let more in.
             if number := imports.earlier(scratch, name):
                 click.echo(f"Learnt 0: this export is already known, as import {number}.")
                 return
             with scratch.db.writing():
-                judged = screening.judge(export.messages(group, progress))
-                pending = imports.from_history(
-                    name, screening, judged, lambda at: _show(at.post, at.judgement, "not learnt")
-                )
+                messages, show = export.messages(group, progress), partial(_show, fate="not learnt")
+                pending = imports.from_history(scratch, name, messages, group.id, chat, show)
         click.echo(f"For group {chat}, {terminal.excerpt(group.title)}:")
+    pending.phrase_kind = "block" if block else "suspect"
     carry_out(config, pending, chat, dry_run)
 
 

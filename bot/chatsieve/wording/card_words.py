@@ -45,6 +45,7 @@ HITS = {
     "commonplace copy": _("An admin called these words spam, but anyone could have written them."),
     "original": _("An admin called the same thing spam, but this sender posted it first."),
     "blocked phrase": _("It matches a blocked phrase or domain: {quote}"),
+    "suspect phrase": _("It has a suspect phrase or domain: {quote}"),
     "blocked name": _("A name shown with it matches a blocked phrase or domain: {quote}"),
     "advert name": _("The name shown with it looks like an advert: {quote}"),
     "custom emoji": _("It is made of custom emoji, which can spell words that I cannot read."),

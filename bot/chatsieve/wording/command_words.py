@@ -98,7 +98,7 @@ RULE_CATCHES = ngettext(
 RULE_UNDO = _("/undo takes that back.")
 RULES = _("Phrases and domains in {group}. Tap one to remove it.")
 NO_RULES = _("{group} has no phrases or domains. Add one with /block or /allow and the words.")
-RULE_BUTTONS = {"block": _("⛔ {text}"), "allow": _("✅ {text}")}
+RULE_BUTTONS = {"block": _("⛔ {text}"), "allow": _("✅ {text}"), "suspect": _("⚠️ {text}")}
 STATS = _(
     "{group}, last {days} days\n"
     "\n"

@@ -14,7 +14,13 @@ SUMMARY_WITH_REASONS = _(
 )
 KEPT = ngettext("Kept {count:,} correction by an admin.", "Kept {count:,} corrections by admins.")
 TRUSTED = _("Members newly trusted: {count:,}.")
-BLOCKED = _("Phrases newly blocked: {count:,}.")
+PHRASES = {
+    "block": _("Phrases newly blocked: {count:,}."),
+    "suspect": _(
+        "Phrases newly suspect: {count:,}. They hold a newcomer's message and flag a member's. "
+        "To have them delete, import with --block."
+    ),
+}
 GUESSED = _(
     "Read {name} as {encoding}, in which a line says “{line}”. "
     "If that is wrong, name the right one with --encoding."
@@ -42,6 +48,7 @@ _ONE_SKIPPED = {
     "service messages": "service message",
     "from banned members": "from a banned member",
     "phrases": "phrase",
+    "ignored words": "ignored word",
 }
 _PLACES = {
     "": _("{name}: {cause}"),

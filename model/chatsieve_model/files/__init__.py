@@ -18,6 +18,7 @@ from chatsieve_model.files.fields import (
     label_in,
     with_unix_newlines,
 )
+from chatsieve_model.files.lists import parts_of, unnumbered
 from chatsieve_model.records import Message
 
 __all__ = [
@@ -31,18 +32,21 @@ __all__ = [
     "explaining",
     "label_in",
     "parse",
+    "parts_of",
     "plain",
     "read_examples",
     "read_list",
     "read_messages",
     "tg_spam",
+    "unnumbered",
 ]
 
 WRITERS = {"jsonl": objects.json_lines, "csv": spreadsheets.csv_lines}
 MAX_FILE_BYTES = 512 * 2**20
-# What people's files are in. Among all, the detector finds exotic near misses.
+# What people's files are in. Among all, the detector finds exotic near misses. Without ASCII among
+# them, it loads 30 MB of language models for a file that needs none.
 ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "cp950", "cp932", "cp949"),
 ]

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import regex
+
 from chatsieve_model.errors import Place
 from chatsieve_model.files import objects, spreadsheets
 from chatsieve_model.files.columns import MOST_TITLE_ROWS, Row
@@ -10,7 +12,7 @@ from chatsieve_model.files.fields import TEXT_NAMES, Contents, folded, is_surely
 
 Entries = list[tuple[Place, str]]
 
-MOST_WORDS_IN_AN_ENTRY = 3  # On average. Longer parts of a line are clauses.
+WORDS_IN_A_CLAUSE = 3  # On average. Shorter parts of a line may be entries.
 
 _HEADING = re.compile(
     r"(spam|stop|key|bad|banned|blocked|стоп|ключев..)?"
@@ -18,9 +20,13 @@ _HEADING = re.compile(
 )
 _TOTALS = ("total", "итого")
 _COMMENT = re.compile(r"(#+|//)(\s.*)?")  # A hashtag has no space.
-_BULLET = re.compile(r"^([-–•*]|\d+[.)])\s+")
+_BULLET = re.compile(r"^[-–•*]\s+")
+_NUMBER = re.compile(r"^\(?\d+(?:\.\s|[)）、．])\s*")
+# These may as well be part of the entry, as in "100 free spins" and "1.example.com".
+_BARE_NUMBER = re.compile(r"#?(\d+)(?:[\s:–—-]+|\.(?=\D[^.]*$))(.+)")
 _QUOTED_LIST = re.compile(r'(?:"[^"]*"\s*+,?\s*+)+')
-_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[;，；、\t]")
+_IN_QUOTES = regex.compile(r"\p{Quotation_Mark}[\P{Quotation_Mark}'’]*\p{Quotation_Mark}")
+_SEPARATOR = re.compile(r"(?<!\d)[,;，；、،؛]|[,;，；、،؛](?!\d)|[|\t]")  # Not that of 1,000
 _ADDRESS = re.compile(r"\S*[.@]\w\S*")
 _ALLOW = (
     r"(?:allow(?:ed)?|white[-_ ]?list(?:ed)?|exclu(?:ded?|sions)|exceptions|ignored?|исключения"
@@ -41,7 +47,7 @@ def read(contents: Contents, text: str) -> Entries:
     if suffix in objects.SUFFIXES or re.match(r'\s*[\[{]\s*[{"]', text):
         found = [_item(contents, *each) for each in objects.records(contents, text, None)]
     elif suffix in spreadsheets.SUFFIXES:
-        found = _column(contents, spreadsheets.rows_in(contents, text, _is_heading))
+        found = _unnumbered(_column(contents, spreadsheets.rows_in(contents, text, _is_heading)))
         if '"' not in text:
             _require_one_a_line(contents, found)
     else:
@@ -49,6 +55,27 @@ def read(contents: Contents, text: str) -> Entries:
     if not (found := [(place, " ".join(entry.split())) for place, entry in found if entry.strip()]):
         raise contents.fault(None, "there are no phrases in it")
     return found
+
+
+def parts_of(line: str) -> list[str]:
+    """What it would list, if it is a list. A sentence, or a line in quotes, is one part."""
+    parts = [part.strip() for part in _SEPARATOR.split(line) if part.strip()]
+    is_prose = len(" ".join(parts).split()) >= WORDS_IN_A_CLAUSE * len(parts)
+    return [line] if len(parts) < 2 or is_prose or _IN_QUOTES.fullmatch(line) else parts
+
+
+def unnumbered(lines: list[str]) -> list[str]:
+    """Without the numbers of a numbered list. One line alone may be "2. Bundesliga"."""
+    if sum(bool(_NUMBER.match(line)) for line in lines) > 1:
+        return [_NUMBER.sub("", line) for line in lines]
+    found = map(_BARE_NUMBER.fullmatch, lines)
+    counted = [each[2] for at, each in enumerate(found, 1) if each and each[1] == str(at)]
+    return counted if len(set(counted)) == len(lines) > 2 else lines
+
+
+def _unnumbered(entries: Entries) -> Entries:
+    texts = unnumbered([text.strip() for _, text in entries])
+    return [(place, text) for (place, _), text in zip(entries, texts, strict=True)]
 
 
 def _names_a_list(name: str) -> bool:
@@ -111,10 +138,9 @@ def _require_one_a_line(contents: Contents, lines: Entries) -> None:
     """A phrase may hold a comma, but seldom two, and not on most lines."""
     divided = []
     for place, line in lines:
-        parts = [part.strip() for part in _SEPARATOR.split(line) if part.strip()]
+        parts = parts_of(line)
         is_clear = _QUOTED_LIST.fullmatch(line) or all(map(_ADDRESS.fullmatch, parts))
-        is_prose = len(line.split()) > MOST_WORDS_IN_AN_ENTRY * len(parts)
-        if len(parts) > 1 and not (is_clear or is_prose):
+        if len(parts) > 1 and not is_clear:
             divided.append((place, len(parts)))
     for place, count in divided:
         if count > 2 or 2 * len(divided) > len(lines):
@@ -131,7 +157,7 @@ def _lines(contents: Contents, text: str) -> Entries:
     ]
     if lines and _names_a_list(lines[0][1]):
         del lines[0]
-    _require_one_a_line(contents, lines)
+    _require_one_a_line(contents, lines := _unnumbered(lines))
     found: Entries = []
     for place, line in lines:
         if _QUOTED_LIST.fullmatch(line):

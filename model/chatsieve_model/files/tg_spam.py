@@ -12,6 +12,7 @@ class TgSpam(NamedTuple):
     contents: Contents
     stop_phrases: list[str]
     approved: dict[int, str]  # Users' names by id
+    ignored_words: int
 
 
 def is_database(path: Path) -> bool:
@@ -40,10 +41,11 @@ def read(path: Path) -> TgSpam:
             for number, text, label in rows("id, CAST(message AS TEXT), type", "samples"):
                 contents.add(("sample", number), text, label)
             phrases = rows("CAST(data AS TEXT)", "dictionary", "type = 'stop_phrase'")
+            ignored = rows("1", "dictionary", "type = 'ignored_word'")
             user = "CAST(uid AS INTEGER)"
             approved = rows(f"{user}, coalesce(CAST(name AS TEXT), '')", "approved_users", user)
     except sqlite3.Error as error:
         raise contents.fault(
             None, "cannot be read as tg-spam's database: {error}", error=error
         ) from None
-    return TgSpam(contents, [phrase for (phrase,) in phrases], dict(approved))
+    return TgSpam(contents, [phrase for (phrase,) in phrases], dict(approved), len(ignored))

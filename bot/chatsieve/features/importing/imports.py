@@ -1,7 +1,7 @@
 """An import from each kind of source: what it brings, taking that in, and taking it back."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,13 +12,12 @@ from chatsieve.detect.detection import Context, Judgement
 from chatsieve.detect.standing import Standing
 from chatsieve.features import rules
 from chatsieve.features.importing import desktop, phrase_lists
-from chatsieve.features.importing.phrase_lists import Phrase, Rules
+from chatsieve.features.importing.phrase_lists import Phrase
 from chatsieve.features.rules import rulebook
 from chatsieve.incidents import freeing, plain_talk, quota, trust
 from chatsieve.store import groups, incidents, members, sanction_log
 from chatsieve.store.connection import Store
-from chatsieve.store.groups import Admin
-from chatsieve.store.incident_records import Action
+from chatsieve.store.groups import Admin, Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
 from chatsieve.store.talk import Grade
@@ -31,27 +30,31 @@ SAMPLES_OF_A_LABEL = 3
 MOST_READ = 20_000  # Of a history's newest messages
 
 
-def _note_addition(
-    db: Store, number: int, chat: int, *, member: int | None = None, rule: str | None = None
+def _note_additions(
+    db: Store, number: int, chat: int, people: list[int], keys: list[str], kind: rulebook.Kind
 ) -> None:
-    db.conn.execute("INSERT INTO additions VALUES (?, ?, ?, ?)", (number, chat, member, rule))
+    rows = [*((member, None, None) for member in people), *((None, key, kind) for key in keys)]
+    db.conn.executemany(f"INSERT INTO additions VALUES ({number:d}, {chat:d}, ?, ?, ?)", rows)
 
 
 def _additions_to(db: Store, chat: int) -> set[int | str]:
-    """The members' ids and the rules' keys that imports have added to a group."""
-    query = "SELECT coalesce(member, rule) FROM additions WHERE chat = ?"
+    """The members' ids and the rules' keys that imports added, less rules changed since."""
+    query = """SELECT coalesce(member, rule) FROM additions WHERE chat = ?1
+        AND (member OR (rule, kind) IN (SELECT key, kind FROM rules WHERE chat = ?1))"""
     return {added for (added,) in db.conn.execute(query, (chat,))}
 
 
 def _take_back_additions(db: Store, number: int) -> None:
-    """What another import has too stays, as does a /untrust or /allow given since."""
+    """What another import has too stays, as does what an admin has changed since."""
 
-    def its_own(column: str) -> str:
-        added = f"SELECT chat, {column} FROM additions WHERE import"
+    def its_own(columns: str) -> str:
+        added = f"SELECT chat, {columns} FROM additions WHERE import"
         return f"{added} = ?1 EXCEPT {added} != ?1"
 
+    as_it_made_them = f"(chat, key, kind) IN ({its_own('rule, kind')})"
     for statement in (
-        f"DELETE FROM rules WHERE kind = 'block' AND (chat, key) IN ({its_own('rule')})",
+        f"DELETE FROM rules WHERE {as_it_made_them} AND (chat, key) IN ({its_own('rule')})",
+        f"UPDATE rules SET kind = 'suspect' WHERE {as_it_made_them}",
         f"""UPDATE members SET trust = NULL WHERE trust != 'denied' AND NOT trusted_since
         AND (chat, id) IN ({its_own("member")})""",
         "DELETE FROM additions WHERE import = ?1",
@@ -68,6 +71,7 @@ class PendingImport:
     skipped: Counter[str] = field(default_factory=Counter)
     trusted: list[Member] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
+    phrase_kind: rulebook.Kind = "suspect"
     doubts: list[str] = field(default_factory=list)  # For the user to check
     remarks: list[str] = field(default_factory=list)  # On its phrases, once it is taken in
     uploaded: bool = False  # By an admin, not the operator
@@ -102,6 +106,7 @@ def from_tg_spam(path: Path) -> PendingImport:
         Member(0, user, name, trust="given") for user, name in found.approved.items()
     ]
     pending.phrases = [(f"stop phrase {at}", text) for at, text in enumerate(found.stop_phrases, 1)]
+    pending.skipped["ignored words"] = found.ignored_words
     return pending
 
 
@@ -111,57 +116,39 @@ def from_phrase_list(path: Path, encoding: str | None) -> PendingImport:
     return replace(pending, phrases=phrases, remarks=pending.doubts)
 
 
-class Judged(NamedTuple):
-    post: Post
-    judgement: Judgement
-    action: Action
-
-
-class Screening:
-    """What today's model makes of each message of a history. The model learns nothing.
-
-    Members earn trust as it goes, so give it a scratch copy.
-    """
-
-    def __init__(self, scratch: Core, exported_as: int, chat: int) -> None:
-        self.skipped: Counter[str] = Counter()
-        self.core = scratch
-        self.group = groups.current(scratch.db, chat)._replace(enforce=True, checks="never")
-        self._exported_as = exported_as
-
-    def judge(self, exported: Iterable[Any]) -> Iterator[Judged]:
-        for post in desktop.posts(exported, self._exported_as, self.group.chat, self.skipped):
-            if reason := desktop.why_unjudged(post):
-                self.skipped[reason] += 1
-            else:
-                yield self._judge(post)
-
-    def _judge(self, post: Post) -> Judged:
-        core, group, sender = self.core, self.group, post.sender.id
-        judged = detection.judge(Context.of_posts(core, group, [post], Standing(), is_edit=False))
-        member = members.get(core.db, group.chat, sender)
-        # Trust that is earned here starts a day later, as it would have.
-        trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY
-        staff = groups.is_staff(core.db, group, sender)
-        standing = Standing(staff=staff, trusted=trusted)
-        action = policy.decide(post, judged.hits, standing, group).action
-        if action == "leave" and judged.verdict != "spam" and not staff:
-            trust.credit(core, post, member)
-        return Judged(post, judged, action)
+def _screen(core: Core, group: Group, post: Post) -> tuple[Judgement, Grade]:
+    """What today's model makes of an old message. Its sender earns trust as they would have."""
+    judged = detection.judge(Context.of_posts(core, group, [post], Standing(), is_edit=False))
+    member = members.get(core.db, group.chat, post.sender.id)
+    # Trust that is earned here starts a day later, as it would have.
+    trusted = member.trusted and not post.date < member.trusted_since <= post.date + DAY
+    staff = groups.is_staff(core.db, group, post.sender.id)
+    action = policy.decide(post, judged.hits, Standing(staff=staff, trusted=trusted), group).action
+    if action == "leave" and judged.verdict != "spam" and not staff:
+        trust.credit(core, post, member)
+    return judged, plain_talk.grade(judged, action)
 
 
 def from_history(
-    name: str, screening: Screening, judged: Iterable[Judged], on_suspect: Callable[[Judged], None]
+    scratch: Core,
+    name: str,
+    exported: Iterable[Any],
+    exported_as: int,
+    chat: int,
+    on_suspect: Callable[[Post, Judgement], None],
 ) -> PendingImport:
     """Its plain talk, as automatic ham, which admins' labels outrank and bans unlearn."""
-    # With each, what to show if it is in doubt and is not learnt
-    heard: deque[tuple[Post, Grade, Judged | None]] = deque(maxlen=MOST_READ)
-    skipped: Counter[str] = Counter()
-    db, chat, spammers = screening.core.db, screening.group.chat, set()
+    db, spammers, skipped = scratch.db, set(), Counter[str]()
+    group = groups.current(db, chat)._replace(enforce=True, checks="never")
     banned = members.banned(db, chat) | sanction_log.banned(db, chat)
-    for each in judged:
-        post, grade = each.post, plain_talk.grade(each.judgement, each.action)
-        if each.judgement.verdict == "spam":
+    # With each, what to show if it is in doubt and is not learnt
+    heard: deque[tuple[Post, Grade, Judgement | None]] = deque(maxlen=MOST_READ)
+    for post in desktop.posts(exported, exported_as, chat, skipped):
+        if reason := desktop.why_unjudged(post):
+            skipped[reason] += 1
+            continue
+        judged, grade = _screen(scratch, group, post)
+        if judged.verdict == "spam":
             spammers.add(post.sender.id)
         if post.sender.id in banned:
             skipped["from banned members"] += 1
@@ -172,10 +159,8 @@ def from_history(
         else:
             if len(heard) == MOST_READ:
                 skipped[f"older than the newest {MOST_READ:,}"] += 1
-            heard.append((post, grade, None if grade == "good" else each))
-    remarks = [
-        plain_talk.remark_on(screening.core, post, post.date, grade) for post, grade, _ in heard
-    ]
+            heard.append((post, grade, None if grade == "good" else judged))
+    remarks = [plain_talk.remark_on(scratch, post, post.date, grade) for post, grade, _ in heard]
     chosen, ham = set(plain_talk.choose(reversed(remarks)).ham), []
     for remark, (post, _, suspect) in zip(remarks, heard, strict=True):
         if remark in chosen:
@@ -183,12 +168,12 @@ def from_history(
             ham.append(Example(post.message, "ham", origin))
         elif suspect:
             skipped["that may be spam"] += 1
-            on_suspect(suspect)
+            on_suspect(post, suspect)
         else:
             skipped["not plain talk"] += 1
     barred = banned | spammers
     earned = [m for m in members.trusted(db, chat) if m.trust == "earned" and m.id not in barred]
-    return PendingImport(name, ham, skipped + screening.skipped, earned)
+    return PendingImport(name, ham, skipped, earned)
 
 
 def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSummary:
@@ -199,7 +184,8 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
         examples = _without_scopes(examples)
         if pending.uploaded:
             quota.require_room(core, chat, examples)
-    found = phrase_lists.as_rules(core, chat, pending.phrases) if chat else Rules({}, set(), [])
+    kind = pending.phrase_kind
+    found = phrase_lists.as_rules(core, chat or 0, pending.phrases, kind)
     # What an earlier import brought must stay when that one is taken back.
     brought = _additions_to(db, chat) if chat else set()
     shared_rules = [key for key in found.known if key in brought]
@@ -217,19 +203,18 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
             members.save(
                 db, old._replace(name=old.name or new.name, trust=new.trust, trusted_since=0)
             )
-        for member in [*shared_members, *(new.id for new in pending.trusted)]:
-            _note_addition(db, number, chat, member=member)
         for key, phrase in keys.items():
-            rulebook.put(db, chat, key, phrase, "block")
-        for key in [*shared_rules, *keys]:
-            _note_addition(db, number, chat, rule=key)
+            rulebook.put(db, chat, key, phrase, kind)
+        people = [*shared_members, *(new.id for new in pending.trusted)]
+        _note_additions(db, number, chat, people, [*shared_rules, *keys], kind)
 
     shares = (shared_rules or shared_members) and not earlier(core, pending.name)
     has_more = pending.trusted or keys or shares
     summary = core.engine.learn_all(
         chat, examples, pending.name, also if has_more else None, uploaded=pending.uploaded
     )
-    if chat and keys and (caught := rules.good_messages_with(core, chat, list(keys.values()))):
+    blocked = list(keys.values()) if kind == "block" else []
+    if chat and blocked and (caught := rules.good_messages_with(core, chat, blocked)):
         sample = min(caught, key=len)[:200]
         pending.remarks.append(command_words.RULE_CATCHES(count=len(caught), sample=repr(sample)))
     if summary.id:
@@ -250,7 +235,7 @@ def describe(summary: ImportSummary, pending: PendingImport) -> str:
     if pending.trusted:
         parts.append(file_words.TRUSTED(count=len(pending.trusted)))
     if pending.phrases:
-        parts.append(file_words.BLOCKED(count=len(pending.phrases)))
+        parts.append(file_words.PHRASES[pending.phrase_kind](count=len(pending.phrases)))
     return " ".join(parts)
 
 

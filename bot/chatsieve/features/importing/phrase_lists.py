@@ -55,27 +55,35 @@ def read(path: Path, encoding: str | None) -> tuple[list[Phrase], Contents]:
     return entries, contents
 
 
-def as_rules(core: Core, chat: int, phrases: list[Phrase]) -> Rules:
+def as_rules(core: Core, chat: int, phrases: list[Phrase], kind: rulebook.Kind) -> Rules:
     """Raises InputError unless the group has room for them all."""
-    existing, found = rules.keys_of(core, chat), Rules({}, set(), [])
+    existing, found = rulebook.by_meaning(core.db, chat), Rules({}, set(), [])
     for place, entry in phrases:
-        for phrase in rulebook.split(entry) or [""]:
+        for phrase in rulebook.split(" ".join(entry.split())):
             try:
                 if phrase.startswith("="):
                     raise Refusal(Refused.WHOLE_MESSAGE_RULE)
-                if (key := rules.understand(phrase, ()).key) in existing:
-                    found.known.add(existing[key].key)
-                else:
-                    found.new.setdefault(key, phrase)
+                key = rules.understand(phrase).key
             except Refusal as refusal:
                 found.dropped.append(f"Dropped {place}, {phrase[:40]!r}: {refusal}")
-    if len(found.new) > (room := max(0, rules.MOST_RULES - len(existing))):
+                continue
+            if known := {old.key for old in existing.get(key, []) if _stays(old, kind)}:
+                found.known.update(known)
+            else:
+                found.new.setdefault(key, phrase)
+    room, added = max(0, rules.MOST_RULES - len(existing)), len(found.new.keys() - existing.keys())
+    if added > room:
         raise InputError(
             f"nothing was imported: a group can have {rules.MOST_RULES:,} phrases and domains, "
-            f"so this one has room for {room:,}, and the list would add {len(found.new):,}. "
+            f"so this one has room for {room:,}, and the list would add {added:,}. "
             "Shorten the list."
         )
     return found
+
+
+def _stays(old: rulebook.Rule, kind: rulebook.Kind) -> bool:
+    """A list overrules no admin, but may block what was only suspect."""
+    return old.kind != "suspect" or kind == "suspect"
 
 
 def remarks_on(dropped: list[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -26,19 +25,15 @@ from chatsieve.telegram.text import Text, fill, one_line, quoted
 from chatsieve.wording import card_words, command_words, history_words, link_words
 from chatsieve.wording.refusals import Refused
 from chatsieve_model.engine import UNSPACED
+from chatsieve_model.files import parts_of, unnumbered
 
 LONGEST_RULE = 100
 MOST_RULES = 1_000
 GOOD_MESSAGES_TRIED = 1_000  # Of the labels, and again of the recent messages
 CHARACTERS_TRIED = 25_000  # Of texts, and again of names. Every group waits meanwhile.
 MOST_RULES_LISTED = 20
-
 RULES_PER_PAGE = 20
 MOST_RULES_NAMED = 10
-
-MOST_WORDS_IN_TWO_ENTRIES = 5  # With more, a line with one comma is a sentence.
-_COMMA = regex.compile(r"(?<!\d)[,;，；、،؛]|[,;，；、،؛](?!\d)|[|\t]")  # Not that of 1,000
-_IN_QUOTES = regex.compile(r"\p{Quotation_Mark}[\P{Quotation_Mark}'’]*\p{Quotation_Mark}")
 
 
 class Added(NamedTuple):
@@ -47,37 +42,20 @@ class Added(NamedTuple):
     caught: list[str]  # Good messages that these rules would have blocked
 
 
-def keys_of(core: Core, chat: int) -> dict[str, Rule]:
-    """Of its own rules. A linked group's may go at any time, so they stand in for none."""
-    own = rulebook.own_rules(core.db, groups.current(core.db, chat).chat)
-    return {_key(rule): rule for rule in own}
-
-
-def _key(rule: Rule) -> str:
-    """By what it means today, which may not be the key that it was stored under."""
-    return meaning.key if (meaning := meaning_of(rule.text)) else rule.key
-
-
-def understand(text: str, existing: Collection[str]) -> Meaning:
-    """Raises Refusal if the text cannot be a rule beside the existing keys."""
+def understand(text: str) -> Meaning:
+    """Raises Refusal if the text cannot be a rule."""
     if len(text) > LONGEST_RULE:
         raise Refusal(Refused.BAD_RULE, count=LONGEST_RULE)
     if not (meaning := meaning_of(text)):
         raise Refusal(Refused.EMPTY_RULE)
-    if meaning.key not in existing and len(existing) >= MOST_RULES:
-        raise Refusal(Refused.TOO_MANY_RULES, count=MOST_RULES)
     return meaning
 
 
 def _entries(line: str) -> list[str]:
     """Raises Refusal where it could be a list or a phrase: "Hi, dear" must not block "hi"."""
-    parts = [part.strip() for part in _COMMA.split(line) if part.strip()]
-    if len(parts) < 2 or _IN_QUOTES.fullmatch(line):
-        return [line]
-    words = len(" ".join(parts).split())
-    if len(parts) == 2 and words > MOST_WORDS_IN_TWO_ENTRIES:
-        return [line]
-    if len(parts) > 2 and words == len(parts) and not regex.search(UNSPACED, line):
+    parts = parts_of(line)
+    are_words = len(" ".join(parts).split()) == len(parts) and not regex.search(UNSPACED, line)
+    if len(parts) == 1 or (len(parts) > 2 and are_words):
         return parts
     raise Refusal(Refused.LIST_OR_PHRASE)
 
@@ -85,18 +63,16 @@ def _entries(line: str) -> list[str]:
 def add(core: Core, group: Group, text: str, kind: rulebook.Kind, admin: Admin) -> Added:
     """Each rule in the text, in place of any of its own for the same thing. All or none."""
     require_right(admin)
-    existing = keys_of(core, group.chat)
-    entries = [each for line in rulebook.split(text) for each in _entries(line)]
-    keys, new = set(existing), {}
-    for each in entries or [""]:
-        meaning = understand(each, keys)
-        keys.add(meaning.key)
-        new[meaning] = each
+    lines = unnumbered([line.strip() for line in text.splitlines() if line.strip()])
+    entries = [each for line in lines for part in rulebook.split(line) for each in _entries(part)]
+    new = {understand(each): each for each in entries or [""]}
+    existing = rulebook.by_meaning(core.db, group.chat)
+    fresh = {meaning.key for meaning in new} - existing.keys()
+    if fresh and len(existing) + len(fresh) > MOST_RULES:
+        raise Refusal(Refused.TOO_MANY_RULES, count=MOST_RULES)
     before = []
     for meaning, each in new.items():
-        for rule in _with_same_meaning(core, group, existing.get(meaning.key)):
-            before.append(_stored(rule))
-            rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
+        before += _take_out(core, existing.get(meaning.key, []))
         before.append({"chat": group.chat, "key": meaning.key, "text": each, "kind": None})
         rulebook.put(core.db, group.chat, meaning.key, each, kind)
     history.add(core.db, group.chat, admin, core.now(), "rule", {"steps": before}, kind)
@@ -105,35 +81,27 @@ def add(core: Core, group: Group, text: str, kind: rulebook.Kind, admin: Admin) 
 
 
 def remove(core: Core, group: Group, number: int, admin: Admin) -> None:
-    """Only one of the group's own."""
+    """Only one of the group's own, and with it any that mean the same."""
     require_right(admin)
-    chosen = next((each for each in rulebook.in_force(core.db, group) if each.id == number), None)
-    if chosen and chosen.chat != group.chat:
+    if any(each.id == number and each.chat != group.chat for each in listed(core, group)):
         raise Refusal(Refused.ANOTHER_GROUPS_RULE)
-    if alike := _with_same_meaning(core, group, chosen):
-        change = {"steps": list(map(_stored, alike))}
-        history.add(core.db, group.chat, admin, core.now(), "rule", change, "removed")
-        for rule in alike:
-            rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
+    for alike in rulebook.by_meaning(core.db, group.chat).values():
+        if any(each.id == number for each in alike):
+            change = {"steps": _take_out(core, alike)}
+            history.add(core.db, group.chat, admin, core.now(), "rule", change, "removed")
 
 
-def _with_same_meaning(core: Core, group: Group, rule: Rule | None) -> list[Rule]:
-    if not rule:
-        return []
-    return [each for each in rulebook.own_rules(core.db, group.chat) if _key(each) == _key(rule)]
-
-
-def _stored(rule: Rule) -> Json:
-    return {"chat": rule.chat, "key": rule.key, "text": rule.text, "kind": rule.kind}
+def _take_out(core: Core, old: list[Rule]) -> list[Json]:
+    """Returns the steps that put them back."""
+    for rule in old:
+        rulebook.put(core.db, rule.chat, rule.key, rule.text, None)
+    return [{"chat": r.chat, "key": r.key, "text": r.text, "kind": r.kind} for r in old]
 
 
 def good_messages_with(core: Core, chat: int, texts: list[str]) -> list[str]:
     """Those that the rules would block. One that goes for a name has that name in front."""
-    book = Rulebook(
-        rule
-        for rule in rulebook.own_rules(core.db, chat)
-        if rule.kind == "allow" or rule.text in texts
-    )
+    own = rulebook.own_rules(core.db, chat)
+    book = Rulebook([rule for rule in own if rule.kind == "allow" or rule.text in texts])
     learnt = core.engine.latest(chat, "ham", sys.maxsize, GOOD_MESSAGES_TRIED)
     posts = messages.unchallenged(core.db, chat, GOOD_MESSAGES_TRIED)
     good = [lesson.example.message.text for lesson in learnt] + [post.text for post in posts]

@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
-from chatsieve.features.rules.spelling import Word, passes_for
+from chatsieve.features.rules.spelling import Likeness, Word, likeness
 from chatsieve_model.engine import UNSPACED, clean, word_skeleton
 
 T = TypeVar("T")
@@ -120,9 +120,9 @@ def _is_quantity(written: Word, wanted: Word) -> bool:
 
 def looks_like(host: str, wanted: str) -> bool:
     written, named = ([_folded(label) for label in each.split(".")] for each in (host, wanted))
-    return [loose for loose, _ in written] == [loose for loose, _ in named] and passes_for(
-        [plain for _, plain in written], [plain for _, plain in named]
-    )
+    if [loose for loose, _ in written] != [loose for loose, _ in named]:
+        return False
+    return likeness([plain for _, plain in written], [plain for _, plain in named]) == "same"
 
 
 class _Phrase(NamedTuple):
@@ -131,18 +131,17 @@ class _Phrase(NamedTuple):
     stops: frozenset[int]  # Those of them at which it has punctuation itself
     is_stem: bool
 
-    def stands_at(self, text: Letters, start: int) -> bool:
+    def likeness_at(self, text: Letters, start: int) -> Likeness | None:
         """Given that the text has its loosest form there."""
         end = start + self.breaks[-1]
-        if not (self.is_stem or end in text.ends):
-            return False
         written = [text.plain[start + a : start + b] for a, b in pairwise((0, *self.breaks))]
-        return (
-            all(at - start in self.breaks for at in range(start + 1, end) if at in text.gaps)
+        fits = (
+            (self.is_stem or end in text.ends)
+            and all(at - start in self.breaks for at in range(start + 1, end) if at in text.gaps)
             and not self._spans_sentences(text, start)
-            and passes_for(written, self.words)
             and not any(map(_is_quantity, written, self.words))
         )
+        return likeness(written, self.words) if fits else None
 
     def _spans_sentences(self, text: Letters, start: int) -> bool:
         stops = {at for at in self.breaks[:-1] if text.ends_a_sentence(start + at)}
@@ -168,20 +167,20 @@ class Phrases(Generic[T]):
         self._entries[letters.loose].append((entry, value))
         self._lengths[letters.loose[:HEAD]].add(len(letters.loose))
 
-    def find(self, text: str) -> Iterator[tuple[int, int, T]]:
+    def find(self, text: str) -> Iterator[tuple[int, int, T, Likeness]]:
         """With where each starts and ends."""
         if self._entries:
             yield from self._find(letters := Letters(text))
             if letters.has_signs:  # An emoji between two words does not break a phrase.
                 yield from self._find(Letters(text, signs=False))
 
-    def _find(self, text: Letters) -> Iterator[tuple[int, int, T]]:
+    def _find(self, text: Letters) -> Iterator[tuple[int, int, T, Likeness]]:
         loose = text.loose
         for start in text.starts:
             for head in {loose[start : start + size] for size in range(1, HEAD + 1)}:
                 for end in (start + size for size in self._lengths.get(head, ())):
                     entries = self._entries.get(loose[start:end], ()) if end <= len(loose) else ()
                     for phrase, value in entries:
-                        if phrase.stands_at(text, start):
+                        if alike := phrase.likeness_at(text, start):
                             word_end = next(at for at in count(end) if at in text.ends)
-                            yield text.starts[start], text.ends[word_end], value
+                            yield text.starts[start], text.ends[word_end], value, alike

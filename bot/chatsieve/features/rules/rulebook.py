@@ -1,6 +1,6 @@
 """What a group's blocked and allowed rules mean, and matching all of them at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -12,6 +12,7 @@ from chatsieve.detect.addresses import Address
 from chatsieve.detect.detection import (
     ANY_POST,
     ANY_TEXT,
+    UNTRUSTED,
     Context,
     Detector,
     Excerpter,
@@ -25,6 +26,7 @@ from chatsieve.features.rules.phrases import (
     has_letterlike_sign,
     looks_like,
 )
+from chatsieve.features.rules.spelling import Likeness
 from chatsieve.store.connection import Store, fresh_id
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Hit, Weight
@@ -33,8 +35,8 @@ from chatsieve.telegram.post import Post
 from chatsieve_model.engine import clean, rejoin, word_skeleton
 from chatsieve_model.records import Message
 
-Kind = Literal["block", "allow"]
-
+# An import brings suspect ones. Nobody has vouched for those, so they never delete.
+Kind = Literal["block", "allow", "suspect"]
 Form = Literal["phrase", "stem", "domain", "zone", "account"]
 
 _ZONE = regex.compile(r"\*?\.(\p{L}[\w-]+)")
@@ -42,6 +44,7 @@ _ZONE = regex.compile(r"\*?\.(\p{L}[\w-]+)")
 _MENTION_LINE = regex.compile(r"^tg://user\?id=\d+$", regex.MULTILINE)
 _USERNAME_SIGN = regex.compile(r"(?<!\S)@(?=\w+$)", regex.MULTILINE)
 _USERNAME = regex.compile(r"@\w+$", regex.MULTILINE)
+_CAPITAL_IN_A_SENTENCE = regex.compile(r"(?<=[\w:] +)\p{Lu}")  # It starts a name.
 
 
 class Rule(NamedTuple):
@@ -56,6 +59,15 @@ class Rule(NamedTuple):
 
 def own_rules(db: Store, chat: int) -> list[Rule]:
     return [Rule(*row) for row in db.conn.execute("SELECT * FROM rules WHERE chat = ?", (chat,))]
+
+
+def by_meaning(db: Store, chat: int) -> dict[str, list[Rule]]:
+    """Its own, by today's keys, which may not be those that they were stored under."""
+    found: dict[str, list[Rule]] = {}
+    for rule in own_rules(db, chat):
+        meaning = meaning_of(rule.text)
+        found.setdefault(meaning.key if meaning else rule.key, []).append(rule)
+    return found
 
 
 def in_force(db: Store, group: Group) -> list[Rule]:
@@ -112,23 +124,25 @@ def _meaning_of_address(address: Address, *, is_stem: bool) -> Meaning:
     return Meaning("domain", str(address), f"address:{address}", address)
 
 
-def split(text: str) -> list[str]:
-    """One rule a line, except that a line of nothing but addresses gives one for each."""
-    found: list[str] = []
-    for line in filter(str.strip, text.splitlines()):
-        parts = regex.findall(r"[^\s,;]+", line)
-        is_list = parts and all((each := meaning_of(part)) and each.address for part in parts)
-        found += parts if is_list else [line.strip()]
-    return found
+def split(line: str) -> list[str]:
+    """A line is one rule, except that a line of nothing but addresses gives one for each."""
+    parts = regex.findall(r"[^\s,;]+", line)
+    is_list = parts and all((each := meaning_of(part)) and each.address for part in parts)
+    return parts if is_list else [line]
+
+
+_Found = tuple[int, int, Rule, Likeness]  # After where it starts and ends
 
 
 class Match(NamedTuple):
-    blocked: Rule | None
     rest: str  # What is left to judge. An allowed phrase is no free pass for the words around it.
+    blocked: Rule | None = None
+    suspected: Rule | None = None  # A suspect rule, or a blocked one that it only comes near
 
 
 class Rulebook:
-    def __init__(self, rules: Iterable[Rule]) -> None:
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.is_empty = not rules
         self._phrases: Phrases[Rule] = Phrases()
         self._with_signs: Phrases[Rule] = Phrases()
         self._addresses: dict[tuple[str, str], list[tuple[Address, Rule]]] = {}
@@ -149,44 +163,50 @@ class Rulebook:
         else:
             self._phrases.add(clean(rule.text), rule, is_stem=meaning.is_stem)
 
-    def match(self, text: str, chat: int = 0) -> Match:
+    def match(self, text: str, chat: int = 0, added: regex.Pattern[str] = _MENTION_LINE) -> Match:
         """For that group, whose own Block no other group's Allow excuses."""
-        return self._match(text, _MENTION_LINE, chat)
+        if self.is_empty:
+            return Match(text)
+        whole = rejoin(text, None)[0]
+        plain = clean(whole)
+        found = [*self._phrases_in(whole, plain, added), *self._addresses_in(plain)]
+        allowed = _allowed(found)
+        allowed_here = _allowed(each for each in found if each[2].chat == chat)
+        blocked = suspected = None
+        for start, _, rule, alike in found:
+            if rule.kind == "allow" or start in (allowed_here if rule.chat == chat else allowed):
+                continue
+            if rule.kind == "block" and alike == "same":
+                blocked = blocked or rule
+            else:
+                suspected = suspected or rule
+        rest = "".join(c for at, c in enumerate(plain) if at not in allowed) if allowed else text
+        return Match(rest, blocked, None if blocked else suspected)
 
     def match_names(self, signatures: str, chat: int = 0) -> Match:
         """One a line, each with its @username last."""
-        return self._match(signatures, _USERNAME_SIGN, chat)
+        return self.match(signatures, chat, _USERNAME_SIGN)
 
-    def _match(self, text: str, added: regex.Pattern[str], chat: int) -> Match:
-        has_addresses = self._addresses or self._address_stems
-        if not (text and (has_addresses or self._phrases or self._with_signs)):
-            return Match(None, text)
-        whole = rejoin(text, None)[0]
-        plain = clean(whole)
+    def _phrases_in(self, whole: str, plain: str, added: regex.Pattern[str]) -> list[_Found]:
         found = list(self._phrases.find(plain))
         if self._with_signs:
             found += self._with_signs.find(clean_around_signs(whole))
-        if found:  # Nobody wrote what the bot added, so only a rule that spells it out counts.
-            ours = {at for each in added.finditer(plain) for at in range(*each.span())}
-            found = [
-                (start, end, rule)
-                for start, end, rule in found
-                if end - 1 not in ours or rule.text.startswith("tg://")
-            ]
-        if has_addresses:
-            for start, end, address in addresses.find(plain):
-                by_zone = not addresses.may_be_two_sentences(plain, start, end)
-                found += [(start, end, rule) for rule in self._rules_on(address, by_zone=by_zone)]
-        allowed = _allowed(found)
-        allowed_here = _allowed(each for each in found if each[2].chat == chat)
-        blocked = (
-            rule
-            for start, _, rule in found
-            if rule.kind == "block"
-            and start not in (allowed_here if rule.chat == chat else allowed)
-        )
-        rest = "".join(c for at, c in enumerate(plain) if at not in allowed) if allowed else text
-        return Match(next(blocked, None), rest)
+        # Nobody wrote what the bot added, so only a rule that spells it out counts.
+        ours = {at for each in added.finditer(plain) for at in range(*each.span())}
+        return [
+            (start, end, rule, alike)
+            for start, end, rule, alike in found
+            if end - 1 not in ours or rule.text.startswith("tg://")
+        ]
+
+    def _addresses_in(self, plain: str) -> Iterator[_Found]:
+        if not (self._addresses or self._address_stems):
+            return
+        for start, end, address in addresses.find(plain):
+            is_clear = not addresses.may_be_two_sentences(plain, start, end)
+            is_sure = is_clear or _CAPITAL_IN_A_SENTENCE.match(plain, start)
+            for rule in self._rules_on(address, by_zone=is_clear):
+                yield start, end, rule, "same" if is_sure else "near"
 
     def _rules_on(self, address: Address, *, by_zone: bool) -> Iterator[Rule]:
         labels = address.host.split(".")
@@ -195,7 +215,7 @@ class Rulebook:
                 for wanted, rule in self._addresses.get((word_skeleton(host), step), ()):
                     # A look-alike of an allowed domain is not allowed.
                     fits = host == wanted.host or (
-                        rule.kind == "block" and looks_like(host, wanted.host)
+                        rule.kind != "allow" and looks_like(host, wanted.host)
                     )
                     # A mention reaches an account, but is no link to t.me.
                     if fits and (step or address.is_link) and address.is_under(wanted.path):
@@ -205,8 +225,13 @@ class Rulebook:
                     yield from stems.get(f"{host}/{address.path}"[:size], ())
 
 
-def _allowed(found: Iterable[tuple[int, int, Rule]]) -> set[int]:
-    return {at for start, end, rule in found if rule.kind == "allow" for at in range(start, end)}
+def _allowed(found: Iterable[_Found]) -> set[int]:
+    return {
+        at
+        for start, end, rule, alike in found
+        if rule.kind == "allow" and alike == "same"
+        for at in range(start, end)
+    }
 
 
 _compiled = lru_cache(maxsize=200)(Rulebook)
@@ -225,17 +250,30 @@ def _book(context: Context) -> Rulebook:
 
 
 def _match(context: Context) -> Match:
-    return context.once(_book).match(context.message.text, context.group.chat)
+    """With any blocked account that it comes from."""
+    book, chat = context.once(_book), context.group.chat
+    if book.is_empty:
+        return Match(context.message.text)
+    match = book.match(context.message.text, chat)
+    return match._replace(blocked=match.blocked or _blocked_account(context))
 
 
-def blocked_phrase(context: Context) -> Finding | None:
-    if not (rule := context.once(_match).blocked or _blocked_account(context)):
-        return None
+def _finding(context: Context, rule: Rule) -> Finding | None:
     # Only the very message that an admin cleared, or the phrase could ride on any such.
     chat, result = context.group.chat or None, context.result
     if result.copy_of == "ham" and context.core.engine.label_on(chat, context.message):
         return None
     return Finding(rule.text)
+
+
+def blocked_phrase(context: Context) -> Finding | None:
+    rule = context.once(_match).blocked
+    return _finding(context, rule) if rule else None
+
+
+def suspect_phrase(context: Context) -> Finding | None:
+    rule = context.once(_match).suspected
+    return _finding(context, rule) if rule else None
 
 
 def _names(post: Post) -> str:
@@ -254,8 +292,8 @@ def _blocked_account(context: Context) -> Rule | None:
 
 def blocked_name(context: Context) -> Finding | None:
     """Admins are asked once. A newcomer is held until they, or the check, have answered."""
-    post = context.posts[0]
-    rule = context.once(_book).match_names(_names(post), context.group.chat).blocked
+    book, post = context.once(_book), context.posts[0]
+    rule = None if book.is_empty else book.match_names(_names(post), context.group.chat).blocked
     if not rule or rule == _blocked_account(context):
         return None
     asked = [
@@ -291,6 +329,7 @@ ROWS = (
         ANY_TEXT - {"notice"},
         Hit("blocked phrase", Weight.SPAM, at_least="delete", penalty="strike"),
     ),
+    Detector(suspect_phrase, UNTRUSTED, Hit("suspect phrase", Weight.DOUBT)),
     Detector(
         blocked_name,
         ANY_POST - {"notice"},

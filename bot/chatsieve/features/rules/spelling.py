@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from typing import Literal
 
 import regex
 
@@ -69,27 +70,33 @@ _TELLING_MARK = regex.compile(
 )
 
 Word = Sequence[str]  # Its letters in lower case, each with its marks. A capital I is kept.
+Likeness = Literal["same", "near"]  # What is near may be a disguise, or another word.
 
 
-def passes_for(written: Sequence[Word], wanted: Sequence[Word]) -> bool:
-    """Whether words that have the same loosest form as the wanted ones really are those."""
+def likeness(written: Sequence[Word], wanted: Sequence[Word]) -> Likeness | None:
+    """Of words that have the same loosest form as the wanted ones."""
     words = list(zip(written, wanted, strict=True))
     changes = [pair for each in words for pair in _changes(*each)]
     letters = [letter for word in wanted for letter in word]
     is_a_number = all(a.isdecimal() for a, _ in changes)
     is_foreign = len(changes) == len(letters) and all(_base(a) != _base(b) for a, b in changes)
-    if is_foreign and (len(letters) <= LONGEST_BY_CHANCE or is_a_number):
-        return False
+    is_short = len(letters) <= LONGEST_BY_CHANCE
+    if is_foreign and (is_short or is_a_number):
+        return None
     if not all(_may_stand_for(a, b) for a, b in changes):
-        return False
+        return None
     if not any(_is_another_word(*each) for each in words):
-        return True
-    if sum(bool(_changes(*each)) for each in words) == 1:
-        return False
+        return "same"
     # Marks left off several words, or put on them, do not give another phrase by chance,
     # except that nearly any marks make Vietnamese words: cho vay, chỗ vậy.
     is_vietnamese = all(_VIETNAMESE_WORD.fullmatch("".join(word).lower()) for word in written)
-    return all(map(_is_bare, written)) or (all(map(_is_bare, wanted)) and not is_vietnamese)
+    if sum(bool(_changes(*each)) for each in words) > 1 and (
+        all(map(_is_bare, written)) or (all(map(_is_bare, wanted)) and not is_vietnamese)
+    ):
+        return "same"
+    # A rule with marks has said which word it means, and one syllable has too many neighbours.
+    is_a_syllable = is_short or (is_vietnamese and len(words) == 1)
+    return "near" if "".join(letters).isascii() and not is_a_syllable else None
 
 
 def _changes(written: Word, wanted: Word) -> list[tuple[str, str]]:

@@ -210,6 +210,23 @@ _INCIDENTS = (
     """UPDATE incidents SET origin = 'command' WHERE relation = 'mirror' AND parent IN (
         SELECT id FROM incidents WHERE ruled_by NOT NULL AND sweep AND label IS NULL)""",
 )
+_RULES = (
+    "ALTER TABLE rules RENAME TO old_rules",
+    """CREATE TABLE rules (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        chat INTEGER NOT NULL,
+        key TEXT NOT NULL,  -- the normalised text
+        text TEXT NOT NULL,
+        kind TEXT NOT NULL CHECK (kind IN ('block', 'allow', 'suspect')),
+        UNIQUE (chat, key)
+    )""",
+    # Old buttons name ids, which must not come round again.
+    "UPDATE sqlite_sequence SET name = 'rules' WHERE name = 'old_rules'",
+    "INSERT INTO rules SELECT * FROM old_rules",
+    "DROP TABLE old_rules",
+    "ALTER TABLE additions ADD kind TEXT",
+    "UPDATE additions SET kind = 'block' WHERE rule NOT NULL",
+)
 _RAIDS = (
     """CREATE TABLE raid_cards (
         chat INTEGER NOT NULL,
@@ -389,6 +406,6 @@ def keep_every_hit(db: Database) -> None:
     db.conn.create_function("converted_change", 3, _change)
     _name_the_originals(db)
     changes = (_PEOPLE, _GROUPS, _TALK, _HISTORY, _INCIDENTS, _RAIDS, _SANCTIONS, _FORFEITED)
-    for statement in chain(*changes):
+    for statement in chain(*changes, _RULES):
         db.execute(statement)
     link_or_end_pairs(db)

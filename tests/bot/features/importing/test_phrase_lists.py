@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from chatsieve.features.rules import MOST_RULES
+from chatsieve_model.files import unnumbered
 from tests.command_line import cli
 from tests.examples import ADVERT, query
 
@@ -27,6 +28,11 @@ FORMS = [
     ("words.json", json.dumps([{"word": each, "type": "spam"} for each in PHRASES])),
     ("words.json", json.dumps({"type": "blocklist", "about": "Adverts", "words": PHRASES})),
     ("words.csv", "keyword;category\n" + "".join(f"{each};spam\n" for each in PHRASES)),
+    *(
+        (name, "".join(f"{style.format(at)}{each}\n" for at, each in enumerate(PHRASES, 1)))
+        for name in ("words.txt", "words.csv")
+        for style in ("{}. ", "{}.", "{} - ")
+    ),
     ("words.csv", f"Our list\nKeyword\n{LINES}"),
     ("words.csv", "No;Phrase;Note\n" + "".join(f"1;{each};old\n" for each in PHRASES)),
 ]
@@ -36,7 +42,7 @@ FORMS = [
 def block(db_path):
     def block(name, text, *options, encoding="utf-8"):
         Path(name).write_text(text, encoding)
-        return cli("import", name, "--chat", -5, *options)
+        return cli("import", name, "--chat", -5, "--block", *options)
 
     return block
 
@@ -74,6 +80,7 @@ def test_a_line_of_addresses_is_a_rule_for_each(block, blocked):
         ("a.json", '[{"label": "ham", "text": "Hello"}]', "`train`"),
         ("a.csv", "casino,old\nlottery,new", "several columns"),
         ("a.txt", "casino, lottery, forex", "one phrase or several"),
+        ("a.txt", "casino | lottery | forex", "one phrase or several"),
         ("a.txt", "casino, lucky draw, betting\nloan, forex, airdrop", "one phrase or several"),
         ("a.txt", "casino, lucky draw\nloan, forex\nairdrop", "one phrase or several"),
         ("a.csv", "casino, lucky draw, betting\nloan\nforex", "one phrase or several"),
@@ -126,3 +133,51 @@ def test_taking_a_list_back_leaves_what_a_later_one_has_too(block, blocked):
     assert blocked() == ["lottery"]
     cli("imports", "--undo", 2)
     assert blocked() == []
+
+
+@pytest.mark.parametrize("style", ["{})", "({}) ", "{}、", "{}\t", "{} ", "#{} ", "{}: "])
+def test_a_list_is_numbered_in_many_ways(style):
+    lines = [style.format(at) + each for at, each in enumerate(PHRASES, 1)]
+    assert unnumbered(lines) == PHRASES
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "2. Bundesliga|casino",
+        "1 million|2 weeks",
+        "1 btc|2 btc|3 btc",
+        "1 million|50 free spins|100 usd",
+        "1xbet|2fast|3way",
+        "1.5 btc|2.5 eth|3.5 sol",
+        "1.a.example|2.b.example|3.c.example",
+    ],
+)
+def test_an_entrys_own_number_stays(entries):
+    assert unnumbered(entries.split("|")) == entries.split("|")
+
+
+async def test_a_list_deletes_nothing_until_somebody_says_so(scene):
+    def bring(name, *options):
+        Path(name).write_text("lucky draw\nraffle")
+        return cli("import", name, "--chat", scene.group.id, *options).stdout
+
+    def kinds():
+        return scene.rows("SELECT text, kind FROM rules ORDER BY text")
+
+    first = bring("a.txt")
+    assert "newly suspect: 2" in first
+    assert scene.group.has(await scene.say(scene.member, "When is the lucky draw?"))
+    ann = await scene.newcomer("Ann")
+    assert not scene.group.has(await scene.say(ann, "Is the raffle today?"))
+    await scene.open_bot(ann)
+    await scene.answer(ann)
+    assert scene.reposts("Is the raffle today?")
+    await scene.command("/block raffle")
+    second = bring("b.txt", "--block")
+    assert "newly blocked: 1" in second
+    assert not scene.group.has(await scene.say(scene.user(), "A lucky draw"))
+    cli("imports", "--undo", second.split()[-1])
+    assert kinds() == [("lucky draw", "suspect"), ("raffle", "block")]
+    cli("imports", "--undo", first.split()[-1])
+    assert kinds() == [("raffle", "block")]

@@ -7,10 +7,11 @@ import pytest
 from chatsieve.detect.addresses import promotes_an_address
 from chatsieve.features import rules
 from chatsieve.features.rules import rulebook
-from chatsieve.features.rules.rulebook import meaning_of
+from chatsieve.features.rules.rulebook import Match, Rule, Rulebook, meaning_of
 from chatsieve.store import groups
 from chatsieve.store.groups import Admin
 from tests.bot.features.rules.test_rulebook import blocks
+from tests.scene import words
 
 DIFFERENT_WORDS = """
     bán/bạn bán/ban ban/bạn đá/da thưởng/thường thuong/thương cờ/cơ
@@ -103,8 +104,8 @@ def test_no_phrase_spans_the_end_of_a_sentence(rule, caught, spared):
         ),
         (
             "desk.top",
-            ["Try Desk.Top now", "https://desk.Top now", "desk.Top/a now", "join desk.Top now"],
-            ["the desk. Top shelf", "the table.Top shelf"],
+            ["Try Desk.Top now", "https://desk.Top now", "desk.Top/a now", "on desk.top now"],
+            ["the desk.Top shelf", "Desk.Top shelf", "the desk. Top shelf", "the table.Top shelf"],
         ),
         (".top", ["Luckywin.Top", "go desk.Top/a"], ["on the desk.Top.", "the desk.Top 👍"]),
         (".online", ["Play at Win.Online"], ["Is the class in the hall?No.Online"]),
@@ -155,3 +156,27 @@ async def test_a_rule_under_a_key_with_no_marks_stays_a_rule_of_its_own(scene, k
     number = next(rule.id for rule in rulebook.own_rules(core.db, chat) if rule.key == key)
     rules.remove(core, groups.current(core.db, chat), number, Admin(1, "Ann"))
     assert in_force() == [(other, "block")]
+
+
+@pytest.mark.parametrize(
+    ("rule", "disguised", "honest"),
+    [
+        ("desk.top", "join desk.Top now", "It is on the desk.Top shelf"),
+        ("poker", "who is up for pöker", "ich mag Pöker nicht"),
+        ("kiem tien", "ai muốn kiếm tiền", "mai đi kiểm tiền"),
+    ],
+)
+async def test_what_may_be_a_disguise_is_a_doubt_and_costs_nothing(scene, rule, disguised, honest):
+    await scene.command(f"/block {rule}")
+    assert not scene.group.has(await scene.say(await scene.newcomer("Max"), disguised))
+    assert scene.group.has(await scene.say(scene.member, honest))
+    assert f"suspect phrase or domain: {rule}" in words(scene.cards[-1])
+    assert scene.rows("SELECT action, strike FROM incidents") == [("hold", 0), ("flag", 0)]
+
+
+@pytest.mark.parametrize(
+    "pair", ["ban/bạn", "thuong/thường", "ano/año", "войны/воины", "schön/schon", "cho vạy/chỗ vậy"]
+)
+def test_a_syllable_or_a_rule_with_marks_does_not_even_doubt_its_neighbours(pair):
+    rule, other = pair.split("/")
+    assert Rulebook([Rule(1, 1, "", rule, "block")]).match(other) == Match(other)

@@ -200,7 +200,7 @@ async def test_a_block_deletes_a_trusted_members_message_with_no_strike(scene):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 async def test_a_list_of_stop_words_is_imported_and_its_dropped_lines_named(scene, encoding):
     save("stop-words.txt", 'в личку\r\n\r\n=hi\r\n!!!\r\n"lucky draw", "５０"\r\n', encoding)
-    said = cli("import", "stop-words.txt", "--chat", scene.group.id).stdout
+    said = cli("import", "stop-words.txt", "--chat", scene.group.id, "--block").stdout
     assert re.findall(r"Dropped line (\d)", said) == ["3", "4"]
     assert "newly blocked: 3" in said
     assert not scene.group.has(await scene.say(scene.user(), "Lucky draw"))
@@ -242,3 +242,9 @@ async def test_a_row_of_a_spreadsheet_is_a_list_too(scene, between):
     await scene.command("/block " + between.join(["casino", "poker", "betting"]))
     await scene.command('/block "Crypto | Signals"')
     assert len(scene.rows("SELECT * FROM rules")) == 4
+
+
+async def test_a_pasted_list_loses_its_numbers(scene):
+    await scene.command("/block 1. casino\n2. a.example, b.example")
+    texts = [text for (text,) in scene.rows("SELECT text FROM rules ORDER BY id")]
+    assert texts == ["casino", "a.example", "b.example"]
