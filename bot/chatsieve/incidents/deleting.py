@@ -10,6 +10,7 @@ from chatsieve.incidents.attempts import Attempt, finishing
 from chatsieve.store import incidents, messages, tasks, updates
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.tasks import ACT, DELETE, SEND, Task, TaskKind
+from chatsieve.telegram import media
 from chatsieve.telegram.api import Api, ApiRejected
 from chatsieve.telegram.text import Text
 
@@ -97,14 +98,19 @@ async def _unreact(attempt: Attempt) -> None:
 
 
 def _wait_for_lookups(core: Core, task: Task) -> float | None:
-    """A script passes the check sooner than its profile can be read."""
-    db, incident = core.db, incidents.get(core.db, task.incident)
-    if not incident or incident.outcome.ruled_by or core.now() - task.time > LOOKUP_SECONDS:
+    """A script passes the check sooner than its profile can be read.
+
+    It can also keep the reader busy, so a picture waits however long that takes.
+    """
+    db, incident, waited = core.db, incidents.get(core.db, task.incident), core.now() - task.time
+    if not incident or incident.outcome.ruled_by:
+        return None
+    if waited > LOOKUP_SECONDS and not media.pictures_in(incident.posts):
         return None
     is_open = tasks.is_looking_up(db, task.chat, incident.sender.id)
     if not (is_open or updates.is_waiting(db, task.chat, "recheck")):
         return None
-    tasks.delay(db, incident.id, "repost", core.now() + 1)
+    tasks.delay(db, incident.id, "repost", core.now() + min(max(1, waited / 4), LOOKUP_SECONDS))
     return 0
 
 

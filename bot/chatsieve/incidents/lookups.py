@@ -18,7 +18,6 @@ log = logging.getLogger(__name__)
 
 MOST_WAITING = 1_000  # For one source, in one group: a whole raid, or a backlog after an outage
 UNANSWERED_SECONDS = 3600  # Before a lookup that failed is made again
-STALE_SECONDS = 600  # Too long after the message for an optional answer to be of use
 
 
 class Unanswered(Exception):
@@ -39,13 +38,14 @@ class Lookup(NamedTuple):
     tries: int = 1
     is_optional: bool = True
 
-    def task_kind(self) -> TaskKind:
-        lane = Lane(self.source, self.at_once, patience=None)
-        return TaskKind(self.source, lane, partial(_ask, self), names_a_message=True)
+    def task_kind(self, name: str = "") -> TaskKind:
+        """With a name, a further lane for the same source."""
+        lane = Lane(name or self.source, self.at_once, patience=None)
+        return TaskKind(lane.name, lane, partial(_ask, self), names_a_message=True)
 
 
 def ask_once(
-    core: Core, key: Key, person: Sender, *, seconds: float = UNANSWERED_SECONDS, **details: object
+    core: Core, key: Key, person: Sender, *, seconds: float = UNANSWERED_SECONDS, **details: Any
 ) -> None:
     """Unless it has been asked within these seconds, or answered."""
     is_news = evidence.get(core.db, key, core.now()) is None
@@ -54,16 +54,16 @@ def ask_once(
         queue(core, key, person, **details)
 
 
-def ask_again(core: Core, key: Key, person: Sender, meanwhile: Json, **details: object) -> None:
+def ask_again(core: Core, key: Key, person: Sender, meanwhile: Json, **details: Any) -> None:
     """`meanwhile` serves as the answer until the new one comes."""
     if tasks.count_in(core.db, key.source, key.chat) < MOST_WAITING:
         evidence.put(core.db, key, meanwhile, core.now() + UNANSWERED_SECONDS)
         queue(core, key, person, is_again=True, **details)
 
 
-def queue(core: Core, key: Key, person: Sender, **details: Any) -> None:
+def queue(core: Core, key: Key, person: Sender, lane: str = "", **details: Any) -> None:
     about = {"subject": key.subject, "source": key.source}
-    core.queue(key.source, key.chat, None, about=about, person=person._asdict(), **details)
+    core.queue(lane or key.source, key.chat, None, about=about, person=person._asdict(), **details)
 
 
 async def _ask(lookup: Lookup, attempt: Attempt) -> float:
@@ -102,8 +102,7 @@ def _is_wanted(core: Core, lookup: Lookup, task: Task) -> bool:
     """An admin or the operator may have turned it off since."""
     if not lookup.is_optional:
         return True
-    is_on = core.may_ask(groups.current(core.db, task.chat), lookup.source)
-    return is_on and core.now() - task.time < STALE_SECONDS
+    return core.may_ask(groups.current(core.db, task.chat), lookup.source)
 
 
 def _store(core: Core, lookup: Lookup, task: Task, key: Key, answer: Json) -> None:

@@ -184,6 +184,14 @@ def count_in(db: Store, lane: str, chat: int) -> int:
     return int(db.conn.execute(query, (lane, chat)).fetchone()[0])
 
 
+def count_about(db: Store, lane: str, chat: int, person: int, latest: int) -> int:
+    """How many of the latest lookups in that queue are about them."""
+    query = """SELECT count(*) FROM (
+        SELECT payload FROM tasks WHERE lane = ? AND chat = ? ORDER BY due DESC LIMIT ?
+    ) WHERE json_extract(payload, '$.person.id') = ?"""
+    return int(db.conn.execute(query, (lane, chat, latest, person)).fetchone()[0])
+
+
 def waiting_in(db: Store, lane: str, chat: int) -> list[Task]:
     return _select(db, "lane = ? AND chat = ? ORDER BY id", lane, chat)
 

@@ -12,7 +12,7 @@ MEDIA = ("photo", "video", "animation", "sticker", "document", "audio", "voice",
 LARGEST_FILE = 10 * 2**20
 MOST_INSIDE = 20  # Of one message
 _WITH_THUMBNAILS = ("sticker", "animation", "video", "video_note", "document", "audio")
-_IMAGES = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/bmp")
+_IMAGES = ("image/jpeg", "image/png", "image/webp", "image/gif")  # What the reader can decode
 _NO_MORE_PICTURES = SKIPPED | {*MEDIA, "live_photo", "gift", "unique_gift"}
 
 

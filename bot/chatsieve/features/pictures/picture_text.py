@@ -1,7 +1,6 @@
 """Having the text and QR codes in a picture read on this machine, and judging them."""
 
 import asyncio
-from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -24,8 +23,12 @@ from chatsieve.telegram.post import Json, Sender
 from chatsieve_model.records import Message
 
 SOURCE = "pictures"
-MOST_WAITING = 50  # In one group. An admin's question may have twice as many ahead of it.
-AT_ONCE_FROM_ONE = 10  # An album. Its sender's further pictures let other people's go first.
+# However many wait, none is dropped, or a script could hide an advert behind blanks. These two have
+# lanes of their own, which take turns with the first at the reader.
+FOR_AN_ADMIN = "pictures for an admin"
+FURTHER = "further pictures"  # Portraits, and a sender's pictures beyond an album
+ALBUM = 10
+LATEST_COUNTED = 100  # So that a picture costs the same to queue in a raid of any size
 DOWNLOAD_SECONDS = 30
 
 
@@ -76,46 +79,38 @@ def score_of_picture(context: Context) -> Finding | None:
 
 
 def _ask(context: Context, _: Action) -> None:
-    if context.posts and context.post.original and not context.standing.trusted:
-        core, group, post = context.core, context.group, context.post
-        if not groups.is_staff(core.db, group, post.sender.id):
-            pictures = media.pictures_in([post])
-            _have_read(core, group, pictures, post.sender, MOST_WAITING, message=post.id)
+    if not (context.posts and context.post.original) or context.standing.trusted:
+        return
+    core, group, post = context.core, context.group, context.post
+    if groups.is_staff(core.db, group, post.sender.id):
+        return
+    for picture in media.pictures_in([post]) if core.may_ask(group, SOURCE) else ():
+        theirs = tasks.count_about(core.db, SOURCE, group.chat, post.sender.id, LATEST_COUNTED)
+        lane = SOURCE if theirs < ALBUM else FURTHER
+        _have_read(core, group, picture, post.sender, lane, message=post.id)
 
 
 def _ask_for_admin(core: Core, incident: Incident) -> None:
     ask = partial(_have_read, core, groups.ensure(core.db, incident.chat))
-    if incident.pasted:
-        pictures = media.pictures_in([incident.pasted])
-        ask(pictures, incident.sender, 2 * MOST_WAITING, pasted=incident.id)
+    for picture in media.pictures_in([incident.pasted] if incident.pasted else []):
+        ask(picture, incident.sender, FOR_AN_ADMIN, pasted=incident.id)
     for post in incident.posts:
-        ask(media.pictures_in([post]), post.sender, 2 * MOST_WAITING, message=post.id)
+        for picture in media.pictures_in([post]):
+            ask(picture, post.sender, FOR_AN_ADMIN, message=post.id)
 
 
 def _ask_about_portrait(core: Core, group: Group, portrait: Picture, asked: Json) -> None:
-    """A crowd's portraits leave room for the pictures in messages."""
     occasion = {name: asked[name] for name in ("date", "reacted") if name in asked}
-    _have_read(core, group, [portrait], Sender(**asked["person"]), MOST_WAITING // 5, **occasion)
+    _have_read(core, group, portrait, Sender(**asked["person"]), FURTHER, **occasion)
 
 
 def _have_read(
-    core: Core, group: Group, pictures: list[Picture], sender: Sender, most: int, **about: Any
+    core: Core, group: Group, picture: Picture, sender: Sender, lane: str, **about: Any
 ) -> None:
     """Each message gets a task, for its recheck. A file that is known by then is not read again."""
-    for picture in pictures if core.may_ask(group, SOURCE) else ():
-        key = Key(group.chat, picture.name, SOURCE)
-        if evidence.get(core.db, key, core.now()):
-            continue
-        waiting = tasks.waiting_in(core.db, SOURCE, group.chat)
-        shares = Counter(task.payload["person"]["id"] for task in waiting)
-        if len(waiting) >= most:
-            ((greediest, share),) = shares.most_common(1)
-            if share <= max(shares[sender.id] + 1, AT_ONCE_FROM_ONE):
-                return
-            theirs = [task for task in waiting if task.payload["person"]["id"] == greediest]
-            tasks.remove(core.db, theirs[-1:])
-        delay = max(0, shares[sender.id] + 1 - AT_ONCE_FROM_ONE)
-        lookups.queue(core, key, sender, file=picture.file_id, delay=delay, **about)
+    key = Key(group.chat, picture.name, SOURCE)
+    if core.may_ask(group, SOURCE) and not evidence.get(core.db, key, core.now()):
+        lookups.queue(core, key, sender, lane, file=picture.file_id, **about)
 
 
 async def _fetch(attempt: Attempt, answer: Json) -> None:
@@ -131,6 +126,8 @@ async def _fetch(attempt: Attempt, answer: Json) -> None:
         raise Unanswered(error.cause, error.cause) from None
 
 
+# One picture is fetched while another is read.
+_LOOKUP = Lookup(SOURCE, _fetch, lambda read: read.get("text"), kept_days=2, at_once=2, tries=3)
 ROWS = (
     # With no penalty, since it may be a warning, or misread
     Detector(copy_in_picture, ANY_TEXT, Hit("picture copy", Weight.SPAM, is_from_evidence=True)),
@@ -141,8 +138,5 @@ ROWS = (
     OnJudged(_ask),
     OnAttention(_ask_for_admin),
     OnPortrait(_ask_about_portrait),
-    # One picture is fetched while another is read.
-    Lookup(
-        SOURCE, _fetch, lambda read: read.get("text"), kept_days=2, at_once=2, tries=3
-    ).task_kind(),
+    *map(_LOOKUP.task_kind, (SOURCE, FOR_AN_ADMIN, FURTHER)),
 )

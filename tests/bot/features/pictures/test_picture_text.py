@@ -6,14 +6,13 @@ import logging
 import pytest
 
 from chatsieve.core import Source
-from chatsieve.features.pictures import picture_text
 from chatsieve.features.pictures.reading import Reading, Unreadable
 from chatsieve.runtime import forgetting
 from chatsieve.runtime.wiring import Sources
 from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
-from tests.examples import ADVERT, HAM, QUESTION, UNSEEN_ADVERT
-from tests.scene import DAY, Scene, all_said, words
+from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, UNSEEN_ADVERT
+from tests.scene import DAY, Scene, all_said, choice_on, words
 
 
 class Literal:
@@ -21,9 +20,11 @@ class Literal:
 
     def __init__(self):
         self.read_so_far, self.gate = [], asyncio.Event()
+        self.waiting = 0
         self.gate.set()
 
     async def read(self, data):
+        self.waiting += 1
         await self.gate.wait()
         self.read_so_far.append(data.decode())
         if not data:
@@ -191,18 +192,20 @@ async def test_a_passing_failure_to_fetch_is_tried_again_and_logs_no_token(seein
     assert "download failed" in str(ours) and "sandbox-token" not in str(ours)
 
 
-async def test_the_queue_is_bounded_and_groups_take_turns(seeing):
+async def test_a_crowd_hides_no_advert_and_groups_take_turns(seeing):
     quiet = seeing.telegram.group("Quiet", seeing.admin)
-    await seeing.settle()
+    await seeing.command("/block shop.example")
     seeing.reader.gate.clear()
     for number in range(80):
         seeing.group.post(seeing.user(), photo=[seeing.file(f"build {number}".encode())])
+    hidden = seeing.group.post(seeing.member, photo=[seeing.file(b"shop.example")])
     quiet.post(seeing.member, photo=[seeing.file(QUESTION.encode())])
     spam, settling = seeing.group.post(seeing.user(), ADVERT), asyncio.create_task(seeing.settle())
     await asyncio.to_thread(seeing.telegram.wait_until, lambda: not seeing.group.has(spam))
+    seeing.clock.now += 3600
     seeing.reader.gate.set()
     await settling
-    assert len(seeing.reader.read_so_far) == picture_text.MOST_WAITING + 1
+    assert len(seeing.reader.read_so_far) == 82 and not seeing.group.has(hidden)
     assert seeing.reader.read_so_far.index(QUESTION) <= 2
 
 
@@ -268,7 +271,7 @@ async def test_a_profile_picture_is_part_of_the_profile(seeing, text, stands):
 async def test_one_senders_blank_pictures_crowd_out_nobody_elses(seeing):
     spammer = await seeing.newcomer()
     seeing.reader.gate.clear()
-    for _ in range(picture_text.MOST_WAITING + 10):
+    for _ in range(60):
         seeing.group.post(seeing.member, photo=[seeing.file(b" ")])
     advert = seeing.group.post(spammer, photo=[seeing.file(ADVERT.encode())])
     last, settling = seeing.group.post(seeing.user(), ADVERT), asyncio.create_task(seeing.settle())
@@ -276,4 +279,41 @@ async def test_one_senders_blank_pictures_crowd_out_nobody_elses(seeing):
     seeing.reader.gate.set()
     await settling
     assert not seeing.group.has(advert)
-    assert seeing.reader.read_so_far.index(ADVERT) < picture_text.MOST_WAITING / 2
+    assert seeing.reader.read_so_far.index(ADVERT) < 25
+
+
+async def test_an_admins_picture_does_not_wait_for_a_crowds(seeing):
+    seeing.reader.gate.clear()
+    for _ in range(20):
+        seeing.group.post(seeing.user(), photo=[seeing.file(b" ")])
+    seeing.private.post(seeing.admin, None, photo=[seeing.file(ADVERT.encode())])
+    settling = asyncio.create_task(seeing.settle())
+    await asyncio.to_thread(seeing.telegram.wait_until, lambda: seeing.reader.waiting == 2)
+    seeing.reader.gate.set()
+    await settling
+    assert seeing.reader.read_so_far.index(ADVERT) <= 2
+
+
+@pytest.mark.parametrize("text, reposts", [("shop.example", 0), (QUESTION, 1)])
+async def test_the_check_brings_no_picture_back_before_it_is_read(seeing, text, reposts):
+    await seeing.command("/block shop.example")
+    user = await seeing.newcomer()
+    seeing.telegram.fail("getFile", 429, "Too Many Requests", retry_after=600)
+    await show(seeing, user, text, caption=DOUBTFUL)
+    query = seeing.telegram.press(user, notice := seeing.callouts[-1], choice_on(notice))
+    await seeing.settle()
+    assert "back" in seeing.telegram.answers[query]["text"]
+    await seeing.wait(600)
+    in_private = seeing.private.id
+    methods = [at.method for at in seeing.telegram.calls if at.params.get("chat_id") != in_private]
+    assert [each for each in methods if each in ("getFile", "sendPhoto")] == [
+        *["getFile"] * 2,
+        *["sendPhoto"] * reposts,
+    ]
+
+
+async def test_a_file_that_the_reader_cannot_decode_is_read_by_its_thumbnail(seeing):
+    document = seeing.file(b"") | {"mime_type": "image/bmp"}
+    document["thumbnail"] = seeing.file(ADVERT.encode())
+    assert not seeing.group.has(await seeing.say(await seeing.newcomer(), document=document))
+    seeing.telegram.calls.clear()  # The stand-in file has a photo's fields.
