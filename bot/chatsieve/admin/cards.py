@@ -3,6 +3,7 @@
 from chatsieve.admin import reasons
 from chatsieve.core import Core
 from chatsieve.detect import policy
+from chatsieve.features.checks import questions
 from chatsieve.features.links import bans
 from chatsieve.incidents import descriptions, quota
 from chatsieve.store import groups, incidents, search, tasks
@@ -152,7 +153,7 @@ def status(core: Core, incident: Incident) -> list[Text | str]:
         lines.append(card_words.EDITED_SINCE())
     is_held = incident.action == "hold" and "delete" not in failed and not incident.is_lost
     if is_held and outcome.ruled_by is None:
-        lines.append(_hold_state(incident))
+        lines.append(_hold_state(core, incident))
     if outcome.ruled_by is not None:
         lines.append(fill(card_words.RULED[_ruling(incident)], name=quoted(outcome.ruler)))
     if incident.is_lost:
@@ -184,7 +185,7 @@ def _ruling(incident: Incident) -> str:
     return "ban" if outcome.sanction == "ban" else "unban" if outcome.sweep else "del"
 
 
-def _hold_state(incident: Incident) -> str:
+def _hold_state(core: Core, incident: Incident) -> str:
     if not incident.outcome.remove:
         return card_words.PASSED()
     if incident.is_referred:
@@ -192,6 +193,8 @@ def _hold_state(incident: Incident) -> str:
         return card_words.NO_CHECK() if is_for_want_of_a_check else card_words.REFERRED()
     if incident.appeal == "open":  # It is not so that the admins need do nothing.
         return ""
+    if not questions.is_open(core, incident):
+        return card_words.CHECK_CLOSED()
     is_strong = policy.weight_of(incident.hits) >= Weight.STRONG
     return card_words.MAY_BE_REFERRED() if is_strong else card_words.AWAITING_CHECK()
 

@@ -1,6 +1,6 @@
 """Which recent messages are copies of confirmed spam, and who posted it before the spammer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ _cached_fingerprint = lru_cache(maxsize=1_500)(Fingerprint.of)
 PAIRS_KEPT = 2  # Of a long text's words, by which it is known again when it is reworded
 WORDS_FOR_PAIRS = 8
 MESSAGES_TO_BE_KNOWN = 3
+_PASSED_ON = ("kind:forward_origin", "kind:external_reply")
 
 
 class Candidate(NamedTuple):
@@ -165,20 +166,53 @@ def word_keys(message: Message) -> list[int]:
     return fingerprint.keys(PAIRS_KEPT if fingerprint.size >= WORDS_FOR_PAIRS else 0)
 
 
+def as_removed(keys: list[int]) -> list[int]:
+    """What was taken down is remembered apart. It makes its author no copier, and no more."""
+    return [-key for key in keys]
+
+
+def may_be_no_copier(context: Context, repeat: Repeat) -> bool:
+    """Whether they pass the spam on to warn or to ask, or wrote it first and lost it."""
+    if _is_quoted(context.message, repeat.original):
+        return True
+    is_theirs = _has_authored(context, map(as_removed, _proofs_in_words(context, repeat)))
+    return is_theirs and not incidents.is_condemned(
+        context.core.db, context.group.chat, context.sender.id
+    )
+
+
+def _is_quoted(message: Message, spam: Message) -> bool:
+    """Forwarded, questioned, or with words of their own before or after it."""
+    words, copied = Fingerprint.of(message).words, Fingerprint.of(spam).words
+    return (
+        any(token in message.extra and token not in spam.extra for token in _PASSED_ON)
+        or message.text.count("?") > spam.text.count("?")
+        or any(word not in copied and not word.isdecimal() for word in words[:1] + words[-1:])
+    )
+
+
 def posted_it_first(context: Context, repeat: Repeat, *, by_files: bool) -> bool:
     """Whether the sender is the one whom the spammer copied."""
     db, group, sender = context.core.db, context.group, context.sender.id
     if not sender or incidents.has_spammed(db, group.chat, sender):
         return False
-    if by_files:
-        own = Fingerprint.of(context.message).files
-        shared = own & Fingerprint.of(repeat.original).files
-        proofs = [keys(Message.of("", shared or own))]
-    else:
-        texts = [word_keys(each) for each in (context.message, repeat.original)]
-        proofs = [part for each in texts for part in (each[:1], each[1:])]
+    if not by_files:
+        return _has_authored(context, _proofs_in_words(context, repeat))
+    own = Fingerprint.of(context.message).files
+    shared = own & Fingerprint.of(repeat.original).files
+    return _has_authored(context, [keys(Message.of("", shared or own))])
+
+
+def _proofs_in_words(context: Context, repeat: Repeat) -> list[list[int]]:
+    texts = [word_keys(each) for each in (context.message, repeat.original)]
+    return [part for each in texts for part in (each[:1], each[1:])]
+
+
+def _has_authored(context: Context, proofs: Iterable[list[int]]) -> bool:
+    """Whether all the keys of some proof are the sender's."""
+    db, group = context.core.db, context.group
     return any(
-        messages.count_authored(db, each.chat, sender, proof) == len(proof)
-        for each in (group, *groups.linked(db, group))
+        messages.count_authored(db, each.chat, context.sender.id, proof) == len(proof)
         for proof in filter(None, proofs)
+        for each in (group, *groups.linked(db, group))
     )

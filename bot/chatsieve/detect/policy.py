@@ -82,7 +82,7 @@ def _enforced(post: Post, hits: list[Hit], standing: Standing) -> Decision:
         return Decision(action)
     # One score never bans, and nor do several if the sender has ever said anything else.
     is_last_strike = standing.strikes + 1 >= STRIKES_TO_BAN and not standing.has_talked
-    may_be_a_warning = standing.is_settled and not standing.strikes  # Members quote scams.
+    may_be_a_warning = standing.may_warn and not standing.strikes  # Members quote scams.
     if ("ban" in penalties and not may_be_a_warning) or is_last_strike:
         return Decision("delete", strike=True, sanction="ban")
     return Decision("delete", strike=True, sanction="mute" if standing.strikes else "none")

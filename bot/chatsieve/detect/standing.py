@@ -19,7 +19,7 @@ class Standing(NamedTuple):
     is_trust_new: bool = False  # It spares them flags, but not deletions.
     strikes: int = 0
     has_talked: bool = False  # Whether any message of theirs stands
-    is_settled: bool = False  # Whether a substantial one has stood for a day
+    may_warn: bool = False  # Even a bare copy of spam may be their warning to others.
     newcomer: bool = False
     may_be_outsider: bool = False  # A newcomer if Telegram says that they are no member
     passed: bool = False
@@ -67,11 +67,12 @@ def with_record(db: Store, group: Group, sender: int, standing: Standing, now: f
         or messages.has_unchallenged(db, chat, sender)
         or incidents.was_cleared(db, chat, sender)
     )
+    may_warn = member.is_settled or (has_talked and not incidents.has_spammed(db, chat, sender))
     return standing._replace(
         staff=groups.is_staff(db, group, sender),
         strikes=strikes,
         has_talked=bool(has_talked),
-        is_settled=bool(member.is_settled),
+        may_warn=bool(may_warn),
     )
 
 

@@ -68,6 +68,16 @@ def copy(likeness: Likeness, context: Context) -> Finding | None:
     return Finding(result=context.result, copy_of=repeat.original.digest)
 
 
+def _may_be_no_copier(context: Context) -> bool:
+    repeat = context.result.repeat
+    return bool(repeat and context.posts and lookalikes.may_be_no_copier(context, repeat))
+
+
+def distinctive_copy(context: Context, *, is_excused: bool) -> Finding | None:
+    found = copy("distinctive", context)
+    return found if found and context.once(_may_be_no_copier) == is_excused else None
+
+
 def original(context: Context) -> Finding | None:
     return Finding(result=context.once(_unbiased_result)) if context.once(_is_original) else None
 
@@ -106,9 +116,14 @@ def advert_name(context: Context) -> Finding | None:
 
 ROWS = (
     Detector(
-        partial(copy, "distinctive"),
+        partial(distinctive_copy, is_excused=False),
         ANY_TEXT,
         Hit("copy", Weight.SPAM, at_least="delete", penalty="ban"),
+    ),
+    Detector(
+        partial(distinctive_copy, is_excused=True),
+        ANY_TEXT,
+        Hit("copy", Weight.SPAM, at_least="delete", penalty="strike"),
     ),
     Detector(partial(copy, "file"), ANY_TEXT, Hit("reused file", Weight.SPAM)),
     Detector(partial(copy, "commonplace"), ANY_TEXT, Hit("commonplace copy", Weight.WEAK)),

@@ -151,11 +151,11 @@ def member_changed(core: Core, group: Group, change: Json, bot: int) -> None:
     accounting.note_by_hand(core, group.chat, change, is_the_hosts=by == bot)
     if banned or {old["status"], new["status"]} & {"kicked", "restricted"}:
         trust.release(core, group.chat, member.id, banned=banned)
+    if banned:
+        _decide_holds(core, group.chat, member.id, identify(change["from"]))
     if banned or new.get("can_send_messages") is False:
         for event in core.rows(OnSilenced):
             event.run(core, group.chat, member.id)
-    if banned:
-        _decide_holds(core, group.chat, member.id, identify(change["from"]))
 
 
 def _decide_holds(core: Core, chat: int, person: int, by: Sender) -> None:

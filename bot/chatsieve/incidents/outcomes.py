@@ -58,6 +58,9 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     incidents.save(core.db, incident)
     if forfeited and incident.forfeit is None:
         trust.reinstate(core, chat, sender, forfeited)
+    is_back = old.remove and not outcome.remove and incident.action in ("hold", "delete")
+    if is_back and incident.posts and not incident.copy_of:
+        trust.note_author(core, incident.posts[-1])
     follow_up.start(core, incident, sanction_changed={old.sanction, outcome.sanction} != {"none"})
     if outcome.sweep:
         is_only_an_unban = old.sweep and old.sanction != "none" and outcome.sanction == "none"

@@ -32,8 +32,9 @@ def record(
         if incident.is_outdated_by(posts) and not (incident.announced or incident.is_gone):
             _take_last_edit(core, incident, posts, judged, decision)
         return True
-    if not (decision.removes or judged.copy_of) and (judged.hits or posts[-1].edited):
-        trust.note_author(core, posts[-1])  # Any other is noted when it has stood for a day.
+    # Any other is noted when it has stood for a day.
+    if not judged.copy_of and (judged.hits or posts[-1].edited):
+        trust.note_author(core, posts[-1], is_removed=decision.removes)
     if incident and incident.is_outdated_by(posts):
         is_covered = _note_edit(core, incident, posts, decision)
         if is_covered:

@@ -7,11 +7,11 @@ from contextlib import suppress
 from chatsieve.clock import TOLERANCE_SECONDS
 from chatsieve.core import BRIEF_SECONDS, Core
 from chatsieve.detect.policy import MUTE_SECONDS
-from chatsieve.incidents import accounting, descriptions, trust
+from chatsieve.incidents import accounting, descriptions, follow_up, trust
 from chatsieve.incidents.accounting import Result
 from chatsieve.incidents.attempts import Attempt, finishing
-from chatsieve.store import groups, incidents, members, recipients, sanction_log, tasks
-from chatsieve.store.groups import Group, Sanction
+from chatsieve.store import groups, history, incidents, members, recipients, sanction_log, tasks
+from chatsieve.store.groups import Admin, Group, Sanction
 from chatsieve.store.members import Member
 from chatsieve.store.sanction_log import Answer
 from chatsieve.store.tasks import ACT, TaskKind
@@ -83,6 +83,8 @@ async def _reconcile(attempt: Attempt) -> None:
             if owed == member.sanction == "none":  # A mute may have run out before it could begin.
                 incident.outcome = incident.outcome._replace(sanction="none", until=0)
             incident.note_sanction("lift" if owed == "none" else owed, failure)
+        for held in incidents.removed_since(db, chat, who, "hold", 0):
+            follow_up.queue_remaining(core, held)  # Its card says whether the check is open.
         if owed == "mute" and member.restriction:  # When ours ends, Telegram lifts everything.
             delay = until - SHORTEST_MUTE_SECONDS / 2 - core.now()
             core.queue("sanction", chat, delay=delay, member=who)
@@ -106,9 +108,11 @@ async def _unban(attempt: Attempt) -> None:
     elsewhere, where = task.payload.get("linked"), task.payload["answer_in"]
     cause, may_lift = "", not elsewhere or elsewhere["may_lift"]
     answer: Answer = "needless" if may_lift else "no right"
+    until = None
     try:
         actual = await _ask_about(api, chat, person)
         person, was_banned = _named(person, actual), actual.get("status", "kicked") == "kicked"
+        until = actual.get("until_date")  # Unknown for a channel, as is whether it was banned
         if may_lift:
             await _lift_ban(api, chat, person.id)
             actual = await _ask_about(api, chat, person) if was_banned else actual
@@ -123,11 +127,53 @@ async def _unban(attempt: Attempt) -> None:
         attempt.finish()
         result = Result("none", 0, answer, cause)
         accounting.note_unban(core, chat, person, task.payload.get("entry"), result)
+        if answer == "done" and until is not None:
+            _note_lifted(core, chat, person, until, task.payload.get("entry"))
         if where and (not elsewhere or status in ("kicked", "refused")):
             line = command_words.UNBANNED_BY_STATUS.get(status, command_words.NOT_BANNED_NOW)
             if elsewhere:
                 line = command_words.NOT_UNBANNED_LINKED
             _answer(core, where, line, person, cause)
+
+
+def _note_lifted(core: Core, chat: int, who: Sender, until: int, number: int | None) -> None:
+    """No incident knows of someone else's ban, so it joins the /unban in the history."""
+    if not (unban := history.get(core.db, number)):
+        return
+    admin = Admin(unban.admin, unban.name)
+    ban: Json = {"person": who._asdict(), "until": until}
+    if unban.undone:  # While the call was on its way
+        core.queue("ban again", chat, admin=admin, **ban)
+        return
+    with history.one_action(core.db, unban.id):
+        history.add(core.db, chat, admin, core.now(), "lifted ban", ban)
+
+
+async def _ban_again(attempt: Attempt) -> None:
+    """As it was, and as an admin's: it ends when it would have, and the bot never lifts it."""
+    core, chat, ban = attempt.core, attempt.task.chat, attempt.task.payload
+    who, admin, until = Sender(**ban["person"]), Admin(*ban["admin"]), ban["until"]
+    answer: Answer = "done"
+    failure = ""
+    try:
+        if 0 < until < core.now() + SHORTEST_MUTE_SECONDS:
+            answer = "withdrawn"
+        elif (await _ask_about(attempt.api, chat, who))["status"] == "kicked":
+            answer = "already"
+        else:
+            # Or it would pass for a host application's.
+            members.note(core.db, chat, who.id, core.now(), sanction_time=core.now())
+            await attempt.api.call("banChatMember", chat_id=chat, user_id=who.id, until_date=until)
+    except ApiRejected as error:
+        answer, failure = "refused", str(error)
+    record = sanction_log.about(chat, who, core.now(), "ban", "undo")._replace(
+        answer=answer, error=failure, until=until, admin=admin.id, admin_name=admin.name
+    )
+    with core.db.writing():
+        attempt.finish()
+        sanction_log.add(core.db, record)
+        if answer == "done":
+            trust.release(core, chat, who.id, banned=True)
 
 
 async def _ask_about(api: Api, chat: int, person: Sender) -> Json:
@@ -243,4 +289,9 @@ def _permissions(*, allowed: bool) -> Json:
     return every.to_dict()
 
 
-ROWS = (TaskKind("sanction", ACT, _reconcile), TaskKind("unban", ACT, _unban), *accounting.ROWS)
+ROWS = (
+    TaskKind("sanction", ACT, _reconcile),
+    TaskKind("unban", ACT, _unban),
+    TaskKind("ban again", ACT, _ban_again),
+    *accounting.ROWS,
+)

@@ -1,7 +1,7 @@
 """Members' trust.
 
-It comes only from messages that have stood unchallenged for a day. Telegram does not say what
-admins delete by hand, so anything flagged, reported or edited counts as challenged.
+It comes only from messages that have stood unchallenged for a day. Telegram does not announce
+what admins delete by hand, so anything flagged, reported or edited counts as challenged.
 """
 
 import zlib
@@ -49,9 +49,10 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
     return len(due)
 
 
-def note_author(core: Core, post: Post) -> None:
+def note_author(core: Core, post: Post, *, is_removed: bool = False) -> None:
     """So that a scammer's later copy is not held against them."""
-    messages.add_authorship(core.db, post, lookalikes.keys(post.message))
+    keys = lookalikes.keys(post.message)
+    messages.add_authorship(core.db, post, lookalikes.as_removed(keys) if is_removed else keys)
 
 
 def credit(core: Core, post: Post, member: Member) -> None:

@@ -212,10 +212,17 @@ def _unban(core: Core, entry: Entry) -> Text:
     return fill(history_words.UNBAN, id=entry.change["person"]["id"])
 
 
-def _ban_again(undo: Undo) -> Undone:
-    if undo.entry.change["steps"]:
+def _undo_unban(undo: Undo) -> Undone:
+    core, entry, *_ = undo
+    if entry.change["steps"] or history.along_with(core.db, entry):
         return _take_back(undo)
-    return Undone(said=fill(history_words.NOT_OUR_BAN, id=undo.entry.change["person"]["id"]))
+    return Undone(said=fill(history_words.NONE_LIFTED, id=entry.change["person"]["id"]))
+
+
+def _ban_again(undo: Undo) -> None:
+    core, entry, admin, _ = undo
+    if admin.can_restrict:
+        core.queue("ban again", entry.chat, admin=admin, **entry.change)
 
 
 def _restore_label(undo: Undo) -> Undone:
@@ -282,7 +289,8 @@ UNDOING = Chore("undo", _resume, at_once=0)
 ROWS = (
     UNDOING,
     HistoryKind("ruling", _take_back, _ruling, is_about_bans=True),
-    HistoryKind("unban", _ban_again, _unban, is_about_bans=True),
+    HistoryKind("unban", _undo_unban, _unban, is_about_bans=True),
+    HistoryKind("lifted ban", _ban_again, _unban),
     HistoryKind("label", _restore_label, _label, narrate=_label_changed),
     HistoryKind("trust", _restore_trust, _trust, subject=_trusted_name),
     HistoryKind("setting", _restore_setting, _setting, narrate=_setting_changed),

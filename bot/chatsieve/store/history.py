@@ -113,8 +113,8 @@ def decided_since(db: Store, chat: int, entry: int) -> list[Entry]:
 
 
 def page(db: Store, chat: int, before: int, limit: int) -> list[Entry]:
-    """Without the rulings that only followed from a change to a label."""
-    shown = "NOT (kind = 'ruling' AND along NOT NULL AND result = '')"
+    """Without the parts that only followed from another, as rulings do from a changed label."""
+    shown = "NOT (kind IN ('ruling', 'lifted ban') AND along NOT NULL AND result = '')"
     return _select(
         db, f"chat = ? AND id < ? AND {shown} ORDER BY id DESC LIMIT ?", chat, before, limit
     )

@@ -98,6 +98,7 @@ OPINIONS = {
 }
 NO_MESSAGE = _("[no message]")
 AWAITING_CHECK = _("The sender can bring it back by passing a check. You need do nothing.")
+CHECK_CLOSED = _("The sender can no longer take the check, so only Not spam brings it back.")
 NO_CHECK = _("A channel cannot take the check, so only Not spam brings it back.")
 PASSED = _("The sender passed the check.")
 FLOOD_MUTE = ngettext(

@@ -36,7 +36,7 @@ FORGOTTEN = _("a decision that is too old to name")
 UNDONE = _("Undone: {action}.")
 UNDOING = _("Undoing, which will take a little while: {action}.")
 NOT_UNDONE = _("Someone has decided that again since, so I left it: {action}.")
-NOT_OUR_BAN = _("I had not banned them, so there is no ban of mine to put back. Send /ban {id}.")
+NONE_LIFTED = _("I know of no ban that this lifted. To ban them, send /ban {id}.")
 SKIPPED = ngettext(
     "I left {count} message, which someone has decided again since.",
     "I left {count} messages, which someone has decided again since.",

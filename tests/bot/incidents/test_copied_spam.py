@@ -7,6 +7,7 @@ import pytest
 from chatsieve.runtime.wiring import open_core
 from tests.examples import ADVERT, HAM, UNSEEN_ADVERT
 from tests.scene import DAY, Scene, photo, words
+from tests.simulator import rights
 
 OPENERS = [
     "Great post, thank you so much for sharing this",
@@ -66,6 +67,46 @@ async def test_a_settled_member_who_quotes_a_scam_once_is_not_banned(scene):
     assert scene.group.status(scene.member) == "member"
     await scene.say(scene.member, ADVERT)
     assert scene.group.status(scene.member) == "kicked"
+
+
+FORWARD = {"type": "hidden_user", "sender_user_name": "Someone", "date": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        (f"Scam: {UNSEEN_ADVERT}", {}),
+        (f"{UNSEEN_ADVERT} - true?", {}),
+        (f"{UNSEEN_ADVERT} ???", {}),
+        (UNSEEN_ADVERT, {"forward_origin": FORWARD}),
+    ],
+)
+async def test_a_newcomer_who_quotes_a_scam_and_tries_again_is_not_banned(scene, text, fields):
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    asker = await scene.newcomer()
+    for _ in range(3):
+        assert not scene.group.has(await scene.say(asker, text, **fields))
+    assert scene.group.status(asker) == "member"
+    assert "It repeats spam" in words(scene.cards[-1])
+
+
+async def test_a_bare_paste_after_some_talk_bans_only_the_second_time(scene):
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    await scene.say(asker := await scene.newcomer(), "Look what I was just sent")
+    for status in ("member", "kicked"):
+        assert not scene.group.has(await scene.say(asker, UNSEEN_ADVERT))
+        assert scene.group.status(asker) == status
+
+
+async def test_a_script_that_poses_as_a_warning_publishes_nothing_and_is_banned(scene):
+    await scene.command("/spam", await scene.say(scene.user(), UNSEEN_ADVERT))
+    script = await scene.newcomer()
+    for status in ("member", "restricted", "kicked"):
+        assert not scene.group.has(await scene.say(script, f"Scam: {UNSEEN_ADVERT}"))
+        assert scene.group.status(script) == status
+        await scene.wait(DAY + 60)
+        scene.group.change(rights.plain(script, present=True), script)  # The mute is over.
+    assert not scene.reposts(UNSEEN_ADVERT)
 
 
 @pytest.mark.parametrize("media", [{"sticker": STICKER}, {"animation": GIF, "document": GIF_FILE}])

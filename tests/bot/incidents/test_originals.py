@@ -148,3 +148,25 @@ async def test_an_overlooked_raid_does_not_make_authors_of_all_its_accounts(scen
     await scene.command("/spam", await scene.say(accounts[-1], LISTING))
     stands = [scene.group.has(await scene.say(each, LISTING)) for each in accounts[:-1]]
     assert sum(stands) <= 1
+
+
+async def test_an_author_whose_original_was_deleted_by_score_is_no_copier(scene):
+    first, second = await scene.newcomer(), await scene.newcomer()
+    for account in (first, second, scene.user()):
+        assert not scene.group.has(await scene.say(account, ADVERT))
+        await scene.wait(60)
+    await scene.press(scene.cards[-1], "Spam")
+    # If all three were one script's, it keeps one account and publishes nothing.
+    for account in (first, first, second):
+        assert not scene.group.has(await scene.say(account, ADVERT))
+    assert [scene.group.status(each) for each in (first, second)] == ["member", "kicked"]
+
+
+async def test_an_author_whose_original_came_back_may_post_it_again(scene):
+    await scene.choose("Always check")
+    author = await scene.newcomer()
+    assert not scene.group.has(await scene.say(author, LISTING))
+    await scene.tap(author)
+    await days_pass(scene)
+    await scene.command("/spam", await scene.say(scene.user(), LISTING))
+    assert scene.group.has(await scene.say(author, LISTING))

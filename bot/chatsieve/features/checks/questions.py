@@ -142,6 +142,11 @@ def held(core: Core, chat: int, person: int) -> list[Incident]:
     return [] if found and is_barred(core, chat, person) else found
 
 
+def is_open(core: Core, hold: Incident) -> bool:
+    """Whether its author can still answer for it."""
+    return core.now() - hold.time < OPEN_SECONDS and not is_barred(core, hold.chat, hold.sender.id)
+
+
 def is_barred(core: Core, chat: int, person: int) -> bool:
     sanction, _ = incidents.owed_sanction(core.db, chat, person, core.now())
     return sanction != "none" or incidents.is_condemned(core.db, chat, person)
@@ -149,8 +154,10 @@ def is_barred(core: Core, chat: int, person: int) -> bool:
 
 def close(core: Core, chat: int, person: int) -> None:
     """An admin has silenced them by hand, so their holds are the admins' to decide."""
-    if held(core, chat, person):
+    if waiting := held(core, chat, person):
         _save(core.db, _new(core, chat, person)._replace(slips=SLIPS_FORGIVEN + 1))
+    for incident in waiting:
+        _refer(core, incident)
 
 
 def has_failed(core: Core, chat: int, person: int) -> bool:
