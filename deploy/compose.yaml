@@ -5,6 +5,8 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+      args:
+        PICTURES: ${PICTURES:-}  # From .env, so that an upgrade keeps the reader
     env_file: .env
     volumes:
       - data:/data

@@ -1,6 +1,7 @@
 """What can be read on this machine, found out without loading any of it."""
 
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,8 +17,13 @@ DATA_FOLDERS = (
 )
 
 
+def _can_confine() -> bool:
+    """The worker decodes strangers' files, so it runs only where it can limit itself."""
+    return sys.platform != "win32"
+
+
 def is_installed() -> bool:
-    return all(find_spec(name) for name in MODULES)
+    return _can_confine() and all(find_spec(name) for name in MODULES)
 
 
 def scripts() -> dict[str, bool]:
@@ -28,6 +34,8 @@ def scripts() -> dict[str, bool]:
 
 def hint(script: str) -> str:
     """How to add a script that cannot be read."""
+    if not _can_confine():
+        return "run the bot in Docker or WSL: on Windows the reader would have no limits"
     if script != "Cyrillic" or not is_installed():
         return "in a clone, run: pip install '.[pictures]'"
     if not find_spec("tesserocr"):

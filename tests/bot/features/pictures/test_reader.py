@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import pytest_asyncio
@@ -16,6 +17,8 @@ from chatsieve.features.pictures.reader import Reader
 from chatsieve.features.pictures.reading import MOST_BYTES, Reading, Unreadable
 from chatsieve.features.pictures.worker.layout import Box, Line, rows, without_furniture
 from chatsieve.features.pictures.worker.transcript import in_one_alphabet
+from chatsieve.runtime.wiring import Sources
+from tests.command_line import cli
 from tests.pictures import draw, encode, needs_chinese, needs_cyrillic, needs_pictures, qr
 
 if is_installed():
@@ -287,6 +290,14 @@ def test_without_the_extra_nothing_can_be_read(monkeypatch):
     assert not is_installed()
     assert scripts() == {"Latin": False, "Chinese": False, "Cyrillic": False}
     assert "[pictures]" in hint("Cyrillic")
+
+
+def test_on_windows_no_picture_reaches_a_worker_without_limits(monkeypatch):
+    monkeypatch.setattr(installation, "find_spec", lambda name: True)
+    assert "pictures" in Sources().offered
+    monkeypatch.setattr(installation, "sys", SimpleNamespace(platform="win32"))
+    assert Sources().offered == {}
+    assert "WSL" in cli("check", "--picture", "advert.png").stderr
 
 
 def page(*texts, coloured=()):

@@ -1,11 +1,12 @@
-"""The limits that the worker puts on itself. Windows has none of them."""
+"""The worker: it limits itself, and answers each picture on standard input with a line of JSON."""
 
 import json
 import os
+import resource
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,10 +18,6 @@ NICENESS = 10
 
 
 def confine() -> None:
-    if sys.platform == "win32":
-        return
-    import resource
-
     os.nice(NICENESS)
     # A core dump would put the picture on disk.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -30,23 +27,6 @@ def confine() -> None:
     # When memory runs out, Linux should pick the worker and not the bot.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
-
-
-@contextmanager
-def timed() -> Iterator[None]:
-    """End the process if this takes too much CPU time, or if nothing follows it for long.
-
-    The signals have no handlers, so they work in native code too, and without the bot.
-    """
-    if sys.platform == "win32":
-        yield
-        return
-    signal.setitimer(signal.ITIMER_PROF, reading.MOST_CPU_SECONDS)
-    signal.setitimer(signal.ITIMER_REAL, reading.MOST_SECONDS + 2 * reading.IDLE_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def main() -> None:
@@ -61,15 +41,20 @@ def main() -> None:
 
 
 def _answer(data: bytes) -> dict[str, object]:
+    # These end the process if this takes too much CPU time, or if nothing follows it for long.
+    # The signals have no handlers, so they work in native code too, and without the bot.
+    signal.setitimer(signal.ITIMER_PROF, reading.MOST_CPU_SECONDS)
+    signal.setitimer(signal.ITIMER_REAL, reading.MOST_SECONDS + 2 * reading.IDLE_SECONDS)
     try:
-        with timed():
-            return _pipeline()(data)._asdict()
+        return _pipeline()(data)._asdict()
     except Unreadable as error:
         return {"cause": error.cause}
     except MemoryError:
         return {"cause": "too large"}
     except Exception as error:
         return {"cause": "crashed", "error": f"{type(error).__name__}: {error}"[:300]}
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 @cache

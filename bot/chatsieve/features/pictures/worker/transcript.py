@@ -1,4 +1,4 @@
-"""Russian words that were read in Latin look-alikes. Spammers write so; this writer did not."""
+"""From a picture's bytes to its text and links."""
 
 import re
 import time
@@ -23,6 +23,7 @@ WORD = re.compile(r"(?<![\w@/.])(?:3[aA]|[^\W\d_]+)(?![\w@/]|\.\w)")
 
 
 def in_one_alphabet(lines: list[Line]) -> list[Line]:
+    """Mend Russian words that were read in Latin look-alikes, as a spammer would write them."""
     text = "".join(line.text for line in lines)
     if len(CYRILLIC.findall(text)) <= len(LATIN.findall(text)):
         return lines
