@@ -7,8 +7,6 @@ from chatsieve.admin import announcing, people, reviewing
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog.request import Request
 from chatsieve.dialog.targets import Command
-from chatsieve.features import appeals, checks
-from chatsieve.features.checks import questions
 from chatsieve.incidents import choices, descriptions, membership
 from chatsieve.store import groups, recipients
 from chatsieve.telegram import keyboards
@@ -19,7 +17,7 @@ from chatsieve.wording.command_words import COMMANDS
 from chatsieve.wording.refusals import Refused
 
 _LINK = re.compile(
-    keyboards.START_PREFIX + r"(review|open|why|log|share|links|phrases|mine)_(-?\d{1,18})"
+    keyboards.START_PREFIX + r"(review|open|why|log|links|phrases|mine)_(-?\d{1,18})"
 )
 _PERSON_LINK = re.compile(keyboards.START_PREFIX + r"person_(-?\d{1,18})_(-?\d{1,18})")
 _PAGE_LINK = re.compile(keyboards.START_PREFIX + r"page_([a-z]+)_(-?\d{1,18})")
@@ -61,22 +59,9 @@ def start(request: Request, command: Command) -> None:
     elif payload.startswith(f"{keyboards.START_PREFIX}help"):
         explain(request, command)
     else:
-        has_matters = _show_own_matters(request)
+        has_matters = request.show_own_matters()
         if not has_matters or groups.administered_by(request.core.db, request.actor.id):
             _greet(request)
-
-
-def _show_own_matters(request: Request, only: int | None = None) -> bool:
-    """Whatever waits for the person, in one group or in all. Returns whether anything does."""
-    core, person = request.core, request.actor.id
-    cases = {each.chat: each for each in appeals.cases_of(core, person)}
-    chats = {*cases, *questions.chats_to_join(core, person)}
-    if only is not None:
-        chats = {groups.current(core.db, only).chat}
-    for chat in chats & cases.keys():
-        request.say(*appeals.case(core, cases[chat]))
-    asked_in = checks.show(request, chats)  # Last, since it is the quicker way
-    return bool(asked_in or chats & cases.keys())
 
 
 def _greet(request: Request) -> None:
@@ -108,7 +93,7 @@ def explain(request: Request, _: Command) -> None:
 
 def _follow(request: Request, verb: str, target: int) -> None:
     if verb == "mine":
-        if not _show_own_matters(request, target):
+        if not request.show_own_matters(target):
             request.say(member_words.NOTHING())
         return
     if verb in ("open", "why"):

@@ -180,6 +180,12 @@ class Request:
         with self.core.speaking_to(where):  # That may be what has changed.
             page.show(asked, group, *arguments)
 
+    def show_own_matters(self, chat: int | None = None) -> bool:
+        """Returns whether anything waits for the actor."""
+        only = chat and groups.current(self.core.db, chat).chat
+        shown = [each.show(self, only) for each in self.core.rows(OwnMatters)]
+        return any(shown)
+
     def offer_link(self, verb: str, target: int) -> None:
         link = keyboards.link(command_words.OPEN_PRIVATELY(), self.bot.username, verb, target)
         self.say(command_words.FOR_ADMINS(), [[link]])
@@ -209,10 +215,10 @@ class Button(NamedTuple):
     about: Literal["group", "incident", "presser"] = "group"
 
 
-class Recourse(NamedTuple):
-    """What someone can still do in a group, once they have failed to help themselves."""
+class OwnMatters(NamedTuple):
+    """Shows someone in private what waits for them, in one group or in all. False if nothing."""
 
-    offer: Callable[[Core, int, int, Text], tuple[Text, Rows] | None]
+    show: Callable[[Request, int | None], bool]
 
 
 def back_to(page: str, group: Group) -> Json:

@@ -3,11 +3,10 @@
 import logging
 
 from chatsieve.core import Core, Refusal
-from chatsieve.dialog.request import Button, Recourse, Request
+from chatsieve.dialog.request import Button, OwnMatters, Request
 from chatsieve.incidents import descriptions, follow_up
 from chatsieve.incidents.events import OnOutcome, OnSettled
 from chatsieve.store import groups, incidents
-from chatsieve.store.connection import Store
 from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Outcome
 from chatsieve.store.tasks import SEND, Task
 from chatsieve.telegram.keyboards import Rows, button
@@ -19,45 +18,40 @@ log = logging.getLogger(__name__)
 LONGEST_SHOWN = 3_000
 
 
-def cases_of(core: Core, person: int) -> list[Incident]:
-    """One for each group that takes appeals, or where the bot itself holds or bans."""
-    if not (found := _appealable(core.db, person, core.now())):
-        return []
-    served = {each.chat for each in groups.everywhere(core.db) if each.checks != "never"}
-    return [each for each in found if each.chat in served or _is_the_bots_own(each)]
+def _cases(core: Core, person: int) -> list[Incident]:
+    """In each group, the heaviest and then the latest thing that was done to a person.
+
+    An appeal that is open stands for later removals, or a script could ring the admins with each.
+    """
+    sanctioned = "(sanction = 'ban' OR sanction = 'mute' AND until > ?1)"
+    felt = """remove AND gone AND relation NOT IN ('retry', 'summons')
+        AND (parent IS NULL OR copy_of NOT NULL)"""
+    condition = f"""({sanctioned} OR {felt}) AND sender = ?2 AND relation != 'mirror'
+        ORDER BY {sanctioned} DESC, appeal = 'open' DESC, id DESC LIMIT 100"""
+    found = incidents.select(core.db, condition, core.now(), person)
+    by_group = {each.chat: each for each in reversed(found)}
+    return [each for each in by_group.values() if _may_be_appealed(core, each)]
 
 
-def _is_the_bots_own(incident: Incident) -> bool:
-    """A hold or a ban that no admin decided."""
-    outcome = incident.outcome
+def _may_be_appealed(core: Core, incident: Incident) -> bool:
+    """In a group that takes appeals, or if it is a hold or a ban that no admin decided."""
+    group, outcome = groups.current(core.db, incident.chat), incident.outcome
+    is_served = group.present and group.bot in (0, core.db.bot)
     return (
-        incident.action == "hold"
+        bool(is_served and group.checks != "never")
+        or incident.action == "hold"
         or (outcome.sanction == "ban" and outcome.ruled_by is None)
         or bool(incident.appeal)
     )
 
 
-def lodge(core: Core, number: int, person: int) -> Incident:
-    incident = next((each for each in cases_of(core, person) if each.id == number), None)
-    if not incident:
-        raise Refusal(Refused.NOTHING_TO_APPEAL)
-    if incident.appeal:
-        raise Refusal(Refused.APPEALED_ALREADY)
-    incident.appeal = "open"
-    follow_up.queue_remaining(core, incident)
-    core.events["appeal"] += 1
-    log.info("Incident %d: its sender appealed", incident.id)
-    return incident
-
-
-def case(core: Core, incident: Incident, lead: Text | str = "") -> tuple[Text, Rows]:
+def _case(core: Core, incident: Incident) -> tuple[Text, Rows]:
     group = groups.current(core.db, incident.chat)
     is_imposed = SANCTION_STEPS.isdisjoint(incident.failures) and (
         incident.outcome.sanction == "ban" or incident.outcome.until > core.now()
     )
     happened = member_words.HAPPENED[incident.outcome.sanction if is_imposed else "none"]
     parts = [
-        lead,
         fill(happened, group=descriptions.title(group)),
         block(descriptions.excerpt(incident), LONGEST_SHOWN),
     ]
@@ -67,27 +61,25 @@ def case(core: Core, incident: Incident, lead: Text | str = "") -> tuple[Text, R
     return Text.join("\n\n", [*parts, state()]), []
 
 
-def _appealable(db: Store, sender: int, now: float) -> list[Incident]:
-    """In each group, the heaviest and then the latest thing that was done to a person."""
-    sanctioned = "(sanction = 'ban' OR sanction = 'mute' AND until > ?1)"
-    felt = """remove AND gone AND relation NOT IN ('retry', 'summons')
-        AND (parent IS NULL OR copy_of NOT NULL)"""
-    condition = (
-        f"({sanctioned} OR {felt}) AND sender = ?2 AND relation != 'mirror' "
-        f"ORDER BY {sanctioned} DESC, id DESC LIMIT 100"
-    )
-    found = incidents.select(db, condition, now, sender)
-    return list({each.chat: each for each in reversed(found)}.values())
+def _show(request: Request, only: int | None) -> bool:
+    cases = [each for each in _cases(request.core, request.actor.id) if only in (None, each.chat)]
+    for incident in cases:
+        request.say(*_case(request.core, incident))
+    return bool(cases)
 
 
-def _offer(core: Core, chat: int, person: int, lead: Text) -> tuple[Text, Rows] | None:
-    return next(
-        (case(core, each, lead) for each in cases_of(core, person) if each.chat == chat), None
-    )
-
-
-def _press(request: Request, number: int) -> None:
-    request.show(*case(request.core, lodge(request.core, number, request.actor.id)))
+def _appeal(request: Request, number: int) -> None:
+    core = request.core
+    incident = next((each for each in _cases(core, request.actor.id) if each.id == number), None)
+    if not incident:
+        raise Refusal(Refused.NOTHING_TO_APPEAL)
+    if incident.appeal:
+        raise Refusal(Refused.APPEALED_ALREADY)
+    incident.appeal = "open"
+    follow_up.queue_remaining(core, incident)
+    core.events["appeal"] += 1
+    log.info("Incident %d: its sender appealed", incident.id)
+    request.show(*_case(core, incident))
 
 
 def _note_decision(core: Core, incident: Incident, _: Outcome) -> None:
@@ -118,8 +110,8 @@ def _answer_appeal(core: Core, incident: Incident) -> None:
 
 
 ROWS = (
-    Button("appeal", _press, about="presser"),
-    Recourse(_offer),
+    Button("appeal", _appeal, about="presser"),
+    OwnMatters(_show),
     OnOutcome(_note_decision),
     OnSettled(_answer_when_settled),
 )

@@ -109,24 +109,28 @@ def _listed(db: Store, chat: int, message: int) -> list[Incident]:
 
 
 def _waiting(db: Store, task: Task, incident: Incident) -> list[tuple[Task, Incident]]:
-    """The group's cards that wait for this chat. An appeal stands alone."""
-    if incident.news == News.APPEAL:
-        return []
+    """The group's cards that wait for this chat. Appeals are never mixed with the rest."""
     found = (
         (each, incidents.get(db, each.incident)) for each in tasks.alike(db, task, LARGEST_DIGEST)
     )
     return [
         (each, about)
         for each, about in found
-        if about and about.chat == incident.chat and about.news != News.APPEAL
+        if about and about.chat == incident.chat and _is_appeal(about) == _is_appeal(incident)
     ]
+
+
+def _is_appeal(incident: Incident) -> bool:
+    return incident.news == News.APPEAL
 
 
 def join(core: Core, task: Task) -> float | None:
     """Add a card to a digest that is still growing, unless it should ring and that one did not."""
     db, since = core.db, core.now() - BURST_SECONDS
     incident = incidents.get(db, task.incident)
-    if not (incident and (message := _latest(db, task.chat, incident.chat, since))):
+    if not incident or _is_appeal(incident):  # Nobody would notice it there.
+        return None
+    if not (message := _latest(db, task.chat, incident.chat, since)):
         return None
     listed = _listed(db, task.chat, message)
     has_rung = any(each.rings for each in listed)
@@ -147,7 +151,8 @@ def burst(core: Core, task: Task, incident: Incident) -> list[tuple[Task, Incide
     batch, since = _waiting(core.db, task, incident), core.now() - BURST_SECONDS
     most = MOST_TO_DECIDE_IN_A_BURST if incident.rings else MOST_IN_A_BURST
     sent = sent_cards.count_since(core.db, task.chat, incident.chat, since)
-    return batch if len(batch) > MOST_WAITING or sent >= most else []
+    is_one_too_many = sent >= most and not _is_appeal(incident)
+    return batch if len(batch) > MOST_WAITING or is_one_too_many else []
 
 
 async def send(attempt: Attempt, batch: list[tuple[Task, Incident]]) -> None:

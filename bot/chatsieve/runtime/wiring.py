@@ -63,8 +63,8 @@ ROWS: tuple[object, ...] = (
     *outside.ROWS,
     *links.ROWS,
     *raids.ROWS,
-    *checks.ROWS,
     *appeals.ROWS,
+    *checks.ROWS,  # After appeals, so that the quicker way is offered last
     *reports.ROWS,
     *digests.ROWS,
     *importing.ROWS,

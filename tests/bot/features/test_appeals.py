@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.examples import ADVERT, QUESTION, SPAM, UNSEEN_ADVERT
+from tests.examples import ADVERT, INVITE, QUESTION, SPAM, UNSEEN_ADVERT
 from tests.scene import labels_on, pinged, words
 
 APPEAL = "Ask the admins to look again"
@@ -80,3 +80,32 @@ async def test_undoing_the_answer_to_an_appeal_opens_it_again(scene, ruling):
     assert scene.group.status(scene.member) == "kicked"
     await scene.press(scene.cards[-1], "Not spam")
     assert "agree" in words(scene.telegram.private(scene.member).from_bot[-1])
+
+
+async def test_one_appeal_at_a_time_rings_the_admins(scene):
+    script = await scene.newcomer()
+    for number in range(3):
+        await scene.say(script, f"{INVITE}{number}")
+        before = len(scene.telegram.private(script).from_bot)
+        await scene.open_bot(script)
+        case = scene.telegram.private(script).from_bot[before]
+        if APPEAL in labels_on(case):
+            await scene.press(case, APPEAL, script)
+    assert "I will tell you their answer" in words(case)
+    assert scene.rows("SELECT count(*) FROM incidents WHERE appeal = 'open'") == [(1,)]
+    await scene.press(next(each for each in scene.cards if "Appeal" in words(each)), "Not spam")
+    await scene.open_bot(script)
+    assert APPEAL in labels_on(scene.telegram.private(script).from_bot[-2])
+
+
+async def test_a_crowd_of_appeals_comes_as_a_digest(scene):
+    crowd = [scene.user() for _ in range(9)]
+    for user in crowd:
+        scene.group.post(user, ADVERT)
+    cases = [await scene.open_bot(user) for user in crowd]
+    before = len(scene.private.from_bot)
+    for user, case in zip(crowd, cases, strict=True):
+        scene.telegram.press(user, case, APPEAL)
+    await scene.settle()
+    (digest,) = scene.private.from_bot[before:]
+    assert "9 waiting for you" in words(digest)

@@ -28,7 +28,8 @@ async def test_presses_count_too(scene):
     await scene.say(user := await scene.newcomer(), DOUBTFUL)
     for _ in range(2):
         await scene.open_bot(user)
-        case = await scene.answer(user, rightly=False)
+        await scene.answer(user, rightly=False)
+    case = scene.telegram.private(user).from_bot[-1]
     await scene.wait(DAY)
     before = len(scene.telegram.calls_to("editMessageText"))
     for _ in range(100):

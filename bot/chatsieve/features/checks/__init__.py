@@ -4,17 +4,15 @@ Assume that a script passes it too. So it brings back only what is merely doubtf
 """
 
 import logging
-import zlib
-from collections.abc import Collection
 
 from chatsieve.core import Core, Refusal
 from chatsieve.detect import detection
 from chatsieve.detect.detection import NEWCOMERS, Context, Detector, Finding
 from chatsieve.dialog import targets
-from chatsieve.dialog.request import Button, OnPrivateText, Recourse, Request
+from chatsieve.dialog.request import Button, OnPrivateText, OwnMatters, Request
 from chatsieve.dialog.targets import ChatCommand, Command
 from chatsieve.features.checks import callouts, questions
-from chatsieve.features.checks.questions import LONGEST_ANSWER, Answered, Question, Quiz
+from chatsieve.features.checks.questions import LONGEST_ANSWER, Question, Quiz
 from chatsieve.incidents import descriptions, pipeline, rulings
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import KnowsStaff, OnSilenced, OnUpdate
@@ -39,56 +37,43 @@ LONGEST_QUESTION = 200
 ANSWERS = range(2, 9)
 
 
-def _in_private(
-    group: Group, asked: Question, held: int = 0, *, lead: str = ""
-) -> tuple[Text, Rows]:
+def _in_private(core: Core, asked: Question, lead: Text | None = None) -> tuple[Text, Rows]:
+    group, held = groups.current(core.db, asked.chat), questions.held(core, *asked[:2])
     quiz = Quiz.of(group, asked.first, asked.second)
     line = member_words.HELD if held else member_words.TO_JOIN
-    why = lead or fill(line, group=descriptions.title(group), count=held)
+    why = lead or fill(line, group=descriptions.title(group), count=len(held))
     return Text.join("\n\n", [why, quiz.text]), quiz.buttons(group.chat, asked.nonce)
 
 
-def show(request: Request, chats: Collection[int]) -> set[int]:
-    """The question that waits for the person in each of these groups. Returns where one does."""
-    core, person, asked_in = request.core, request.actor.id, set()
-    for chat in chats:
-        if question := questions.ask(core, chat, person):
-            count = len(questions.held(core, chat, person))
-            request.say(*_in_private(groups.current(core.db, chat), question, count))
-            asked_in.add(chat)
-    return asked_in
+def _show(request: Request, only: int | None) -> bool:
+    core, person = request.core, request.actor.id
+    chats = [only] if only else questions.chats_of(core, person)
+    asked = [question for chat in chats if (question := questions.ask(core, chat, person))]
+    for question in asked:
+        request.say(*_in_private(core, question))
+    return bool(asked)
 
 
 def _press(request: Request, chat: int, nonce: str, token: str) -> str | None:
-    core, group, person = request.core, groups.current(request.core.db, chat), request.actor.id
+    core, group = request.core, groups.current(request.core.db, chat)
     if not request.is_private:
         return _press_on_notice(request, group, int(nonce), token)
-    question = questions.get(core, group.chat, person)
-    # A slip brings a new question, so that a double tap is one answer.
+    question = questions.get(core, group.chat, request.actor.id)
     if not question or question.nonce != int(nonce) or question.is_failed:
         raise Refusal(Refused.OLD_QUESTION)
     quiz = Quiz.of(group, question.first, question.second)
-    _answer_in_private(request, question, quiz.pressed(token))
+    _answer_in_private(request, question, quiz, quiz.pressed(token))
     return None
 
 
 def _press_on_notice(request: Request, group: Group, nonce: int, token: str) -> str:
     """Everybody sees the same buttons, and each held author answers for themselves."""
-    core, person, (first, second) = request.core, request.actor, questions.sum_of(nonce)
-    choice = Quiz.of(group, first, second).pressed(token)
-    is_held = questions.held(core, group.chat, person.id)
-    own = questions.ask(core, group.chat, person.id) if is_held else None
-    if not own:
-        has_failed = questions.has_failed(core, group.chat, person.id)
-        return member_words.FAILED_HERE() if has_failed else member_words.NOT_FOR_YOU()
-    this_press = zlib.crc32(f"{nonce} {token}".encode())
-    if own.nonce == this_press:  # A double tap
-        return member_words.SLIP()
-    asked = own._replace(nonce=this_press, first=first, second=second)
-    answered = _answer(request, group, asked, choice, again=asked)
-    if answered.passed:
-        return questions.thanks(answered)
-    return member_words.SLIP() if answered.again else member_words.FAILED_HERE()
+    core, chat, person = request.core, group.chat, request.actor.id
+    quiz = Quiz.of(group, *questions.sum_of(nonce))
+    choice, said = quiz.pressed(token), member_words.NOT_FOR_YOU()
+    if questions.held(core, chat, person) and (own := questions.ask(core, chat, person)):
+        said = _answer(request, own, quiz, choice).text
+    return member_words.FAILED_HERE() if questions.has_failed(core, chat, person) else said
 
 
 def _typed(request: Request) -> bool:
@@ -96,36 +81,28 @@ def _typed(request: Request) -> bool:
     if not (text and (question := questions.latest_of(request.core, request.actor.id))):
         return False
     quiz = Quiz.of(groups.current(request.core.db, question.chat), question.first, question.second)
-    choice = quiz.typed(text)
-    if choice:
-        _answer_in_private(request, question, choice)
+    if choice := quiz.typed(text):
+        _answer_in_private(request, question, quiz, choice)
     return bool(choice)
 
 
-def _answer(
-    request: Request, group: Group, question: Question, choice: str, again: Question | None = None
-) -> Answered:
-    answered = questions.answer(request.core, group, request.actor, question, choice, again)
-    if answered.passed:
-        callouts.take_off(request.core, group.chat, request.actor.id)
-    return answered
+def _answer(request: Request, question: Question, quiz: Quiz, choice: str) -> Text:
+    said = questions.answer(request.core, request.actor, question, quiz, choice)
+    if choice == quiz.right:
+        callouts.take_off(request.core, question.chat, question.person)
+    return said
 
 
-def _answer_in_private(request: Request, question: Question, choice: str) -> None:
-    core, group = request.core, groups.current(request.core.db, question.chat)
-    answered, title = _answer(request, group, question, choice), descriptions.title(group)
-    if answered.again:
-        request.show(*_in_private(group, answered.again, lead=member_words.SLIP()))
-    elif answered.passed:
-        request.show(questions.thanks(answered), [])
-    elif answered.to_join:
-        request.show(fill(member_words.LEFT_TO_ADMINS, group=title), [])
+def _answer_in_private(request: Request, question: Question, quiz: Quiz, choice: str) -> None:
+    question = question.with_new_sum()  # For after a slip
+    said = _answer(request, question, quiz, choice)
+    if choice == quiz.right:
+        request.show(said, [])
+    elif questions.has_failed(request.core, question.chat, question.person):
+        request.show(said, [])
+        request.show_own_matters(question.chat)  # There may be something else that they can do.
     else:
-        failed = fill(member_words.FAILED, group=title)
-        offers = (
-            each.offer(core, group.chat, request.actor.id, failed) for each in core.rows(Recourse)
-        )
-        request.show(*next(filter(None, offers), (failed, [])))
+        request.show(*_in_private(request.core, question, said))
 
 
 def _set_question(request: Request, command: Command) -> None:
@@ -186,7 +163,7 @@ def _on_join_request(core: Core, group: Group, request: Json, _: KnowsStaff) -> 
             core.db, person.id, request["from"].get("language_code"), core.now()
         )
         with core.speaking_to(person.id):
-            text, rows = _in_private(group, question)
+            text, rows = _in_private(core, question)
         core.say(request["user_chat_id"], text.params() | keyboards.markup(rows))
 
 
@@ -220,6 +197,7 @@ ROWS = (
         always_checked, NEWCOMERS, Hit("always checked", Weight.DOUBT, "sender", is_routine=True)
     ),
     Button("check", _press, about="presser"),
+    OwnMatters(_show),
     OnPrivateText(_typed),
     OnSilenced(questions.close),
     OnUpdate("chat_join_request", _on_join_request),

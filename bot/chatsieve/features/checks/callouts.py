@@ -31,6 +31,7 @@ GAP_SECONDS = 20  # Only a new message pings, so later authors get a fresh notic
 MOST_PINGED = 5  # Telegram notifies no more.
 MOST_NAMED = 10
 MOST_RANKED = 100
+MOST_FOR_ONE = 3  # Notices at a time. A script could otherwise have one put under every post.
 STALE_SECONDS = 300  # Then a raid's least likely authors are left to /start.
 REPLY_SECONDS = 0.8  # For which a comment stays, so that the notice can answer it
 
@@ -46,20 +47,21 @@ class Callout(NamedTuple):
     nonce: int
 
 
-def _notices(core: Core, chat: int) -> dict[int, Callout]:
-    """By their threads."""
+def _notices(core: Core, chat: int) -> list[Callout]:
+    """Those that still stand."""
     rows = core.db.conn.execute("SELECT * FROM callouts WHERE chat = ?", (chat,))
     found = (Callout(*row)._replace(people=json.loads(row[4])) for row in rows)
-    is_under_posts = groups.current(core.db, chat).linked_channel
-    return {
-        each.thread: each
-        for each in found
-        if core.now() - each.time < _seconds(is_comment=bool(is_under_posts and each.thread))
-    }
+    return [each for each in found if core.now() - each.time < _seconds(core, chat, each.thread)]
 
 
-def _seconds(*, is_comment: bool) -> int:
-    return STANDS_UNDER_A_POST_SECONDS if is_comment else STANDS_SECONDS
+def _notice_beside(core: Core, incident: Incident) -> Callout | None:
+    thread = _thread(core, incident)
+    return next((each for each in _notices(core, incident.chat) if each.thread == thread), None)
+
+
+def _seconds(core: Core, chat: int, thread: int) -> int:
+    is_under_a_post = thread and groups.current(core.db, chat).linked_channel
+    return STANDS_UNDER_A_POST_SECONDS if is_under_a_post else STANDS_SECONDS
 
 
 def _save(db: Store, callout: Callout) -> None:
@@ -74,7 +76,7 @@ def _thread(core: Core, incident: Incident) -> int:
     )
 
 
-def _notice(core: Core, bot: str, callout: Callout, most_named: int) -> Json:
+def _worded(core: Core, bot: str, callout: Callout, most_named: int) -> Json:
     """It pings them without their names, which may be adverts, each in their own language.
 
     Those for whom it has no ping left keep their question.
@@ -116,7 +118,7 @@ def _line_for(core: Core, chat: int, person: int) -> Line:
 
 def take_off(core: Core, chat: int, person: int) -> None:
     """They need the notice no more. It goes when nobody does."""
-    for callout in _notices(core, chat).values():
+    for callout in _notices(core, chat):
         if callout.people == [person]:
             core.queue("delete", chat, message=callout.message)
             statement = "DELETE FROM callouts WHERE chat = ? AND thread = ?"
@@ -150,12 +152,14 @@ def _is_told_of_deletion(core: Core, group: Group, incident: Incident) -> bool:
         return False
     if post.sender.is_channel or post.voice == "notice":
         return False
-    is_known = _is_known(core.db, group.chat, incident.sender.id)
-    return is_known or _thread(core, incident) in _notices(core, group.chat)
+    return _needs_a_ping(core, incident) or bool(_notice_beside(core, incident))
 
 
-def _is_known(db: Store, chat: int, person: int) -> bool:
-    """Whether they have shown in any way that they are real."""
+def _needs_a_ping(core: Core, incident: Incident) -> bool:
+    """If they are held, or have shown in any way that they are real."""
+    if incident.action == "hold":
+        return True
+    db, chat, person = core.db, incident.chat, incident.sender.id
     member = members.get(db, chat, person)
     is_trusted = members.is_trusted(db, groups.current(db, chat), member)
     has_a_record = is_trusted or member.credits or member.messages or member.passed
@@ -171,7 +175,7 @@ def _can_answer_the_comment(core: Core, group: Group, incident: Incident) -> boo
     member = members.get(db, group.chat, sender.id)
     if member.joined or member.is_settled or "delete" in group.lacking:
         return False
-    last = _notices(core, group.chat).get(_thread(core, incident))
+    last = _notice_beside(core, incident)
     if last and (sender.id in last.people or core.now() < last.time + GAP_SECONDS):
         return False
     return not tasks.is_waiting(db, group.chat, "callout")
@@ -194,8 +198,9 @@ def _cancel_if_decided(core: Core, incident: Incident, _: Outcome) -> None:
         take_off(core, incident.chat, person)
 
 
-def _needs_a_ping(core: Core, incident: Incident) -> bool:
-    return incident.action == "hold" or _is_known(core.db, incident.chat, incident.sender.id)
+def _is_banned(core: Core, incident: Incident) -> bool:
+    sanction, _ = incidents.owed_sanction(core.db, incident.chat, incident.sender.id, core.now())
+    return sanction == "ban"
 
 
 def _drop_or_delay(core: Core, task: Task) -> float | None:
@@ -203,17 +208,14 @@ def _drop_or_delay(core: Core, task: Task) -> float | None:
     db, now = core.db, core.now()
     if not (incident := incidents.get(db, task.incident)):
         return None
-    person, last = incident.sender.id, _notices(core, task.chat).get(_thread(core, incident))
-    is_banned = incidents.owed_sanction(db, task.chat, person, now)[0] == "ban"
-    is_told = last and person in last.people
+    last, needs_a_ping = _notice_beside(core, incident), _needs_a_ping(core, incident)
+    theirs = [each for each in _notices(core, task.chat) if incident.sender.id in each.people]
+    is_told = last in theirs or len(theirs) >= MOST_FOR_ONE
     is_crowded_out = last and now - task.time > STALE_SECONDS
-    if is_banned or is_told or is_crowded_out:
+    has_room = needs_a_ping or (last and len(last.people) < MOST_NAMED)
+    if is_told or is_crowded_out or not has_room or _is_banned(core, incident):
         tasks.remove(db, [task])
-    elif not _needs_a_ping(core, incident):
-        if last and len(last.people) < MOST_NAMED:
-            return None
-        tasks.remove(db, [task])
-    elif last and now < last.time + GAP_SECONDS:
+    elif needs_a_ping and last and now < last.time + GAP_SECONDS:
         tasks.delay_alike(db, task, last.time + GAP_SECONDS)
     else:
         return None
@@ -235,9 +237,8 @@ def _likeliest(core: Core, task: Task, incident: Incident) -> list[tuple[Task, I
     return [
         (waiting, each)
         for each in ranked
-        if _thread(core, each) == thread
-        and _needs_a_ping(core, each)
-        and incidents.owed_sanction(core.db, task.chat, each.sender.id, core.now())[0] != "ban"
+        if _thread(core, each) == thread and _needs_a_ping(core, each)
+        if not _is_banned(core, each)
         for waiting in tasks.of_incident(core.db, each.id)
         if waiting.kind == "callout"
     ] or [(task, incident)]
@@ -246,17 +247,16 @@ def _likeliest(core: Core, task: Task, incident: Incident) -> list[tuple[Task, I
 async def _call_out(attempt: Attempt) -> None:
     core, db, chat, incident = attempt.core, attempt.core.db, attempt.task.chat, attempt.incident()
     thread, bot = _thread(core, incident), attempt.api.me.username
-    last = _notices(core, chat).get(thread)
+    last, seconds = _notice_beside(core, incident), _seconds(core, chat, thread)
     if last and not _needs_a_ping(core, incident):  # An edit pings nobody.
         last = last._replace(people=[*last.people, incident.sender.id])
         _save(db, last)
-        await attempt.edit(last.message, _notice(core, bot, last, MOST_NAMED))
+        await attempt.edit(last.message, _worded(core, bot, last, MOST_NAMED))
         attempt.finish()
         return
     waiting = _likeliest(core, attempt.task, incident)
     new = list(dict.fromkeys(each.sender.id for _, each in waiting))[:MOST_PINGED]
     served = [task for task, each in waiting if each.sender.id in new]
-    seconds = _seconds(is_comment="reply_parameters" in messages.beside(db, incident.posts[0]))
     earlier = [
         person
         for person in (last.people if last else ())
@@ -265,7 +265,7 @@ async def _call_out(attempt: Attempt) -> None:
     people = list(dict.fromkeys(new + earlier))
     callout = Callout(chat, thread, 0, core.now(), people, questions.new_nonce())
     try:
-        message = await _send(attempt, incident, _notice(core, bot, callout, MOST_PINGED))
+        message = await _send(attempt, incident, _worded(core, bot, callout, MOST_PINGED))
     except ApiRejected:
         attempt.finish(*served)
         raise

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from chatsieve.core import Core, Refusal
 from chatsieve.detect import detection, policy
 from chatsieve.detect.detection import Context
-from chatsieve.incidents import follow_up, outcomes, pipeline, recording
-from chatsieve.store import incidents, members
+from chatsieve.incidents import descriptions, follow_up, outcomes, pipeline, recording
+from chatsieve.store import groups, incidents, members
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident, Outcome, Weight
 from chatsieve.store.messages import DAY
 from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.post import Json, Sender
+from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import member_words
 from chatsieve.wording.refusals import Refused
 
@@ -28,24 +29,30 @@ SLIPS_FORGIVEN = 1
 FEWEST_TO_FORGIVE = 4  # Answers. With fewer, a second guess would mostly pass.
 BUTTONS_PER_ROW = 4
 LONGEST_ANSWER = 40
-MOST_RESTORED = 5  # Of doubtful messages. The bot would otherwise post a flood itself.
+MOST_RESTORED = 10  # The bot would otherwise post a flood itself.
+MOST_DOUBTFUL_RESTORED = 5
 
 
 class Question(NamedTuple):
-    """A row of the `questions` table."""
+    """A row of the `questions` table. Its sum is the one asked in private: a notice has its own."""
 
     chat: int
     person: int
-    nonce: int
-    first: int
-    second: int
-    slips: int
-    to_join: bool
-    time: float
+    nonce: int = 0
+    first: int = 0
+    second: int = 0
+    slips: int = 0
+    to_join: bool = False
+    time: float = 0
+    last_slip: str = ""  # So that a double tap is one answer
 
     @property
     def is_failed(self) -> bool:
         return self.slips > SLIPS_FORGIVEN
+
+    def with_new_sum(self) -> "Question":
+        first, second = sum_of(nonce := new_nonce())
+        return self._replace(nonce=nonce, first=first, second=second)
 
 
 def _select(core: Core, condition: str, *values: object) -> list[Question]:
@@ -59,16 +66,15 @@ def get(core: Core, chat: int, person: int) -> Question | None:
     return next(iter(_select(core, "chat = ? AND person = ?", chat, person)), None)
 
 
-def chats_to_join(core: Core, person: int) -> list[int]:
-    return [each.chat for each in _select(core, "person = ? AND to_join", person)]
+def chats_of(core: Core, person: int) -> list[int]:
+    """Where they have lately been held, or have asked to join."""
+    query = """SELECT chat FROM incidents WHERE sender = ?1 AND time > ?2 AND action = 'hold'
+        UNION SELECT chat FROM questions WHERE person = ?1 AND time > ?2 AND to_join"""
+    return [chat for (chat,) in core.db.conn.execute(query, (person, core.now() - OPEN_SECONDS))]
 
 
 def _save(db: Store, question: Question) -> None:
-    db.conn.execute("REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", question)
-
-
-def _remove(db: Store, question: Question) -> None:
-    db.conn.execute("DELETE FROM questions WHERE chat = ? AND person = ?", question[:2])
+    db.conn.execute("REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", question)
 
 
 def new_nonce() -> int:
@@ -127,37 +133,33 @@ def _token(answer: str) -> str:
     return answer if len(answer) == 1 and answer.isalnum() else f"{zlib.crc32(answer.encode()):x}"
 
 
-class Answered(NamedTuple):
-    passed: bool
-    again: Question | None = None  # After a slip that is forgiven
-    restored: int = 0
-    referred: int = 0
-    to_join: bool = False
-
-
 def held(core: Core, chat: int, person: int) -> list[Incident]:
     """What waits for their answer. Nothing, once they are muted, banned or ruled against."""
     found = incidents.removed_since(core.db, chat, person, "hold", core.now() - OPEN_SECONDS)
     found = [each for each in found if not (each.is_referred or "delete" in each.failures)]
-    return [] if found and is_barred(core, chat, person) else found
+    return [] if found and _is_barred(core, chat, person) else found
 
 
 def is_open(core: Core, hold: Incident) -> bool:
     """Whether its author can still answer for it."""
-    return core.now() - hold.time < OPEN_SECONDS and not is_barred(core, hold.chat, hold.sender.id)
+    is_recent = core.now() - hold.time < OPEN_SECONDS
+    return is_recent and not _is_barred(core, hold.chat, hold.sender.id)
 
 
-def is_barred(core: Core, chat: int, person: int) -> bool:
+def _is_barred(core: Core, chat: int, person: int) -> bool:
     sanction, _ = incidents.owed_sanction(core.db, chat, person, core.now())
     return sanction != "none" or incidents.is_condemned(core.db, chat, person)
 
 
 def close(core: Core, chat: int, person: int) -> None:
     """An admin has silenced them by hand, so their holds are the admins' to decide."""
-    if waiting := held(core, chat, person):
-        _save(core.db, _new(core, chat, person)._replace(slips=SLIPS_FORGIVEN + 1))
-    for incident in waiting:
-        _refer(core, incident)
+    if held(core, chat, person):
+        _fail(core, Question(chat, person, time=core.now()))
+
+
+def _fail(core: Core, question: Question) -> None:
+    _save(core.db, question._replace(slips=SLIPS_FORGIVEN + 1))
+    _refer(core, held(core, question.chat, question.person))
 
 
 def has_failed(core: Core, chat: int, person: int) -> bool:
@@ -167,11 +169,10 @@ def has_failed(core: Core, chat: int, person: int) -> bool:
 
 def ask(core: Core, chat: int, person: int, *, to_join: bool = False) -> Question | None:
     """The question that waits for them, unless there is no call for one, or they have failed."""
-    question = get(core, chat, person)
-    to_join = to_join or bool(question and question.to_join)
-    if has_failed(core, chat, person) or not (to_join or held(core, chat, person)):
+    question = get(core, chat, person) or Question(chat, person).with_new_sum()
+    question = question._replace(to_join=to_join or question.to_join, time=core.now())
+    if question.is_failed or not (question.to_join or held(core, chat, person)):
         return None
-    question = (question or _new(core, chat, person))._replace(to_join=to_join, time=core.now())
     _save(core.db, question)
     members.note(core.db, chat, person, core.now(), asked=core.now())
     return question
@@ -183,48 +184,40 @@ def latest_of(core: Core, person: int) -> Question | None:
     return next(iter(_select(core, latest, person, SLIPS_FORGIVEN)), None)
 
 
-def _new(core: Core, chat: int, person: int) -> Question:
-    nonce = new_nonce()
-    return Question(chat, person, nonce, *sum_of(nonce), 0, False, core.now())
-
-
-def answer(
-    core: Core,
-    group: Group,
-    sender: Sender,
-    question: Question,
-    choice: str,
-    again: Question | None = None,
-) -> Answered:
-    """After a slip they are asked `again`, or else something new."""
-    db, person, quiz = core.db, sender.id, Quiz.of(group, question.first, question.second)
-    if choice != quiz.right:
-        may_guess_again = len(quiz.answers) >= FEWEST_TO_FORGIVE
-        slips = question.slips + 1 if may_guess_again else SLIPS_FORGIVEN + 1
-        again = again or _new(core, group.chat, person)
-        again = again._replace(slips=slips, to_join=question.to_join)
-        _save(db, again)
-        if not again.is_failed:
-            return Answered(False, again)
+def answer(core: Core, sender: Sender, question: Question, quiz: Quiz, choice: str) -> Text:
+    """Returns what to tell them. Only after a wrong answer is the question still stored."""
+    group = groups.current(core.db, question.chat)
+    if choice == quiz.right:
+        core.db.conn.execute("DELETE FROM questions WHERE chat = ? AND person = ?", question[:2])
+        return _pass(core, group, sender, to_join=question.to_join)
+    slip = f"{question.nonce} {quiz.right} {choice}"
+    if slip != question.last_slip:
+        question = question._replace(slips=question.slips + 1, last_slip=slip)
+    if question.is_failed or len(quiz.answers) < FEWEST_TO_FORGIVE:
         core.events["check_failed"] += 1
-        for incident in held(core, group.chat, person):
-            _refer(core, incident)
-        return Answered(False)
-    _remove(db, question)
-    if question.to_join and detection.detect(Context.of_person(core, group, sender)):
-        return Answered(False, to_join=True)  # Their profile has been looked up meanwhile.
-    members.note(db, group.chat, person, core.now(), passed=True)
+        _fail(core, question)
+        return fill(member_words.FAILED, group=descriptions.title(group))
+    _save(core.db, question)
+    return fill(member_words.SLIP)
+
+
+def _pass(core: Core, group: Group, sender: Sender, *, to_join: bool) -> Text:
+    # Their profile may have been looked up meanwhile.
+    if to_join and detection.detect(Context.of_person(core, group, sender)):
+        return fill(member_words.LEFT_TO_ADMINS, group=descriptions.title(group))
+    members.note(core.db, group.chat, sender.id, core.now(), passed=True)
     core.events["check_passed"] += 1
-    log.info("%d passed the check in %d", person, group.chat)
-    if to_join := bool(question.to_join and group.requests):
-        core.queue("approval", group.chat, person=person)
-    waiting = held(core, group.chat, person)
-    if _settle(core, group.chat, person, waiting):
-        return Answered(True, restored=len(waiting), to_join=to_join)
-    return Answered(True, referred=len(waiting), to_join=to_join)
+    log.info("%d passed the check in %d", sender.id, group.chat)
+    said = [member_words.PASSED()]
+    if waiting := held(core, group.chat, sender.id):
+        said.append(_settle(core, group.chat, sender.id, waiting))
+    if to_join and group.requests:
+        core.queue("approval", group.chat, person=sender.id)
+        said.append(member_words.LETTING_IN())
+    return Text.join(" ", said)
 
 
-def _settle(core: Core, chat: int, person: int, waiting: list[Incident]) -> bool:
+def _settle(core: Core, chat: int, person: int, waiting: list[Incident]) -> str:
     """Bring them back if all that is known now is only doubtful, or else ask the admins.
 
     They go together, or a spammer could try many wordings and have the mildest published.
@@ -235,28 +228,19 @@ def _settle(core: Core, chat: int, person: int, waiting: list[Incident]) -> bool
     recent = incidents.acted_on(core.db, chat, person, core.now() - OPEN_SECONDS)
     removed = [each for each in (*waiting, *recent) if each.outcome.remove]
     is_strong = any(policy.weight_of(each.hits) >= Weight.STRONG for each in removed)
-    if is_strong or sum(each.is_suspect for each in waiting) > MOST_RESTORED:
-        for incident in waiting:
-            _refer(core, incident)
-        return False
+    doubtful = sum(each.is_suspect for each in waiting)
+    if is_strong or doubtful > MOST_DOUBTFUL_RESTORED or len(waiting) > MOST_RESTORED:
+        _refer(core, waiting)
+        return member_words.ADMINS_WILL_LOOK(count=len(waiting))
     for incident, context in zip(waiting, contexts, strict=True):
         pipeline.ask_about(context, "hold")  # In a raid there may have been no room to ask.
         if incident.appeal == "open":  # It is needless now, and no admin has upheld it.
             incident.appeal = ""
         outcomes.move_to(core, incident, Outcome())
-    return True
+    return member_words.COMING_BACK(count=len(waiting))
 
 
-def _refer(core: Core, incident: Incident) -> None:
-    incident.is_referred = True
-    follow_up.queue_remaining(core, incident)
-
-
-def thanks(answered: Answered) -> str:
-    parts = (
-        member_words.PASSED(),
-        member_words.COMING_BACK(count=answered.restored) if answered.restored else "",
-        member_words.ADMINS_WILL_LOOK(count=answered.referred) if answered.referred else "",
-        member_words.LETTING_IN() if answered.to_join else "",
-    )
-    return " ".join(filter(None, parts))
+def _refer(core: Core, waiting: list[Incident]) -> None:
+    for incident in waiting:
+        incident.is_referred = True
+        follow_up.queue_remaining(core, incident)

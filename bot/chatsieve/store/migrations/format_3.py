@@ -83,6 +83,7 @@ _GROUPS = (
     "ALTER TABLE groups ADD username TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE admins ADD username TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE callouts ADD nonce INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE questions ADD last_slip TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE cards ADD explains INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE groups RENAME linked_by TO family",
     "ALTER TABLE groups RENAME offer_due TO is_served",
@@ -233,7 +234,7 @@ _RAIDS = (
         message INTEGER NOT NULL,
         raid INTEGER NOT NULL REFERENCES raids ON DELETE CASCADE,
         bot INTEGER NOT NULL,
-        time REAL NOT NULL,  -- when it was last brought up to date
+        time REAL NOT NULL,  -- when it was, or will be, last brought up to date
         PRIMARY KEY (raid, chat, message, bot)
     ) WITHOUT ROWID""",
 )

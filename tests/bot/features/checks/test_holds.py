@@ -101,7 +101,9 @@ async def test_two_slips_leave_it_to_the_admins_however_often_the_bot_is_opened(
     user = await hold(scene)
     for _ in range(2):
         await scene.open_bot(user)
-        last = await scene.answer(user, rightly=False)
+        await scene.answer(user, rightly=False)
+    *_, failed, last = scene.telegram.private(user).from_bot
+    assert "up to the admins" in words(failed) and not labels_on(failed)
     await scene.say(user, "claim a bonus")
     assert labels_on(last) == labels_on(await scene.open_bot(user))
     assert labels_on(last) == ["Ask the admins to look again"]

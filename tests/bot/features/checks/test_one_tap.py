@@ -35,6 +35,13 @@ async def test_a_double_tap_is_one_slip_and_a_second_slip_fails(scene):
     assert "1 message back" in await scene.tap(careless)
 
 
+async def test_a_slip_on_the_notice_leaves_the_question_in_private_as_it_was(scene):
+    question = await scene.open_bot(user := await held(scene))
+    await scene.tap(user, rightly=False)
+    await scene.press(question, choice_on(question), user)
+    assert scene.reposts(DOUBTFUL)
+
+
 async def test_the_line_and_the_pop_up_are_in_the_authors_language(scene):
     user = await held(scene, language_code="ru")
     (notice,) = scene.group.from_bot
@@ -150,6 +157,26 @@ async def test_a_commenter_gets_a_reply_which_stays_an_hour(scene):
     await scene.wait(3400)
     await scene.press(group.from_bot[0], choice_on(notice), commenter)
     assert group.from_bot[-1]["reply_to_message"]["message_id"] == post["message_id"]
+
+
+async def test_one_commenter_cannot_put_a_notice_under_every_post(scene):
+    group = scene.telegram.group("Talk", scene.admin, linked_channel=scene.telegram.channel("News"))
+    script, honest = scene.user(), scene.user()
+    for number, user in enumerate([script] * 6 + [honest] * 2):
+        group.comment(user, f"{DOUBTFUL} {number}", group.forward_from_channel(f"Post {number}"))
+        await scene.wait(30)
+    assert list(map(pinged, group.from_bot)) == [[script["id"]]] * 3 + [[honest["id"]]] * 2
+
+
+@pytest.mark.parametrize(("sent", "restored"), [(7, 7), (11, 0)])
+async def test_harmless_messages_come_back_but_no_flood_of_them(scene, sent, restored):
+    await scene.choose("Always check")
+    user = await scene.newcomer()
+    for number in range(sent):
+        await scene.say(user, f"the build {number}")
+        await scene.wait(5)
+    await scene.tap(user)
+    assert len(scene.reposts("the build")) == restored
 
 
 async def test_a_repost_answers_what_the_original_answered(scene):
