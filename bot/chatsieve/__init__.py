@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from chatsieve import logs
+
 if TYPE_CHECKING:
     from chatsieve.plugin import attach
 
 __all__ = ["attach"]
+
+logs.hide_until_known()  # The one thing that importing does: by `attach` it would be too late.
 
 
 def __getattr__(name: str) -> object:

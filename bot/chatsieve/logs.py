@@ -2,13 +2,15 @@
 
 import logging
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 # The colon is percent-encoded in some URLs.
 _TOKEN = re.compile(r"\d{3,}(?::|%3[Aa])[\w-]{20,}")
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/:]*(?::\S*)?@")
-# They name the address of each call and download, or quote an error page that may.
-_LIBRARY_LOGGERS = ("httpx", "telegram.Bot", "telegram.ext.ExtBot", "telegram.request.BaseRequest")
+_BOT_LOGGERS = ("telegram.Bot", "telegram.ext.ExtBot")  # They name the token as a bot is built.
+# These name the address of each call and download, or quote an error that may.
+_OTHER_LOGGERS = ("httpx", "telegram.request.BaseRequest", "telegram.ext", "telegram.ext.Updater")
 
 
 def redact(text: str, token: str) -> str:
@@ -37,19 +39,30 @@ def configure(token: str) -> None:
     logging.getLogger("chatsieve").setLevel(logging.INFO)
 
 
+def hide_until_known() -> None:
+    """A host builds its bot before `attach` can learn the token, so this goes by a token's form."""
+    for name in _BOT_LOGGERS:
+        logging.getLogger(name).addFilter(partial(_mask, partial(_TOKEN.sub, "<token>")))
+
+
 @cache
 def hide_from_libraries(token: str) -> None:
     """For a host, whose handlers, levels and other lines stay as they are."""
     secret = token.rpartition(":")[2]
-
-    def without_secret(value: object) -> object:
-        text = str(value)
-        return text.replace(secret, "<token>") if secret in text else value
-
-    def hide(record: logging.LogRecord) -> bool:
-        if isinstance(record.args, tuple):
-            record.args = tuple(map(without_secret, record.args))
-        return True
-
-    for name in _LIBRARY_LOGGERS:
+    hide = partial(_mask, lambda text: text.replace(secret, "<token>"))
+    for name in (*_BOT_LOGGERS, *_OTHER_LOGGERS):
         logging.getLogger(name).addFilter(hide)
+
+
+def _mask(masked: Callable[[str], str], record: logging.LogRecord) -> bool:
+    def without_token(value: object) -> object:
+        text = masked(str(value))
+        return value if text == str(value) else text
+
+    if isinstance(record.args, tuple):
+        record.args = tuple(map(without_token, record.args))
+    # InvalidToken quotes the token, and is raised again after it is logged.
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(message := getattr(error, "message", None), str):
+        setattr(error, "message", masked(message))  # noqa: B010
+    return True

@@ -1,6 +1,9 @@
 import asyncio
 import logging
+import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -167,17 +170,35 @@ async def test_a_locked_database_neither_freezes_the_host_nor_loses_the_update(h
 async def test_the_token_stays_out_of_the_hosts_log(trained, caplog):
     telegram = Telegram()
     telegram.files.contents["picture"] = b"pixels"
+    caplog.set_level(logging.DEBUG)
     with serve(telegram) as url:
         builder = Application.builder().token(telegram.token).updater(None)
         application = builder.base_url(f"{url}/bot").base_file_url(f"{url}/file/bot").build()
         chatsieve.attach(application, db=trained, starter=False)
-        caplog.set_level(logging.DEBUG)
         async with application:
             assert await BotApi(application.bot).download("picture", 100) == b"pixels"
             await application.bot.set_webhook(f"https://bot.example/{telegram.token}")
     assert telegram.token.partition(":")[2] not in caplog.text
-    for line in ("<token>/getMe", "<token>/files/picture", "bot.example/100000001:<token>"):
+    for line in ("<token>/getMe", "<token>/files/picture", "bot.example/<token>"):
         assert line in caplog.text
+
+
+def test_a_host_that_builds_its_bot_and_is_refused_prints_no_token(trained):
+    token = "4242:a-mistyped-token-that-opens-nothing"
+    with serve(Telegram()) as url:
+        script = f"""
+import logging, os, chatsieve
+from telegram.ext import Application
+logging.basicConfig(level=logging.DEBUG)
+application = Application.builder().token(os.environ["TOKEN"]).base_url("{url}/bot").build()
+chatsieve.attach(application, db={str(trained)!r}, starter=False)
+application.run_polling()
+"""
+        environment = os.environ | {"TOKEN": token}
+        host = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    said = host.stderr.decode()
+    assert "Set Bot API URL" in said and "was rejected" in said.splitlines()[-1]
+    assert token.partition(":")[2] not in said
 
 
 async def test_an_error_page_that_names_the_token_is_logged_without_it(host, caplog, monkeypatch):
