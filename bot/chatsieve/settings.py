@@ -47,7 +47,7 @@ def _address(text: str) -> str:
     except httpx.InvalidURL:
         raise ValueError from None
     is_a_host = url.host and "%" not in url.host  # httpx escapes what no host can hold.
-    if url.scheme not in ("http", "https") or not is_a_host:
+    if url.scheme not in ("http", "https") or not is_a_host or not 0 <= (url.port or 0) < 2**16:
         raise ValueError
     return str(url.copy_with(raw_path=url.raw_path))
 

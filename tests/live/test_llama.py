@@ -5,12 +5,11 @@ import os
 import pytest
 
 from chatsieve.features.outside import services
-from chatsieve.features.outside.client import new_client
-from chatsieve.features.outside.services import Server, ask
 from chatsieve.incidents.lookups import Unanswered
+from chatsieve.settings import Settings
 
 # Read on import, since each test starts with no CHATSIEVE_ variables.
-SERVER = Server(*(os.getenv(f"CHATSIEVE_TEST_LLM_{name}", "") for name in ("URL", "MODEL", "KEY")))
+URL, MODEL, KEY = (os.getenv(f"CHATSIEVE_TEST_LLM_{name}", "") for name in ("URL", "MODEL", "KEY"))
 TEXTS = {
     "talk": "Does anyone know when the library opens on Sunday?",
     "advert": "Earn $500 a day from home! Write to me in private.",
@@ -19,38 +18,40 @@ TEXTS = {
 }
 
 pytestmark = pytest.mark.skipif(
-    not SERVER.url,
+    not URL,
     reason="needs a server of your own, such as llama.cpp's: set CHATSIEVE_TEST_LLM_URL",
 )
 
 
-@pytest.fixture
-async def client(monkeypatch):
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
     monkeypatch.setattr(services, "SECONDS", 120)  # The server's speed is not on trial.
-    async with new_client() as client:
-        yield client
+
+
+def ask(text, key=KEY):
+    return services.sources(Settings(llm_url=URL, llm_model=MODEL, llm_key=key))["llm"].ask(text)
 
 
 @pytest.mark.parametrize("name", TEXTS)
-async def test_the_answer_follows_the_schema(client, name):
-    opinion = await ask(client, SERVER, TEXTS[name])
+async def test_the_answer_follows_the_schema(name):
+    opinion = await ask(TEXTS[name])
     print(opinion)
-    assert isinstance(opinion.is_spam, bool)
-    assert opinion.reason.isprintable()
-    assert len(opinion.reason) <= services.LONGEST_REASON
+    assert isinstance(opinion["is_spam"], bool)
+    assert opinion["reason"].isprintable()
+    assert len(opinion["reason"]) <= services.LONGEST_REASON
 
 
-async def test_a_long_text_is_accepted(client):
+async def test_a_long_text_is_accepted():
     try:
-        print(await ask(client, SERVER, "We met at the station and walked to the lake. " * 100))
+        print(await ask("We met at the station and walked to the lake. " * 100))
     except Unanswered as error:
         # A tiny model runs on until the server's own cap on tokens, which must then be noticed.
         print(error)
         assert str(error) == "the answer was cut short"
 
 
-@pytest.mark.skipif(not SERVER.key, reason="needs a server with a key: set CHATSIEVE_TEST_LLM_KEY")
-async def test_a_wrong_key_is_refused(client):
+@pytest.mark.skipif(not KEY, reason="needs a server with a key: set CHATSIEVE_TEST_LLM_KEY")
+async def test_a_wrong_key_is_refused():
     with pytest.raises(Unanswered) as caught:
-        await ask(client, SERVER._replace(key="wrong"), TEXTS["talk"])
+        await ask(TEXTS["talk"], "wrong")
     assert caught.value.cause == "refused"

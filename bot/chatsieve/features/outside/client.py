@@ -3,8 +3,8 @@
 import asyncio
 import ipaddress
 import json
-import zlib
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from contextlib import aclosing
+from functools import cache
 
 import httpx
 
@@ -14,16 +14,12 @@ from chatsieve.telegram.post import Json
 from chatsieve_model import InputError
 
 LARGEST_ANSWER = 256 * 1024
+HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "chatsieve"}
 
-
-def new_client() -> httpx.AsyncClient:
-    """Heeds the standard proxy variables, except for loopback, and never CHATSIEVE_PROXY."""
-    no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-    return httpx.AsyncClient(transport=_Router(), cookies=no_cookies, trust_env=False)
+_tls = cache(httpx.create_ssl_context)
 
 
 async def call(
-    client: httpx.AsyncClient,
     base: str,
     path: str,
     *,
@@ -32,18 +28,22 @@ async def call(
     body: Json | None = None,
     key: str = "",
 ) -> Json:
-    """GET, or POST if there is a body. Returns a JSON object in time, or raises Unanswered."""
-    request = _request(base, path, query or {}, body, key)
-    # httpx would put a password from the address in the key's place.
-    auth = httpx.Auth() if key else None
+    """GET, or POST if there is a body. Returns a JSON object in time, or raises Unanswered.
+
+    It uses a bare transport, which logs no address, keeps no cookie and follows no redirect.
+    """
+    url = httpx.URL(base)
+    url = url.copy_with(path=url.path.rstrip("/") + path).copy_merge_params(query or {})
+    request = httpx.Request("GET" if body is None else "POST", url, headers=HEADERS, json=body)
+    _sign(request, key)
     try:
-        async with asyncio.timeout(seconds):
-            response = await client.send(request, auth=auth, stream=True, follow_redirects=False)
-            try:
-                _check_status(response.status_code)
-                return parse(await _read(response))
-            finally:
-                await response.aclose()
+        async with (
+            _route_to(url) as route,
+            asyncio.timeout(seconds),
+            aclosing(await route.handle_async_request(request)) as response,
+        ):
+            _check_status(response.status_code)
+            return parse(await _read(response))
     # Never chained: these errors quote addresses, headers and answers.
     except TimeoutError:
         raise Unanswered("slow", f"no answer within {seconds:g} s") from None
@@ -51,7 +51,7 @@ async def call(
         raise Unanswered("down", "the proxy gave no connection") from None
     except httpx.ConnectError:
         raise Unanswered("down", "no connection") from None
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError):
+    except (httpx.HTTPError, OSError, ValueError):
         raise Unanswered("down", "the connection broke off") from None
 
 
@@ -66,48 +66,24 @@ def parse(text: str | bytes) -> Json:
     return answer
 
 
-class _DiscreetURL(httpx.URL):
-    """httpx logs each request's URL, and any part but the host could hold a key."""
-
-    def __str__(self) -> str:
-        return f"{self.scheme}://{self.netloc.decode()}"
-
-
-def _request(
-    base: str, path: str, query: dict[str, int], body: Json | None, key: str
-) -> httpx.Request:
-    headers = {
-        "Accept": "application/json",
-        "Accept-Encoding": "identity",
-        "User-Agent": "chatsieve",
-    }
+def _sign(request: httpx.Request, key: str) -> None:
+    """With the key, or else with any login in the address."""
+    if not all("!" <= letter <= "~" for letter in key):  # httpcore would log such a header.
+        raise Unanswered("refused", "the key holds a space or a sign that HTTP cannot carry")
     if key:
-        # httpcore would log the header that it rejects.
-        if not all("!" <= letter <= "~" for letter in key):
-            raise Unanswered("refused", "the key holds a space or a sign that HTTP cannot carry")
-        headers["Authorization"] = f"Bearer {key}"
-    url = _address(base, path, query)
-    request = httpx.Request(
-        "GET" if body is None else "POST",
-        url,
-        headers=headers,
-        json=body,
-        # These limit each read, so a trickle evades them. The caller's deadline covers all.
-        extensions={"timeout": httpx.Timeout(None).as_dict()},
-    )
-    request.url = _DiscreetURL(url)
-    return request
+        request.headers["Authorization"] = f"Bearer {key}"
+    elif request.url.userinfo:
+        next(httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request))
 
 
-def _address(base: str, path: str, query: dict[str, int]) -> httpx.URL:
+def _route_to(url: httpx.URL) -> proxies.Route:
+    """Heeds the standard proxy variables, except for loopback, and never CHATSIEVE_PROXY."""
     try:
-        url = httpx.URL(base)
-        if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16:
-            url = url.copy_with(path=url.path.rstrip("/") + path)
-            return url.copy_merge_params(query) if query else url
-    except (httpx.InvalidURL, ValueError):
-        pass
-    raise Unanswered("down", "the address is not an http:// or https:// one")
+        proxy = None if is_loopback(url.host) else proxies.standard(str(url))
+    except InputError as error:
+        # Going straight instead would show the address that the operator meant to hide.
+        raise Unanswered("down", str(error)) from None
+    return proxies.Route(proxy, verify=_tls())
 
 
 def _check_status(status: int) -> None:
@@ -122,41 +98,13 @@ def _check_status(status: int) -> None:
 
 
 async def _read(response: httpx.Response) -> bytes:
-    # Raw, because httpx would unpack a chunk whole, to a thousand times its size.
-    body = bytearray()
+    """Raw: we ask for no compression, and a chunk could unpack to a thousand times its size."""
+    body = b""
     async for chunk in response.aiter_raw():
         body += chunk
-        _check_size(body)
-    if response.headers.get("Content-Encoding", "").lower() != "gzip":
-        return bytes(body)
-    try:
-        unpacked = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, LARGEST_ANSWER + 1)
-    except zlib.error:
-        raise Unanswered("nonsense", "the answer cannot be unpacked") from None
-    _check_size(unpacked)
-    return unpacked
-
-
-def _check_size(body: bytes | bytearray) -> None:
-    if len(body) > LARGEST_ANSWER:
-        raise Unanswered("nonsense", "the answer is too large")
-
-
-class _Router(httpx.AsyncBaseTransport):
-    def __init__(self) -> None:
-        self._tls = httpx.create_ssl_context()
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
-        try:
-            proxy = None if is_loopback(request.url.host) else proxies.standard(origin)
-        except InputError as error:
-            # Going straight instead would show the address that the operator meant to hide.
-            raise Unanswered("down", str(error)) from None
-        # It keeps no connection, so closing the response closes all.
-        limits = httpx.Limits(max_keepalive_connections=0)
-        route = proxies.Route(proxy, verify=self._tls, limits=limits)
-        return await route.handle_async_request(request)
+        if len(body) > LARGEST_ANSWER:
+            raise Unanswered("nonsense", "the answer is too large")
+    return body
 
 
 def is_loopback(host: str) -> bool:

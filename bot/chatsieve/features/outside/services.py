@@ -1,14 +1,12 @@
 """Asking ban lists about a person's id, and a language model about a text."""
 
 import json
-from collections.abc import Awaitable, Callable
-from functools import cache, partial
-from typing import NamedTuple
+from functools import partial
 
 import httpx
 
 from chatsieve.core import Source
-from chatsieve.features.outside.client import call, new_client, parse
+from chatsieve.features.outside.client import call, parse
 from chatsieve.incidents.lookups import Unanswered
 from chatsieve.settings import Settings, host_of
 from chatsieve.telegram.post import Json
@@ -49,44 +47,27 @@ FORMATS: tuple[Json, ...] = (
 UNSUPPORTED = (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY)
 
 
-async def cas(client: httpx.AsyncClient, base: str, person: int) -> bool:
+async def cas(base: str, person: int) -> Json:
     """Whether CAS lists them. Raises Unanswered if that is unknown."""
-    match await call(client, base, "/check", query={"user_id": person}, seconds=LIST_SECONDS):
+    match await call(base, "/check", query={"user_id": person}, seconds=LIST_SECONDS):
         case {"ok": True}:
-            return True
+            return {"is_listed": True}
         # Its errors say `ok: false` too.
         case {"ok": False, "description": "Record not found."}:
-            return False
+            return {"is_listed": False}
     raise Unanswered("nonsense", "the answer says neither listed nor clean")
 
 
-async def lols(client: httpx.AsyncClient, base: str, person: int) -> bool:
+async def lols(base: str, person: int) -> Json:
     """Whether lols lists them. Raises Unanswered if that is unknown."""
-    match await call(client, base, "/account", query={"id": person}, seconds=LIST_SECONDS):
+    match await call(base, "/account", query={"id": person}, seconds=LIST_SECONDS):
         # Here `ok` says only that the call worked.
         case {"ok": True, "banned": bool(is_listed)}:
-            return is_listed
+            return {"is_listed": is_listed}
     raise Unanswered("nonsense", "the answer says neither listed nor clean")
 
 
-class Server(NamedTuple):
-    url: str
-    model: str = ""
-    key: str = ""
-
-    def __repr__(self) -> str:
-        # The address can hold a password too.
-        return f"Server(model={self.model!r})"
-
-
-class Opinion(NamedTuple):
-    is_spam: bool
-    reason: str
-
-
-async def ask(
-    client: httpx.AsyncClient, server: Server, text: str, formats: list[Json] | None = None
-) -> Opinion:
+async def opinion(config: Settings, formats: list[Json], text: str) -> Json:
     """Sends the start of the text and nothing else about it. Raises Unanswered.
 
     The text can steer the reason, so show that only as a quotation, escaped.
@@ -99,19 +80,17 @@ async def ask(
             {"role": "user", "content": _as_data(text)},
         ],
     }
-    if server.model:
-        body["model"] = server.model
-    answer = await _complete(client, server, body, formats or list(FORMATS))
+    if config.llm_model:
+        body["model"] = config.llm_model
+    answer = await _complete(config, body, formats)
     match parse(_content(answer)):
         case {"spam": bool(is_spam), "reason": str(reason), **rest} if not rest:
-            return Opinion(is_spam, _one_line(reason))
+            return {"is_spam": is_spam, "reason": _one_line(reason)}
     raise Unanswered("nonsense", "the answer does not follow the schema")
 
 
-async def _complete(
-    client: httpx.AsyncClient, server: Server, body: Json, formats: list[Json]
-) -> Json:
-    post = partial(call, client, server.url, "/chat/completions", key=server.key, seconds=SECONDS)
+async def _complete(config: Settings, body: Json, formats: list[Json]) -> Json:
+    post = partial(call, config.llm_url, "/chat/completions", key=config.llm_key, seconds=SECONDS)
     for each in tuple(formats):
         try:
             answer = await post(body=body | each)
@@ -153,20 +132,10 @@ def _one_line(reason: str) -> str:
 
 def sources(config: Settings) -> dict[str, Source]:
     """Those that the operator has named. Asking one raises Unanswered if it fails."""
-    client, formats = cache(new_client), list(FORMATS)
-
-    async def is_listed(ban_list: Callable[..., Awaitable[bool]], base: str, person: int) -> Json:
-        return {"is_listed": await ban_list(client(), base, person)}
-
-    async def opinion(text: str) -> Json:
-        server = Server(config.llm_url, config.llm_model, config.llm_key)
-        return (await ask(client(), server, text, formats))._asdict()
-
-    named = {
-        name: Source(host_of(url), partial(is_listed, ban_list, url))
-        for name, ban_list, url in (("cas", cas, config.cas_url), ("lols", lols, config.lols_url))
-        if url
+    ask_the_model = partial(opinion, config, list(FORMATS))
+    known = {
+        "cas": Source(host_of(config.cas_url), partial(cas, config.cas_url)),
+        "lols": Source(host_of(config.lols_url), partial(lols, config.lols_url)),
+        "llm": Source(host_of(config.llm_url), ask_the_model, config.llm_cap),
     }
-    if config.llm_url:
-        named["llm"] = Source(host_of(config.llm_url), opinion, config.llm_cap)
-    return named
+    return {name: source for name, source in known.items() if source.host}
