@@ -80,10 +80,8 @@ def _note_spared(core: Core, done: list[Step], admin: Admin) -> None:
         incident = incidents.get(core.db, step.incident)
         if incident and (reason := _why_spared(core, incident, admin)):
             entry = history.last(core.db, admin.id, incident.chat)
-            record = _asked_over(core, incident, "ban")
-            sanction_log.add(
-                core.db, record._replace(answer=reason, until=0, entry=entry and entry.id)
-            )
+            record = _asked_over(core, incident, "ban")._replace(answer=reason, until=0)
+            sanction_log.add(core.db, record._replace(entry=entry and entry.id))
 
 
 class Result(NamedTuple):

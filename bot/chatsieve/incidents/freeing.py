@@ -39,8 +39,7 @@ def free(core: Core, chat: int | None, spam: Message, admin: Admin) -> Freed:
 def _resume(core: Core, task: Task, numbers: Iterator[int]) -> None:
     admin = Admin(*task.payload["admin"])
     if (done := _free(core, numbers, admin)) and "entry" in task.payload:
-        change = {"steps": [step.stored() for step in done]}
-        history.add(core.db, task.chat, admin, core.now(), "ruling", change)
+        history.add(core.db, task.chat, admin, core.now(), "ruling", history.of_steps(done))
 
 
 def _free(core: Core, numbers: Iterable[int], admin: Admin) -> list[Step]:
@@ -60,8 +59,7 @@ def _free(core: Core, numbers: Iterable[int], admin: Admin) -> list[Step]:
             outcomes.move_to(core, incident, Outcome(remove=True))
         else:
             freed = Outcome(ruled_by=admin.id, ruler=admin.name)
-            done.append(Step.of(incident, freed))
-            outcomes.move_to(core, incident, freed)
+            done.append(outcomes.move_to(core, incident, freed))
     return done
 
 
@@ -69,9 +67,7 @@ def acquit(core: Core, incident: Incident, admin: Admin) -> Step:
     """Free the author of a message whose spam label is gone, as its copiers are."""
     stays_gone = _goes_anyway(core, incident, recording.judge_words(core, incident))
     freed = Outcome(remove=stays_gone, ruled_by=admin.id, ruler=admin.name)
-    step = Step.of(incident, freed)
-    outcomes.move_to(core, incident, freed)
-    return step
+    return outcomes.move_to(core, incident, freed)
 
 
 def _is_held_anyway(incident: Incident) -> bool:
@@ -94,14 +90,14 @@ def count_swept(core: Core, incident: Incident) -> int:
 
 
 def move_and_free(core: Core, incident: Incident, outcome: Outcome, admin: Admin) -> Freed:
-    """As `move_to`. Also returns what `free` did, and how many copies came back in all."""
+    """As `move_to`. Returns its step, then those of `free`, and how many copies came back."""
     loses_label = incident.outcome.label == "spam" and outcome.label is None
     swept = count_swept(core, incident)
-    outcomes.move_to(core, incident, outcome)
+    step = outcomes.move_to(core, incident, outcome)
     if not (loses_label or outcome.label == "ham"):
-        return Freed([], 0)
+        return Freed([step], 0)
     others = free(core, incident.chat, incident.message, admin)
-    return Freed(others.steps, swept + others.total)
+    return Freed([step, *others.steps], swept + others.total)
 
 
 _FREEING = Chore("free", _resume, outcomes.FEW, is_an_admins=True)

@@ -2,6 +2,7 @@
 
 from chatsieve.core import Core, Refusal
 from chatsieve.incidents import freeing, quota, rulings
+from chatsieve.incidents.freeing import Freed
 from chatsieve.store import history, incidents
 from chatsieve.store.groups import Admin
 from chatsieve.store.incident_records import Incident
@@ -18,59 +19,49 @@ def change(
     Replacing or removing a label is one action for /undo.
     """
     db, engine = core.db, core.engine
-    with db.writing():
+    with history.one_action(db):
         old, rows = engine.label_on(chat, message), engine.rows_on(chat, message)
-        entry = None
+        condemned = []
         if old and old.label != label:
             before = {"message": old.message._asdict(), "rows": [row._asdict() for row in rows]}
-            entry = history.add(
-                db, chat or 0, admin, core.now(), "label", before | {"after": label}
-            )
-        senders = {row.sender for row in rows if row.sender is not None}
-        condemned = _condemned_for(core, chat, senders, message) if chat and entry else []
+            history.add(db, chat or 0, admin, core.now(), "label", before | {"after": label})
+            condemned = _condemned_for(core, chat, rows, message) if chat else []
         if label:
             sender = old.origin.sender if old else None
             origin = Origin("admin", admin.id or None, sender, core.now())
             engine.teach(chat, Example(message, label, origin))
         else:
             engine.unlearn_message(chat, message)
-        freed = 0 if label == "spam" else _free(core, chat, message, condemned, label, admin)
-        if entry:
-            history.tie(db, entry)
-    return freed
+        if label == "spam":
+            return 0
+        # With no label, nobody has said that the message is good.
+        authors = _clear(core, condemned, admin) if label else _acquit(core, condemned, admin)
+        copiers = freeing.free(core, chat, message, admin)
+        if (done := authors.steps + copiers.steps) or db.unfinished:
+            history.add(db, chat or 0, admin, core.now(), "ruling", history.of_steps(done))
+        return authors.total + copiers.total
 
 
-def _condemned_for(core: Core, chat: int, senders: set[int], message: Message) -> list[Incident]:
-    """The incidents in which an admin ruled that one of them sent this spam."""
+def _condemned_for(core: Core, chat: int, rows: list[LabelRow], spam: Message) -> list[Incident]:
+    """The incidents in which an admin gave these labels."""
+    senders = {row.sender for row in rows if row.sender is not None}
     found = (each for sender in senders for each in incidents.ruled_spam(core.db, chat, sender))
-    return [each for each in found if each.message.digest == message.digest]
+    return [each for each in found if each.message.digest == spam.digest]
 
 
-def _free(
-    core: Core,
-    chat: int | None,
-    message: Message,
-    condemned: list[Incident],
-    label: Label | None,
-    admin: Admin,
-) -> int:
-    """Its authors and its copiers. With no label, nobody has said that the message is good."""
-    if label:
-        ruled = rulings.rule_all(core, condemned, "ham", admin)
-        if ruled.refusals:
-            raise ruled.refusals[0]
-        done, freed = [], ruled.freed
-    else:
-        for outcome in (each.outcome for each in condemned):
-            if outcome.sanction == "ban" and outcome.ruled_by != admin.id:
-                rulings.require_right(admin, to_ban=True)
-        freed = sum(freeing.count_swept(core, each) for each in condemned)
-        done = [freeing.acquit(core, each, admin) for each in condemned]
-    others = freeing.free(core, chat, message, admin)
-    if (done := done + others.steps) or core.db.unfinished:
-        steps = {"steps": [step.stored() for step in done]}
-        history.tie(core.db, history.add(core.db, chat or 0, admin, core.now(), "ruling", steps))
-    return freed + others.total
+def _clear(core: Core, condemned: list[Incident], admin: Admin) -> Freed:
+    ruled = rulings.rule_all(core, condemned, "ham", admin)
+    if ruled.refusals:
+        raise ruled.refusals[0]
+    return Freed([], ruled.freed)
+
+
+def _acquit(core: Core, condemned: list[Incident], admin: Admin) -> Freed:
+    for outcome in (each.outcome for each in condemned):
+        if outcome.sanction == "ban" and outcome.ruled_by != admin.id:
+            rulings.require_right(admin, to_ban=True)
+    swept = sum(freeing.count_swept(core, each) for each in condemned)
+    return Freed([freeing.acquit(core, each, admin) for each in condemned], swept)
 
 
 def relabel(core: Core, chat: int | None, number: int, label: Label | None, admin: Admin) -> int:

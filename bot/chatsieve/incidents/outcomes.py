@@ -1,7 +1,6 @@
 """Taking an incident from one outcome to another. Doing and undoing are the same step."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from chatsieve.core import Core
@@ -12,6 +11,7 @@ from chatsieve.incidents.backlog import Chore
 from chatsieve.incidents.events import OnOutcome
 from chatsieve.store import evidence, groups, incidents, messages
 from chatsieve.store.groups import Group
+from chatsieve.store.history import Step
 from chatsieve.store.incident_records import Incident, OpenedBy, Outcome, Part, Relation
 from chatsieve.store.tasks import Task
 from chatsieve.telegram.media import pictures_in
@@ -44,9 +44,13 @@ def counts_in(core: Core, incident: Incident, other: Group) -> bool:
     )
 
 
-def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
-    """Store the outcome with its label, and queue the calls that bring Telegram in line."""
+def move_to(core: Core, incident: Incident, outcome: Outcome) -> Step:
+    """Store the outcome with its label, and queue the calls that bring Telegram in line.
+
+    Returns what it takes to undo that.
+    """
     old, incident.outcome = incident.outcome, outcome
+    answers_an_appeal = incident.appeal == "open"
     chat, sender = incident.chat, incident.sender.id
     gather_evidence(core, incident)
     _relabel(core, incident)
@@ -69,9 +73,11 @@ def move_to(core: Core, incident: Incident, outcome: Outcome) -> None:
     else:
         _find_copies(core, incident)  # Any stay, but whoever wrote it first must be remembered.
         if old.sweep or old.remove:
-            _release_children(core, incident)
+            children = [child.id for child in incidents.children(core.db, incident.id)]
+            _in_steps(core, "release", incident, children)
     for event in core.rows(OnOutcome):
         event.run(core, incident, old)
+    return Step(incident.id, old, outcome, answers_an_appeal)
 
 
 def wait_again(core: Core, held: Incident) -> None:
@@ -137,11 +143,10 @@ def _relabel(core: Core, incident: Incident) -> None:
 
 def _sweep(core: Core, incident: Incident) -> None:
     """Remove the sender's other recent messages and, of confirmed spam, the copies."""
-    chat = incident.chat
-    sent = messages.ids_sent_by(core.db, chat, incident.sender.id)
-    _take_own(core, incident, backlog.portion(core, _SWEEPING, chat, sent, incident.id))
+    sent = messages.ids_sent_by(core.db, incident.chat, incident.sender.id)
+    _in_steps(core, "sweep", incident, sent)
     if incident.outcome.label == "spam" and backlog.is_spent(core):
-        backlog.put_off(core, _SEARCHING, chat, incident.id)
+        backlog.put_off(core, _FOLLOWING, incident.chat, incident.id, work="search", items=[])
     else:
         _find_copies(core, incident)
 
@@ -157,16 +162,13 @@ def _find_copies(core: Core, spam: Incident) -> None:
     if spam.outcome.label != "spam":
         return
     candidates, author = lookalikes.Copies(core, spam).search(reached_by(core, spam))
-    now = backlog.portion(core, _COMPARING, spam.chat, candidates, spam.id, author=author)
-    _take_copies(core, spam, now, author)
+    _in_steps(core, "copies", spam, [(candidate, author) for candidate in candidates])
 
 
-def _take_copies(
-    core: Core, spam: Incident, candidates: Iterable[Candidate], author: int | None
-) -> None:
+def _take_copies(core: Core, spam: Incident, found: Iterable[tuple[Candidate, int | None]]) -> None:
     """Also notes who posted it before the spammer."""
     copies = lookalikes.Copies(core, spam)
-    for chat, number, shows_it in candidates:
+    for (chat, number, shows_it), author in found:
         seen = messages.find(core.db, chat, number) if spam.outcome.label == "spam" else None
         if not (seen and (likeness := copies.likeness(seen.post, shows_it=shows_it))):
             continue
@@ -191,11 +193,6 @@ def _take_along(core: Core, parent: Incident, post: Post) -> None:
         remove_along(core, parent, messages.with_album(core.db, post), relation)
 
 
-def _release_children(core: Core, parent: Incident) -> None:
-    children = [child.id for child in incidents.children(core.db, parent.id)]
-    _release(core, parent, backlog.portion(core, _RELEASING, parent.chat, children, parent.id))
-
-
 def _release(core: Core, parent: Incident, children: Iterable[int]) -> None:
     for child in filter(None, (incidents.get(core.db, number) for number in children)):
         follows = child.parent == parent.id and child.outcome.ruled_by is None
@@ -208,18 +205,24 @@ def _release(core: Core, parent: Incident, children: Iterable[int]) -> None:
             move_to(core, child, Outcome())
 
 
-def _resume(work: Callable[..., None], core: Core, task: Task, items: Iterator[Any]) -> None:
+_WORK: dict[str, Callable[[Core, Incident, Iterator[Any]], None]] = {
+    "sweep": _take_own,
+    "search": lambda core, spam, _: _find_copies(core, spam),
+    "copies": _take_copies,
+    "release": _release,
+}
+
+
+def _in_steps(core: Core, work: str, parent: Incident, items: Sequence[Any]) -> None:
+    now = backlog.portion(core, _FOLLOWING, parent.chat, items, parent.id, work=work)
+    _WORK[work](core, parent, now)
+
+
+def _resume(core: Core, task: Task, items: Iterator[Any]) -> None:
     if parent := incidents.get(core.db, task.incident):
-        work(core, parent, items)
+        _WORK[task.payload["work"]](core, parent, items)
         follow_up.queue_remaining(core, parent)  # Its card waits for the last step.
 
 
-def _resume_copies(core: Core, task: Task, candidates: Iterator[Candidate]) -> None:
-    _resume(partial(_take_copies, author=task.payload["author"]), core, task, candidates)
-
-
-_SWEEPING = Chore("sweep", partial(_resume, _take_own), FEW)
-_SEARCHING = Chore("search", partial(_resume, lambda core, spam, _: _find_copies(core, spam)))
-_COMPARING = Chore("copies", _resume_copies, FEW)
-_RELEASING = Chore("release", partial(_resume, _release), FEW)
-ROWS = (_SWEEPING, _SEARCHING, _COMPARING, _RELEASING)
+_FOLLOWING = Chore("follow", _resume, FEW)
+ROWS = (_FOLLOWING,)

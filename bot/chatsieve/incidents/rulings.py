@@ -99,25 +99,23 @@ def _carry_out(
         except Refusal as refusal:
             refusals.append(refusal)
             continue
-        step = Step.of(incident, outcome)
         if ruling == "ham" and incident.action == "hold":
             members.note(core.db, incident.chat, incident.sender.id, core.now(), is_settled=True)
         trust.challenge(core, incident.posts)
-        others, count = freeing.move_and_free(core, incident, outcome, admin)
+        (step, *others), count = freeing.move_and_free(core, incident, outcome, admin)
         decided, freed = decided + 1, freed + count
         for event in core.rows(OnAttention) if outcome.label and not incident.lesson else ():
             event.run(core, incident)
         if outcome != step.before or step.appealed:
-            done.append(step._replace(incident=incident.id))  # A new one has only now an id.
+            done.append(step)
             core.events[f"ruled_{ruling}"] += 1
             log.info("Incident %d: admin %d ruled %s", incident.id, admin.id, ruling)
         done += others
     if done or core.db.unfinished:
-        change = {"steps": [step.stored() for step in done]}
-        first = history.add(core.db, chat, admin, core.now(), "ruling", change, ruling)
-        for on_ruling in core.rows(OnRuling):
-            on_ruling.run(core, done, admin)
-        history.tie(core.db, first)
+        with history.one_action(core.db):
+            history.add(core.db, chat, admin, core.now(), "ruling", history.of_steps(done), ruling)
+            for on_ruling in core.rows(OnRuling):
+                on_ruling.run(core, done, admin)
     return Ruled(decided, refusals, freed)
 
 
@@ -201,9 +199,8 @@ def unban(core: Core, group: Group, person: Sender, admin: Admin, answer_in: Jso
         incident = incidents.get(db, number)
         if incident and (old := incident.outcome).sanction != "none":
             lifted = old._replace(sanction="none", until=0, ruled_by=admin.id, ruler=admin.name)
-            done.append(Step.of(incident, lifted))
-            outcomes.move_to(core, incident, lifted)
-    change = {"steps": [step.stored() for step in done], "person": person._asdict()}
+            done.append(outcomes.move_to(core, incident, lifted))
+    change = history.of_steps(done) | {"person": person._asdict()}
     entry = history.add(db, group.chat, admin, core.now(), "unban", change)
     asked: Json = {"person": person._asdict(), "answer_in": answer_in, "entry": entry}
     core.queue("unban", group.chat, **asked)

@@ -6,7 +6,6 @@ what admins delete by hand, so anything flagged, reported or edited counts as ch
 
 import zlib
 from collections.abc import Iterable
-from itertools import accumulate
 
 from chatsieve.core import Core
 from chatsieve.detect import behaviour, lookalikes
@@ -17,7 +16,7 @@ from chatsieve.store.groups import Group
 from chatsieve.store.members import Member
 from chatsieve.store.messages import DAY
 from chatsieve.telegram.post import Json, Post
-from chatsieve_model.engine import Fingerprint
+from chatsieve_model.engine import Fingerprint, chunks
 from chatsieve_model.records import Message
 
 CREDITS_FOR_TRUST = 4
@@ -38,13 +37,13 @@ def mature(core: Core, group: Group, limit: int = STEP, characters: int = STEP_C
     """Credit the oldest messages that have stood for a day. Returns their number."""
     db = core.db
     due = messages.waiting(db, group.chat, core.clock.reached() - DAY, limit)
-    before = accumulate((len(each.post.text) for each in due), initial=0)
-    due = [each for each, read in zip(due, before, strict=False) if read < characters]
+    due = next(chunks(due, characters, lambda each: len(each.post.text)), [])
     for post, _ in due:
-        credit(core, post, members.get(db, group.chat, post.sender.id))
         if not post.is_bare_command:
             note_author(core, post)
-            members.count_message(db, group.chat, post.sender, core.now())
+            member = _credited(core, post, members.get(db, group.chat, post.sender.id))
+            member = member._replace(name=post.sender.name, username=post.sender.username)
+            members.save(db, member._replace(messages=member.messages + 1, time=core.now()))
         messages.stop_waiting(db, post)
     return len(due)
 
@@ -56,15 +55,27 @@ def note_author(core: Core, post: Post, *, is_removed: bool = False) -> None:
 
 
 def credit(core: Core, post: Post, member: Member) -> None:
+    if (credited := _credited(core, post, member)) != member:
+        members.save(core.db, credited)
+
+
+def _credited(core: Core, post: Post, member: Member) -> Member:
     """A substantial message of their own ends being new and, unless it was edited, earns trust."""
-    if note_saying(core, post) and _can_be_trusted(post) and not behaviour.only_greets(post.text):
-        earns = member.trust is None and not post.edited
-        member = _credited(member, post) if earns else member
-        members.save(core.db, member._replace(is_settled=True))
-
-
-def _can_be_trusted(post: Post) -> bool:
-    return post.voice == "own" and not post.sender.is_placeholder and not post.text.startswith("/")
+    is_original, earns = note_saying(core, post), member.trust is None and not post.edited
+    if not is_original or (member.is_settled and not earns):
+        return member
+    is_own = post.voice == "own" and not post.sender.is_placeholder
+    if not is_own or post.text.startswith("/") or behaviour.only_greets(post.text):
+        return member
+    if not earns:
+        return member._replace(is_settled=True)
+    day, credits = post.date // DAY, member.credits + 1
+    days = member.days + (day > member.last_day)
+    if credits >= CREDITS_FOR_TRUST and days >= DAYS_FOR_TRUST:
+        member = member._replace(trust="earned", trusted_since=post.date + DAY)
+    return member._replace(
+        name=post.sender.name, is_settled=True, credits=credits, days=days, last_day=day
+    )
 
 
 def note_saying(core: Core, post: Post) -> bool:
@@ -80,17 +91,6 @@ def note_saying(core: Core, post: Post) -> bool:
     original = not messages.any_said(core.db, post.chat, keys)
     messages.add_sayings(core.db, post.chat, (keys[0], keys[-1]), post.date // DAY)
     return original
-
-
-def _credited(member: Member, post: Post) -> Member:
-    day = post.date // DAY
-    days = member.days + (day > member.last_day)
-    member = member._replace(
-        name=post.sender.name, credits=member.credits + 1, days=days, last_day=day
-    )
-    if member.credits >= CREDITS_FOR_TRUST and days >= DAYS_FOR_TRUST:
-        return member._replace(trust="earned", trusted_since=post.date + DAY)
-    return member
 
 
 def challenge(core: Core, posts: Iterable[Post]) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from chatsieve.store import sanction_log, tasks
 from chatsieve.store.connection import Store
 from chatsieve.store.groups import Admin
-from chatsieve.store.incident_records import Incident, Outcome
+from chatsieve.store.incident_records import Outcome
 from chatsieve.store.logins import OPERATOR
 from chatsieve.telegram.post import Json, to_json
 
@@ -47,24 +47,20 @@ def incidents_in(change: Json) -> list[int]:
     return [each["incident"] for each in (change, *change.get("steps", ())) if "incident" in each]
 
 
-def tie(db: Store, first: int, after: int | None = None) -> None:
-    """Make one action of it, the entries added since or `after`, and what is left to do."""
-    since = first if after is None else after
-    db.conn.execute("UPDATE history SET along = ? WHERE id > ?", (first, since))
-    tasks.tie(db, db.unfinished, first)
-
-
 @contextmanager
 def one_action(db: Store, begun: int | None = None) -> Iterator[None]:
-    """A transaction whose entries, in whichever groups, have one Undo: that of `begun`, if any."""
+    """A transaction whose entries, in whichever groups, have one Undo: that of `begun`, if any.
+
+    What it leaves for later joins them. Of two such blocks, one in the other, the outer counts.
+    """
     with db.writing():
         (newest,) = db.conn.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()
         yield
         (first,) = db.conn.execute("SELECT min(id) FROM history WHERE id > ?", (newest,)).fetchone()
-        if begun:
-            tie(db, begun, newest)
-        elif first:
-            tie(db, first)
+        if whole := begun or first:
+            statement = "UPDATE history SET along = ?1 WHERE id > ?2 AND id != ?1"
+            db.conn.execute(statement, (whole, newest))
+            tasks.tie(db, db.unfinished, whole)
 
 
 def _select(db: Store, condition: str, *values: Any) -> list[Entry]:
@@ -144,19 +140,16 @@ class Step(NamedTuple):
     appealed: bool = False  # Whether it answered an appeal
 
     @classmethod
-    def of(cls, incident: Incident, after: Outcome) -> "Step":
-        """Before the incident is moved."""
-        return cls(incident.id, incident.outcome, after, incident.appeal == "open")
-
-    def stored(self) -> Json:
-        return {
-            "incident": self.incident,
-            "before": self.before._asdict(),
-            "after": self.after._asdict(),
-            "appealed": self.appealed,
-        }
-
-    @classmethod
     def load(cls, fields: Json) -> "Step":
         before, after = Outcome(**fields["before"]), Outcome(**fields["after"])
         return cls(fields["incident"], before, after, fields.get("appealed", False))
+
+
+def of_steps(steps: list[Step]) -> Json:
+    """The `change` of a ruling."""
+    return {
+        "steps": [
+            each._asdict() | {"before": each.before._asdict(), "after": each.after._asdict()}
+            for each in steps
+        ]
+    }

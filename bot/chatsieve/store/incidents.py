@@ -37,25 +37,13 @@ _IN_COLUMNS = (
 )
 _OUTCOME = tuple(name for name in Outcome._fields if name != "ruler")
 _READ = ("id", *_IN_COLUMNS, *_OUTCOME, "details")
-_IN_DETAILS = (
-    "reactions",
-    "evidence",
-    "author",
-    "edit",
-    "is_referred",
-    "calls_author",
-    "label_id",
-    "forfeit",
-    "reposts",
-    "failures",
-    "announced",
-    "commanded",
-)
 
 
 def save(db: Store, incident: Incident) -> None:
     post, outcome, reporter = incident.post, incident.outcome, incident.reporter
-    details = {name: getattr(incident, name) for name in _IN_DETAILS} | {
+    details = {name: value for name, value in vars(incident).items() if name not in _IN_COLUMNS}
+    del details["id"], details["outcome"]
+    details |= {
         "sender": incident.sender._asdict(),
         "parts": [{"post": each.post.stored(), "state": each.state} for each in incident.parts],
         "pasted": incident.pasted and incident.pasted._asdict(),
@@ -123,6 +111,11 @@ def select(db: Store, condition: str, *values: object) -> list[Incident]:
     return list(map(_load, db.conn.execute(query, values).fetchall()))
 
 
+def _ids(db: Store, condition: str, *values: object) -> list[int]:
+    rows = db.conn.execute(f"SELECT id FROM incidents WHERE {condition}", values)
+    return [number for (number,) in rows]
+
+
 def get(db: Store, incident: int | None) -> Incident | None:
     return next(iter(select(db, "id = ?", incident)), None)
 
@@ -145,6 +138,10 @@ def _against(db: Store, chat: int, sender: int, condition: str, *values: object)
     return select(db, f"sender = ? AND +chat = ? AND {condition}", sender, chat, *values)
 
 
+def _has_any(db: Store, chat: int, sender: int, condition: str) -> bool:
+    return bool(_ids(db, f"sender = ? AND +chat = ? AND ({condition}) LIMIT 1", sender, chat))
+
+
 def count_strikes(db: Store, chat: int, sender: int, now: float) -> int:
     query = "SELECT count(*) FROM incidents WHERE sender = ? AND +chat = ? AND strike AND time > ?"
     return int(db.conn.execute(query, (sender, chat, now - STRIKE_SECONDS)).fetchone()[0])
@@ -163,11 +160,10 @@ def with_sanctions(db: Store, chat: int, sender: int) -> list[Incident]:
 
 def singled_out(db: Store, chat: int, sender: int) -> list[int]:
     """The ids of the sender's, the newest first, without mere bans and what was only swept."""
-    query = f"""SELECT id FROM incidents WHERE sender = ? AND +chat = ? AND {VIEWS["all"]}
+    theirs = f"""sender = ? AND +chat = ? AND {VIEWS["all"]}
         AND (action != 'leave' OR json_extract(details, '$.parts[0].post.voice') != 'notice'
-            AND (relation != 'sweep' OR ruled_by NOT NULL OR reporter NOT NULL))
-        ORDER BY id DESC"""
-    return [number for (number,) in db.conn.execute(query, (sender, chat))]
+            AND (relation != 'sweep' OR ruled_by NOT NULL OR reporter NOT NULL))"""
+    return _ids(db, f"{theirs} ORDER BY id DESC", sender, chat)
 
 
 def ruled_spam(db: Store, chat: int, sender: int) -> list[Incident]:
@@ -176,8 +172,7 @@ def ruled_spam(db: Store, chat: int, sender: int) -> list[Incident]:
 
 def has_spammed(db: Store, chat: int, sender: int) -> bool:
     """By an admin's word on their message, or on one that they copied."""
-    spam = "(sweep OR label = 'spam' OR remove AND copy_of NOT NULL) LIMIT 1"
-    return bool(_against(db, chat, sender, spam))
+    return _has_any(db, chat, sender, "sweep OR label = 'spam' OR remove AND copy_of NOT NULL")
 
 
 def removed_since(db: Store, chat: int, sender: int, action: Action, time: float) -> list[Incident]:
@@ -188,15 +183,15 @@ def removed_since(db: Store, chat: int, sender: int, action: Action, time: float
 
 
 def is_condemned(db: Store, chat: int, sender: int) -> bool:
-    return bool(_against(db, chat, sender, "(sweep OR label = 'spam') LIMIT 1"))
+    return _has_any(db, chat, sender, "sweep OR label = 'spam'")
 
 
 def was_cleared(db: Store, chat: int, sender: int) -> bool:
-    return bool(_against(db, chat, sender, "label = 'ham' LIMIT 1"))
+    return _has_any(db, chat, sender, "label = 'ham'")
 
 
 def has_forfeited(db: Store, chat: int, sender: int) -> bool:
-    return bool(_against(db, chat, sender, "(sweep OR sanction = 'ban') LIMIT 1"))
+    return _has_any(db, chat, sender, "sweep OR sanction = 'ban'")
 
 
 def reposted_as(db: Store, chat: int, message: int, since: float) -> Incident | None:
@@ -250,9 +245,8 @@ def with_text(db: Store, chat: int, text: str) -> list[Incident]:
 
 def in_review_order(db: Store, chat: int, limit: int) -> list[int]:
     """Ids. Those that wait come first, and the newest first."""
-    query = f"""SELECT id FROM incidents WHERE chat = ? AND {VIEWS["all"]}
-        ORDER BY waiting DESC, time DESC, id DESC LIMIT ?"""
-    return [number for (number,) in db.conn.execute(query, (chat, limit))]
+    order = "ORDER BY waiting DESC, time DESC, id DESC"
+    return _ids(db, f"chat = ? AND {VIEWS['all']} {order} LIMIT ?", chat, limit)
 
 
 def removed_as_copies(db: Store, digest: bytes) -> dict[int, int]:
@@ -269,8 +263,7 @@ def redirect_copies(db: Store, chat: int, old: bytes, new: bytes) -> None:
 
 
 def with_failures(db: Store, chat: int) -> list[int]:
-    query = "SELECT id FROM incidents WHERE chat = ? AND failed"
-    return [number for (number,) in db.conn.execute(query, (chat,))]
+    return _ids(db, "chat = ? AND failed", chat)
 
 
 def in_group(db: Store, chat: int) -> list[Incident]:

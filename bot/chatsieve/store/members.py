@@ -91,12 +91,6 @@ def note_first_post(db: Store, chat: int, who: Sender, date: int, now: float) ->
     )
 
 
-def count_message(db: Store, chat: int, who: Sender, now: float) -> None:
-    """One that has stood for a day."""
-    count = get(db, chat, who.id).messages + 1
-    note(db, chat, who.id, now, messages=count, name=who.name, username=who.username)
-
-
 def trusts(db: Store, group: Group, person: int) -> bool:
     return is_trusted(db, group, get(db, group.chat, person))
 

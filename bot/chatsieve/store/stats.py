@@ -56,15 +56,12 @@ def between(db: Store, chat: int, start: float, end: float = math.inf) -> Figure
     return Figures(**dict(zip((*_CONDITIONS, "raids"), row, strict=True)))
 
 
-def since(db: Store, chat: int, start: float) -> Figures:
-    """As `between`, with all that waits, however old."""
-    figures = between(db, chat, start)
-    return figures._replace(open=figures.open + _count_older_waiting(db, chat, start))
-
-
-def _count_older_waiting(db: Store, chat: int, time: float) -> int:
+def since(db: Store, chat: int, start: float, end: float = math.inf) -> Figures:
+    """As `between`, with all that still waits from before."""
     query = "SELECT count(*) FROM incidents WHERE chat = ? AND time < ? AND waiting"
-    return int(db.conn.execute(query, (chat, time)).fetchone()[0])
+    (older,) = db.conn.execute(query, (chat, start)).fetchone()
+    figures = between(db, chat, start, end)
+    return figures._replace(open=figures.open + older)
 
 
 def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
@@ -75,12 +72,11 @@ def by_day(db: Store, chat: int, now: float) -> dict[int, Figures]:
     first = int(now // DAY) - DAYS + 1
     query = "SELECT day, messages FROM traffic WHERE chat = ? AND day >= ?"
     traffic = dict(db.conn.execute(query, (chat, first)).fetchall())
-    days = {
-        day: between(db, chat, day * DAY, (day + 1) * DAY)._replace(messages=traffic.get(day, 0))
-        for day in range(first, first + DAYS)
-    }
-    older = _count_older_waiting(db, chat, first * DAY)
-    return days | {first: days[first]._replace(open=days[first].open + older)}
+    days = {}
+    for day in range(first, first + DAYS):
+        figures = (since if day == first else between)(db, chat, day * DAY, (day + 1) * DAY)
+        days[day] = figures._replace(messages=traffic.get(day, 0))
+    return days
 
 
 def total(days: dict[int, Figures]) -> Figures:

@@ -139,10 +139,10 @@ def ban_in_the_rest(core: Core, incident: Incident, admin: Admin) -> int:
         _follow(core, incident, mirror, group)
         steps.append(before | {"incident": mirror.id})
     change = {"incident": incident.id, "steps": steps}
-    first = history.add(db, incident.chat, admin, core.now(), "ban linked", change)
-    for group, step in zip(allowed, steps, strict=True):
-        history.add(db, group.chat, admin, core.now(), "mirror", {"incident": step["incident"]})
-    history.tie(db, first)
+    with history.one_action(db):
+        history.add(db, incident.chat, admin, core.now(), "ban linked", change)
+        for group, step in zip(allowed, steps, strict=True):
+            history.add(db, group.chat, admin, core.now(), "mirror", {"incident": step["incident"]})
     return len(allowed)
 
 

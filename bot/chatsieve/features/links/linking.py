@@ -118,12 +118,12 @@ def link(core: Core, planned: Plan, admin: Admin) -> None:
         }
         for each in (*planned.chosen, *alone)
     ]
-    first = history.add(db, group.chat, admin, core.now(), "link", {"steps": steps}, depth)
-    for each in others:
-        history.add(db, each.chat, admin, core.now(), "link", {"steps": []}, depth)
-    for each in alone:
-        history.add(db, each.chat, admin, core.now(), "unlink", {})
-    history.tie(db, first)
+    with history.one_action(db):
+        history.add(db, group.chat, admin, core.now(), "link", {"steps": steps}, depth)
+        for each in others:
+            history.add(db, each.chat, admin, core.now(), "link", {"steps": []}, depth)
+        for each in alone:
+            history.add(db, each.chat, admin, core.now(), "unlink", {})
     if linkage.family:
         bans.catch_up(core, planned.chosen)
     log.info("Admin %d linked %d groups: %s", admin.id, len(planned.chosen), depth)
@@ -195,12 +195,12 @@ def copy_settings(core: Core, group: Group, admin: Admin) -> int:
         if name != "language" and getattr(each, name) != getattr(group, name)
     ]
     if changes:
-        first = history.add(db, group.chat, admin, core.now(), "copy", {})
-        for each, name in changes:
-            choices.change(core, each, name, getattr(group, name), admin)
-            if name == "requests" and not each.may_invite:  # Nobody is reading its settings.
-                membership.renew_warning(core, groups.current(db, each.chat))
-        history.tie(db, first)
+        with history.one_action(db):
+            history.add(db, group.chat, admin, core.now(), "copy", {})
+            for each, name in changes:
+                choices.change(core, each, name, getattr(group, name), admin)
+                if name == "requests" and not each.may_invite:  # Nobody is reading its settings.
+                    membership.renew_warning(core, groups.current(db, each.chat))
     return len(allowed)
 
 
