@@ -2,7 +2,6 @@
 
 import json
 import time
-from itertools import combinations
 
 from sqlite_utils import Database
 
@@ -22,25 +21,20 @@ def link_or_end_pairs(db: Database) -> None:
         JOIN named AS a ON a.id = scope JOIN named AS b ON b.id = partner
         WHERE a.chat < b.chat AND NOT coalesce(a.link = b.link, 0)"""
     ).fetchall()
-    authors = {(first, second): author for first, second, author, link in rows if not link}
-    clusters: list[set[int]] = []
-    for pair in authors:
-        touched = [each for each in clusters if not each.isdisjoint(pair)]
-        clusters = [each for each in clusters if each not in touched] + [set(pair).union(*touched)]
-    kept = set()
-    for cluster in clusters:
-        pairs = list(combinations(sorted(cluster), 2))
-        if all(pair in authors for pair in pairs):
-            kept.update(pairs)
-            link = min(cluster)  # Negative, and so no admin's id, which the other links have
-            for chat in cluster:
-                author = next(authors[pair] for pair in pairs if chat in pair)
-                statement = "UPDATE groups SET link = ?, linked_by = ? WHERE chat = ?"
-                db.execute(statement, (link, author, chat))
-                db.execute("UPDATE scopes SET family = ? WHERE name = ?", (link, f"group:{chat}"))
-    for first, second, author, _ in rows:
-        if (first, second) not in kept:
+    circles: dict[int, set[int]] = {}  # Each group, and those with which it shared
+    for first, second, _, link in rows:
+        for chat in () if link else (first, second):
+            circles.setdefault(chat, set()).update((first, second))
+    # In reverse order, so that a group's first pair names its author.
+    for first, second, author, link in sorted(rows, reverse=True):
+        if link or any(circles[chat] != circles[first] for chat in circles[first]):
             _tell_of_the_end(db, first, second, author)
+            continue
+        link = min(circles[first])  # Negative, and so no admin's id, which the other links have
+        for chat in (first, second):
+            statement = "UPDATE groups SET link = ?, linked_by = ? WHERE chat = ?"
+            db.execute(statement, (link, author, chat))
+            db.execute("UPDATE scopes SET family = ? WHERE name = ?", (link, f"group:{chat}"))
     db.execute("DROP TABLE partners")
 
 
