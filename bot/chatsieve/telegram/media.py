@@ -20,6 +20,7 @@ class Picture(NamedTuple):
     file_id: str
     name: str  # As its message's token has it, and the same wherever it is sent
     is_stock: bool = False  # Not the sender's own: a sticker, a GIF or a quoted picture
+    thumbnail_id: str = ""  # Of an image file, which may prove unreadable
 
 
 def pictures_in(posts: Iterable[Post | Pasted]) -> list[Picture]:
@@ -61,7 +62,8 @@ def _picture(holder: Mapping[str, Any]) -> Picture | None:
             preview = (file.get("cover") or [file.get("thumbnail")])[-1]
             if shown := file if is_image and _fits(file) else preview:
                 is_stock = kind in ("sticker", "animation")
-                return Picture(shown["file_id"], FILE + file["file_unique_id"], is_stock)
+                spare = preview["file_id"] if preview and shown is file else ""
+                return Picture(shown["file_id"], FILE + file["file_unique_id"], is_stock, spare)
             break
     return None
 

@@ -110,14 +110,26 @@ def _have_read(
     """Each message gets a task, for its recheck. A file that is known by then is not read again."""
     key = Key(group.chat, picture.name, SOURCE)
     if core.may_ask(group, SOURCE) and not evidence.get(core.db, key, core.now()):
-        lookups.queue(core, key, sender, lane, file=picture.file_id, **about)
+        about |= {"file": picture.file_id, "thumbnail": picture.thumbnail_id}
+        lookups.queue(core, key, sender, lane, **about)
+
+
+async def _read(attempt: Attempt, file_id: str, thumbnail_id: str | None = None) -> Json:
+    """A file may be made too large or slow for the reader, while members see its thumbnail."""
+    async with asyncio.timeout(DOWNLOAD_SECONDS):
+        picture = await attempt.api.download(file_id, MOST_BYTES)
+    try:
+        return await attempt.core.sources[SOURCE].ask(picture)
+    except Unreadable:
+        if not thumbnail_id:
+            raise
+        return await _read(attempt, thumbnail_id)
 
 
 async def _fetch(attempt: Attempt, answer: Json) -> None:
+    asked = attempt.task.payload
     try:
-        async with asyncio.timeout(DOWNLOAD_SECONDS):
-            picture = await attempt.api.download(attempt.task.payload["file"], MOST_BYTES)
-        answer |= await attempt.core.sources[SOURCE].ask(picture)
+        answer |= await _read(attempt, asked["file"], asked.get("thumbnail"))
     except ApiRejected as error:
         # Telegram also calls an id wrong when it cannot fetch it just now.
         raise Unanswered("refused", str(error), may_pass=True) from None

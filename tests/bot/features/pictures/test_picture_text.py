@@ -312,8 +312,9 @@ async def test_the_check_brings_no_picture_back_before_it_is_read(seeing, text, 
     ]
 
 
-async def test_a_file_that_the_reader_cannot_decode_is_read_by_its_thumbnail(seeing):
-    document = seeing.file(b"") | {"mime_type": "image/bmp"}
+@pytest.mark.parametrize("kind", ["image/bmp", "image/png"])
+async def test_a_file_that_the_reader_cannot_decode_is_read_by_its_thumbnail(seeing, kind):
+    document = seeing.file(b"") | {"mime_type": kind}
     document["thumbnail"] = seeing.file(ADVERT.encode())
     assert not seeing.group.has(await seeing.say(await seeing.newcomer(), document=document))
     seeing.telegram.calls.clear()  # The stand-in file has a photo's fields.
