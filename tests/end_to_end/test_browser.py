@@ -40,6 +40,11 @@ def test_an_admins_morning(telegram, start, port, page, db_path):
     hostile = page.locator("article", has_text="Earn 800")
     expect(hostile.locator(".message")).to_have_text(f"{ADVERT} {MARKUP}")
     expect(hostile.locator("b")).to_have_text(MARKUP)
+    expect(hostile.get_by_text("Spam score")).to_be_hidden()
+    hostile.get_by_text("Why?").click()
+    expect(hostile.get_by_text("Spam score")).to_be_visible()
+    hint = page.get_by_text("Text, name, @username or id")
+    assert hint.evaluate("hint => hint.getBoundingClientRect().right <= innerWidth")
     assert page.locator("img, a[href*='spam.example']").count() == 0
     hostile.get_by_role("button", name="Not spam").click()
     telegram.wait_until(lambda: any(ADVERT in words(message) for message in group.from_bot))

@@ -17,6 +17,7 @@ NAME_LIMIT = 64
 # These could reorder or hide the words around them.
 _CONTROLS = regex.compile(r"[\p{Bidi_Control}\p{Cc}\p{Cs}--\n]", regex.V1)
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
+_HANDLE = regex.compile(r"(?<![A-Za-z0-9])@[A-Za-z]")
 
 
 def units(text: str) -> int:
@@ -76,6 +77,13 @@ def _styled(text: str, **entity: object) -> Text:
     return Text(text, ({"offset": 0, "length": units(text), **entity},) if text else ())
 
 
+def with_handles_whole(text: str) -> str:
+    """Among words that run from right to left, "@name" would show as "name@"."""
+    if not _RIGHT_TO_LEFT.search(text):
+        return text
+    return _HANDLE.sub("\N{LEFT-TO-RIGHT MARK}\\g<0>", text)
+
+
 def _isolated(text: Text) -> Text:
     """A name in Persian would otherwise swap places with the figures and names beside it."""
     if not _RIGHT_TO_LEFT.search(text.text):
@@ -89,12 +97,13 @@ def one_line(text: str, limit: int) -> str:
 
 def quoted(text: str, limit: int = NAME_LIMIT) -> Text:
     """Someone's words. In code style, Telegram makes no link, mention or command of them."""
-    return _isolated(_styled(one_line(text, limit), type="code"))
+    line = shortened(with_handles_whole(one_line(text, limit)), limit)
+    return _isolated(_styled(line, type="code"))
 
 
 def block(text: str, limit: int) -> Text:
     lines = filter(str.strip, _CONTROLS.sub(" ", text[: 8 * limit]).split("\n"))
-    return _styled(shortened("\n".join(lines).strip(), limit), type="pre")
+    return _styled(shortened(with_handles_whole("\n".join(lines).strip()), limit), type="pre")
 
 
 def mention(who: Sender) -> Text:

@@ -104,6 +104,17 @@ async def test_the_dashboard_keeps_a_persian_name_isolated(scene, sign_in, at):
     assert all("\u2068" in x or "<bdi>" in x for x in lines), lines
 
 
+async def test_a_handle_among_persian_words_keeps_its_sign_in_front(scene, admin, at):
+    mark, sender = "\N{LEFT-TO-RIGHT MARK}", scene.user("علی", username="ali_shop")
+    await scene.say(sender, f"سلام @ask_here a@shop.example {ADVERT}")
+    card, page = words(scene.cards[-1]), (await admin.get(at + "review?view=all")).text
+    assert f"علی {mark}@ali_shop" in card
+    for shown in (card, re.sub("<.*?>", "", page)):
+        assert f"سلام {mark}@ask_here a@shop.example" in shown
+    await scene.say(scene.user("Ali", username="ali_two"), f"{ADVERT} @ask_here")
+    assert mark not in words(scene.cards[-1])
+
+
 async def test_the_sign_in_page_speaks_to_the_admin_whom_the_link_names(scene, browser, link_for):
     link = await link_for(scene.admin | {"language_code": "fa"})
     page = await browser().get(link, headers={"Accept-Language": "ru"})

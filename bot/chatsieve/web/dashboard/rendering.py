@@ -10,6 +10,7 @@ import regex
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse
 
+from chatsieve.telegram.text import with_handles_whole
 from chatsieve.web.memory import Note
 from chatsieve.wording import (
     card_words,
@@ -46,7 +47,8 @@ _OVERRIDING = regex.compile(r"[\u202a-\u202e\p{Cs}]")
 
 
 def shown(text: str) -> str:
-    return _REORDERING.sub("", text[:LONGEST_SHOWN]) + ("…" if len(text) > LONGEST_SHOWN else "")
+    head = with_handles_whole(_REORDERING.sub("", text[:LONGEST_SHOWN]))
+    return head + ("…" if len(text) > LONGEST_SHOWN else "")
 
 
 def sentence(text: str) -> str:
