@@ -34,6 +34,12 @@ def role(db: Store, group: Group, who: Sender, now: float) -> str:
     return "linked" if found.trusted else "newcomer" if found.newcomer else "member"
 
 
+def trusting(db: Store, group: Group, who: Sender) -> list[Group]:
+    """The others of its family that trust them."""
+    family = groups.relatives(db, group)
+    return [each for each in family if members.get(db, each.chat, who.id).trusted]
+
+
 def standing_in(core: Core, group: Group, who: Sender, visible: Sequence[Group]) -> Text:
     """And why. It names no group but those that are `visible`."""
     db, member = core.db, members.get(core.db, group.chat, who.id)
@@ -42,13 +48,9 @@ def standing_in(core: Core, group: Group, who: Sender, visible: Sequence[Group])
     if name == "admin":
         return Text.join(" ", lines)
     if name == "linked":
-        relatives = {each.chat for each in groups.relatives(db, group)}
-        trusting = [
-            descriptions.title(each)
-            for each in visible
-            if each.chat in relatives and members.get(db, each.chat, who.id).trusted
-        ]
-        lines = [fill(person_words.TRUSTED_IN, groups=trusting[0])] if trusting else lines
+        seen = {each.chat for each in visible}
+        if other := next((each for each in trusting(db, group, who) if each.chat in seen), None):
+            lines = [fill(person_words.TRUSTED_IN, groups=descriptions.title(other))]
     elif name == "member" and not member.is_settled:
         lines = [person_words.PRESUMED()]
     elif name == "member" and member.credits:

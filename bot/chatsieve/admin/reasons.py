@@ -76,8 +76,8 @@ def of_hits(hits: list[Hit]) -> list[Text]:
     return list({line.text: line for line in lines}.values())
 
 
-def of_incident(incident: Incident, hits: list[Hit]) -> list[Text]:
-    return [*_causes(incident, hits), *_looked_up(incident)]
+def of_incident(incident: Incident) -> list[Text]:
+    return [*_causes(incident, incident.hits), *_looked_up(incident)]
 
 
 def _causes(incident: Incident, hits: list[Hit]) -> list[Text]:

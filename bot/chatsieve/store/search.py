@@ -3,8 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
 
 from chatsieve.store.connection import Store
@@ -153,8 +152,7 @@ def find_person(db: Store, chats: list[int], who: int | str) -> Sender | None:
     return Sender(*row) if row else None
 
 
-def list_people(db: Store, chat: int, keywords: SearchWords, limit: int, skip: int) -> list[Sender]:
+def list_people(db: Store, chat: int, keywords: SearchWords) -> Iterator[Sender]:
     """Someone known only from an incident has to be searched for. Reads the whole group."""
     people = _gather(db, _heard(_EVERY if keywords.words else _PRESENT, [chat]))
-    page = islice(filter(keywords.matches, people), skip, skip + limit)
-    return [each if each.name else find_person(db, [chat], each.id) or each for each in page]
+    return filter(keywords.matches, people)

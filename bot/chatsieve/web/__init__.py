@@ -4,12 +4,9 @@ from importlib.util import find_spec
 
 from chatsieve_model import Error
 
+_EXTRA = ("fastapi", "jinja2", "prometheus_client", "python_multipart", "starlette", "uvicorn")
+
 
 def require() -> None:
-    if not all(
-        map(
-            find_spec,
-            ("fastapi", "jinja2", "prometheus_client", "python_multipart", "starlette", "uvicorn"),
-        )
-    ):
+    if not all(map(find_spec, _EXTRA)):
         raise Error("serving HTTP needs the web extra. In the clone, run: pip install '.[web]'")

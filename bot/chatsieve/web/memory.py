@@ -90,14 +90,9 @@ class Note(NamedTuple):
     place: Place = Place()
 
 
-class Answer(NamedTuple):
-    response: Response
-    note: Note | None
-
-
 class Tap(NamedTuple):
     form: int  # A hash of all that was sent
-    answer: asyncio.Task[Answer]
+    answer: asyncio.Future[Response]
 
 
 class Trial(NamedTuple):

@@ -3,7 +3,7 @@
 import heapq
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +15,7 @@ from chatsieve.core import Core, Refusal
 from chatsieve.dialog import targets
 from chatsieve.incidents import descriptions, undoing
 from chatsieve.store import history, incidents, members, sanction_log, tables
+from chatsieve.store.connection import Store
 from chatsieve.store.history import Entry
 from chatsieve.store.sanction_log import Record
 from chatsieve.store.search import SearchWords
@@ -138,77 +139,53 @@ def _named(core: Core, chat: int, who: Sender) -> Sender:
     return Sender(who.id, member.name, member.username)
 
 
-class Cursor(NamedTuple):
-    """The ids below which the next page begins."""
-
-    before: int
-    earlier: int  # Among the sanctions
-
-
-def _in_pages(read: Callable[[int], Sequence[T]], before: int) -> Iterator[T]:
+def _in_pages(read: Callable[[int], Sequence[T]]) -> Iterator[T]:
+    before = sys.maxsize
     while found := read(before):
         yield from found
         before = found[-1].id or 0
 
 
-def _find(
-    core: Core, chats: list[int], keywords: SearchWords, start: Cursor
-) -> tuple[list[Row], Cursor | None]:
-    """A page, and where the next begins. A search may read all the history of those groups."""
-    db = core.db
-    entries = (_in_pages(partial(history.page, db, at, limit=PAGE), start.before) for at in chats)
-    records = (
-        _in_pages(partial(sanction_log.page, db, at, limit=PAGE), start.earlier) for at in chats
+def _everything(db: Store, chats: Iterable[int]) -> Iterator[Entry | Record]:
+    """The latest first. A sanction that is dated as an entry is has followed from it."""
+    streams: list[Iterator[Entry | Record]] = []
+    for chat in chats:
+        streams.append(_in_pages(partial(history.page, db, chat, limit=PAGE)))
+        streams.append(_in_pages(partial(sanction_log.page, db, chat, limit=PAGE)))
+    return heapq.merge(
+        *streams, key=lambda each: (each.time, isinstance(each, Record), each.id), reverse=True
     )
-    # A sanction that is dated as an entry is has followed from it, so it stands above it.
-    streams: list[Iterator[Entry | Record]] = [
-        heapq.merge(*records, key=lambda each: -(each.id or 0)),
-        heapq.merge(*entries, key=lambda each: -each.id),
-    ]
-    rows: list[Row] = []
-    for source in heapq.merge(*streams, key=lambda each: -each.time):
-        row = _row(core, source)
-        found = row.narrowed(keywords) if keywords.words else row
-        if found:
-            if len(rows) == PAGE:
-                return rows, start
-            rows.append(found)
-        if isinstance(source, Entry):
-            start = start._replace(before=source.id)
-        else:
-            start = start._replace(earlier=source.id or 0)
-    return rows, None
 
 
 async def page(visit: Visit) -> Response:
-    typed, chats = visit.text("q").strip(), list(visit.groups)
+    typed = visit.text("q").strip()
     keywords = SearchWords.of(targets.without_links(typed))
-    start = Cursor(*(visit.number(name, sys.maxsize) for name in Cursor._fields))
-    rows, older = await visit.site.in_turn(
-        visit.group.chat, lambda core: _find(core, chats, keywords, start)
-    )
-    following = older._asdict().items() if older else ()
-    return visit.page(
+
+    def find(core: Core) -> tuple[list[Row], int]:
+        sources = _everything(core.db, visit.groups)
+        if keywords.words:  # A search may read all the history of those groups.
+            sources = (each for each in sources if _row(core, each).narrowed(keywords))
+        found, more = visit.paged(sources, PAGE)
+        return list(filter(None, (_row(core, each).narrowed(keywords) for each in found))), more
+
+    rows, more = await visit.site.in_turn(visit.group.chat, find)
+    return await visit.page(
         "history",
         rows=rows,
         typed=typed,
-        older={name: number for name, number in following if number != sys.maxsize},
+        more=more,
         kept_days=tables.INCIDENT_DAYS,
         undo=undo_offer(visit),
     )
 
 
 async def entry_page(visit: Visit) -> Response:
-    entry, skip = history.get(visit.db, visit.number("id")), max(0, visit.number("skip"))
+    entry = history.get(visit.db, visit.number("id"))
     if not entry or entry.chat not in visit.groups:
         raise PageError(404, Refused.TOO_OLD.value())
     row = await visit.site.in_turn(entry.chat, lambda core: _entry_row(core, entry))
-    return visit.page(
-        "entry",
-        row=row,
-        involved=row.involved[skip : skip + PAGE],
-        more=len(row.involved) > skip + PAGE and skip + PAGE,
-    )
+    involved, more = visit.paged(row.involved, PAGE)
+    return await visit.page("entry", row=row, involved=involved, more=more)
 
 
 async def act(visit: Visit) -> Response:

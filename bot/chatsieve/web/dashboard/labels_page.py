@@ -6,7 +6,6 @@ from itertools import islice
 
 from starlette.responses import RedirectResponse, Response
 
-from chatsieve.core import Refusal
 from chatsieve.incidents import descriptions, lessons
 from chatsieve.store import groups
 from chatsieve.web.dashboard import history_page, uploads
@@ -47,7 +46,7 @@ async def labels_page(visit: Visit) -> Response:
         found, counts = await _find(visit, view, visit.number("before", sys.maxsize))
         shown, following = found[:PAGE], found[PAGE:]
     taught = engine.taught()
-    return visit.page(
+    return await visit.page(
         "labels",
         taught=taught.get(visit.chat, {}),
         linked={each: taught[each.chat] for each in groups.linked(core.db, visit.group)},
@@ -72,17 +71,15 @@ async def to_labels(_: Visit) -> Response:
 async def act(visit: Visit) -> Response:
     choice, _, number = visit.text("change").partition(":")
     card = as_number(number) if number else visit.number("card")
-    place = Place(tuple(map(as_number, visit.text("shown").split()[:PAGE])), card=card)
-    try:
-        if "undo" in visit.form:
-            said, successor = history_page.take_back(visit), visit.number("replaced")
-        else:
-            said, successor = _relabel(visit, card, files.label_in(choice))
-            place = place._replace(undo=True, replaced=card)
-    except Refusal as refusal:
-        return visit.done(str(refusal), tone="error", place=place)
-    cards = tuple(successor if each == card else each for each in place.cards)
-    return visit.done(said, place=place._replace(cards=cards, card=successor))
+    shown = tuple(map(as_number, visit.text("shown").split()[:PAGE]))
+    visit.place = Place(shown, card=card)
+    if is_undo := "undo" in visit.form:
+        said, successor = history_page.take_back(visit), visit.number("replaced")
+    else:
+        said, successor = _relabel(visit, card, files.label_in(choice))
+    cards = tuple(successor if each == card else each for each in shown)
+    visit.place = Place(cards, card=successor, undo=not is_undo, replaced=card)
+    return visit.done(said)
 
 
 def _relabel(visit: Visit, number: int, label: Label | None) -> tuple[str, int]:

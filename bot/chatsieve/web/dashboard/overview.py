@@ -17,14 +17,14 @@ async def groups_page(visit: Visit) -> Response:
     waiting = await visit.site.reading(
         lambda db: {each.chat: search.count_waiting(db, each.chat) for each in own}
     )
-    return visit.page("groups", groups=own, waiting=waiting)
+    return await visit.page("groups", groups=own, waiting=waiting)
 
 
 async def page(visit: Visit) -> Response:
     core, group, now = visit.core, visit.group, visit.core.now()
     days = await visit.site.reading(lambda db: stats.by_day(db, group.chat, now))
     total = stats.total(days)
-    return visit.page(
+    return await visit.page(
         "overview",
         total=total,
         days=list(days.values()),

@@ -7,25 +7,22 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from chatsieve.admin import cards, people, reasons
+from chatsieve.admin import people
 from chatsieve.core import Refusal
 from chatsieve.dialog import targets
 from chatsieve.features.links import bans
-from chatsieve.incidents import descriptions
 from chatsieve.store import groups, incidents, members, sanction_log, search, tables
+from chatsieve.store.connection import Store
 from chatsieve.store.groups import Group
-from chatsieve.store.incident_records import Incident
 from chatsieve.store.search import SearchWords
 from chatsieve.telegram.api import ApiBusy, ApiRejected, ChatMoved
 from chatsieve.telegram.post import Json, Sender, identify
 from chatsieve.telegram.statuses import is_present
-from chatsieve.telegram.text import Text
-from chatsieve.web.dashboard import history_page
+from chatsieve.web.dashboard import history_page, review_cards
 from chatsieve.web.dashboard.rendering import PageError
 from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording import link_words, page_words
 from chatsieve.wording.refusals import Refused
-from chatsieve_model import Clue
 
 PAGE = 50
 MOST_ASKED = 10  # Names that one page asks Telegram for
@@ -65,36 +62,34 @@ def _status(member: Json) -> str:
 
 async def members_page(visit: Visit) -> Response:
     db, group, now = visit.db, visit.group, visit.core.now()
-    typed, skip = visit.text("q").strip(), max(0, visit.number("skip"))
+    typed = visit.text("q").strip()
     plain = targets.without_links(typed)
-    found = await visit.site.reading(
-        lambda db: search.list_people(db, group.chat, SearchWords.of(plain), PAGE + 1, skip)
-    )
-    nameless = [each.id for each in found[:PAGE] if not each.name][:MOST_ASKED]
+
+    def find(db: Store) -> tuple[list[Sender], int]:
+        page, more = visit.paged(search.list_people(db, group.chat, SearchWords.of(plain)), PAGE)
+        return [
+            at if at.name else search.find_person(db, [group.chat], at.id) or at for at in page
+        ], more
+
+    found, more = await visit.site.reading(find)
+    nameless = [each.id for each in found if not each.name][:MOST_ASKED]
     asked = await asyncio.gather(*(_ask_telegram(visit, group.chat, each) for each in nameless))
     named = {each.who.id: each.who for each in asked if each.who}
     for who in named.values():
         members.note_name(db, group.chat, who, now)
-    listed = [named.get(each.id, each) for each in found[:PAGE]]
-    if not skip:
+    listed = [named.get(each.id, each) for each in found]
+    if not visit.number("skip"):
         listed += await _never_heard_from(visit, plain, {each.id for each in found})
     rows = [
-        (who, people.role(db, group, who, now), people.in_force(db, group.chat, who.id, now))
+        (
+            who,
+            people.role(db, group, who, now),
+            people.trusting(db, group, who),
+            people.in_force(db, group.chat, who.id, now),
+        )
         for who in listed
     ]
-    family = groups.relatives(db, group)
-    trusted_in = {
-        who.id: next(each for each in family if members.get(db, each.chat, who.id).trusted)
-        for who, role, _ in rows
-        if role == "linked"
-    }
-    return visit.page(
-        "members",
-        rows=rows,
-        trusted_in=trusted_in,
-        typed=typed,
-        older=len(found) > PAGE and skip + PAGE,
-    )
+    return await visit.page("members", rows=rows, typed=typed, more=more)
 
 
 async def _never_heard_from(visit: Visit, typed: str, listed: set[int]) -> list[Sender]:
@@ -116,15 +111,6 @@ class InGroup(NamedTuple):
     standing: str
     choices: list[str]
     may_carry_ban: bool
-
-
-class Case(NamedTuple):
-    incident: Incident
-    headline: str
-    text: str
-    clues: list[Clue]
-    reasons: str
-    status: str
 
 
 async def _find(visit: Visit, among: list[Group]) -> tuple[Sender, dict[Group, Membership]]:
@@ -158,28 +144,17 @@ async def page(visit: Visit) -> Response:
     records.sort(key=lambda each: each.id or 0, reverse=True)
     accounts = [people.account_of(db, each) for each in records]
     numbers = [each for group in answers for each in incidents.singled_out(db, group.chat, who.id)]
-    latest = (incidents.get(db, each) for each in sorted(numbers, reverse=True)[:MOST_INCIDENTS])
-    return visit.page(
+    latest = sorted(numbers, reverse=True)[:MOST_INCIDENTS]
+    return await visit.page(
         "person",
         who=who,
         places=places,
         group_names={each.chat: each.title or str(each.chat) for each in answers},
         accounts=accounts,
-        cases=[_case(visit, each) for each in latest if each],
+        cases=await review_cards.of(visit, latest, {each.chat for each in answers}),
         more_cases=len(numbers) > MOST_INCIDENTS,
         kept_days=tables.INCIDENT_DAYS,
         undo=history_page.undo_offer(visit) if visit.note.text else None,
-    )
-
-
-def _case(visit: Visit, incident: Incident) -> Case:
-    return Case(
-        incident,
-        cards.headline(incident),
-        descriptions.excerpt(incident),
-        reasons.worth_showing(incident.clues),
-        Text.join(" ", reasons.of_incident(incident, incident.hits)).text,
-        Text.join(" ", cards.status(visit.core, incident)).text,
     )
 
 

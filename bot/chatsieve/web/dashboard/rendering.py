@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 import regex
 from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 
 from chatsieve.telegram.text import with_handles_whole
 from chatsieve.web.memory import Note
@@ -117,3 +117,11 @@ def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
 
 class PageError(HTTPException):
     """Its detail is worded by us, not by the framework."""
+
+
+class Done(RedirectResponse):
+    """To a page that shows the note."""
+
+    def __init__(self, address: str, note: Note) -> None:
+        super().__init__(address, 303, HEADERS)
+        self.note = note

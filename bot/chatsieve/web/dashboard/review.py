@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from urllib.parse import urlencode
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from chatsieve.admin import cards
 from chatsieve.core import Refusal
@@ -21,7 +21,7 @@ from chatsieve.store.messages import DAY
 from chatsieve.store.search import SearchWords, Selection
 from chatsieve.telegram.text import Text
 from chatsieve.web.dashboard import history_page, review_cards
-from chatsieve.web.dashboard.rendering import HEADERS, PageError
+from chatsieve.web.dashboard.rendering import Done, PageError
 from chatsieve.web.dashboard.review_cards import version
 from chatsieve.web.dashboard.visit import Visit, as_number
 from chatsieve.web.memory import Note, Place, Tone
@@ -44,13 +44,12 @@ async def page(visit: Visit) -> Response:
     limit, last = (1, place.cards[-1]) if place.cards else (PAGE + 1, after)
     found, counts = await visit.site.reading(lambda db: search.page(db, selection, limit, last))
     if after and not (found or place.cards):  # Earlier pages may not be cleared yet.
-        visit.said = visit.note
-        return RedirectResponse(f"review?{urlencode(filters)}", 303, HEADERS)
+        return Done(f"review?{urlencode(filters)}", visit.note)
     shown, now = place.cards or found[:PAGE], visit.core.now()
-    cards = await review_cards.of(visit, shown)
+    cards = await review_cards.of(visit, shown, visit.groups)
     every_raid = raids.listed(visit.db, visit.groups)
     recent = [each for each in every_raid if now - each.end < RAID_SHOWN_SECONDS][:RAIDS_SHOWN]
-    return await visit.long_page(
+    return await visit.page(
         "review",
         **await _around_the_list(visit, [] if counts else recent, len(every_raid)),
         view=selection.view,
@@ -64,12 +63,10 @@ async def page(visit: Visit) -> Response:
 
 
 async def _raids_page(visit: Visit) -> Response:
-    every_raid, skip = raids.listed(visit.db, visit.groups), max(0, visit.number("skip"))
-    return await visit.long_page(
-        "raids",
-        **await _around_the_list(visit, every_raid[skip : skip + PAGE], len(every_raid)),
-        more=len(every_raid) > skip + PAGE and skip + PAGE,
-    )
+    every_raid = raids.listed(visit.db, visit.groups)
+    shown, more = visit.paged(every_raid, PAGE)
+    around = await _around_the_list(visit, shown, len(every_raid))
+    return await visit.page("raids", **around, more=more)
 
 
 async def _around_the_list(visit: Visit, shown: list[Raid], raid_count: int) -> dict[str, object]:
@@ -134,7 +131,7 @@ async def act(visit: Visit) -> Response:
     if is_a_queue and note.tone == "done" and not only and set(chosen) >= seen.keys():
         return visit.done(note.text)  # The whole page has left the queue, so on to the next.
     spent = chosen if note.tone != "error" else []
-    place = Place(
+    visit.place = Place(
         tuple(seen),
         # A tick on a card that has since been decided would pass for a wish to overrule that.
         frozenset(each for each in ticked if each not in spent and _is_as_seen(visit, each)),
@@ -142,28 +139,24 @@ async def act(visit: Visit) -> Response:
         name if only else "",
         bool(chosen and history_page.latest_actions(visit).keys() - before),
     )
-    return visit.done(note.text, tone=note.tone, place=place)
+    return visit.done(note.text, tone=note.tone)
 
 
 def _about_raid(visit: Visit) -> Response:
     choice, _, number = visit.text("raid").partition(":")
-    place = Place(raid=as_number(number))
-    try:
-        with visit.db.writing():
-            raid = raids.get(visit.db, place.raid)
-            if not (raid and (group := visit.groups.get(raid.chat))):
-                raise Refusal(Refused.TOO_OLD)
-            said = raids.act(visit.core, group, raid.id, choice, visit.admin_of(raid.chat))
-    except Refusal as refusal:
-        return visit.done(str(refusal), tone="error", place=place)
-    return visit.done(said, place=place)
+    visit.place = Place(raid=as_number(number))
+    with visit.db.writing():
+        raid = raids.get(visit.db, visit.place.raid)
+        if not (raid and (group := visit.groups.get(raid.chat))):
+            raise Refusal(Refused.TOO_OLD)
+        return visit.done(raids.act(visit.core, group, raid.id, choice, visit.admin_of(raid.chat)))
 
 
 def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) -> Note:
     if not numbers:
         raise Refusal(Refused.NOTHING_TICKED)
     by_group, refusals = defaultdict(list), []
-    decided, freed, not_learnt, answer, not_banned = 0, 0, "", "", ""
+    decided, freed, caveat, said = 0, 0, "", ""
     with history.one_action(visit.db):
         for number in numbers:
             try:
@@ -172,24 +165,21 @@ def _rule(visit: Visit, numbers: list[int], ruling: Ruling, *, is_bulk: bool) ->
             except Refusal as refusal:
                 refusals.append(refusal)
         for chat, chosen in by_group.items():
-            not_learnt = not_learnt or cards.not_learnt(visit.core, chat, ruling)
-            answer = cards.answer(chosen[0], ruling)
-            ruled = rulings.rule_all(visit.core, chosen, ruling, visit.admin_of(chat))
+            core, admin = visit.core, visit.admin_of(chat)
+            caveat = cards.not_learnt(core, chat, ruling) or caveat
+            ruled = rulings.rule_all(core, chosen, ruling, admin)
             decided, freed = decided + ruled.decided, freed + ruled.freed
             refusals += ruled.refusals
             if ruling == "spam" and ruled.decided:
-                spared = accounting.not_banned(visit.core, chosen, visit.admin_of(chat))
-                not_banned = not_banned or spared
+                caveat = caveat or accounting.not_banned(core, chosen, admin)
+            said = cards.answer(chosen[0], ruling) if decided and not caveat else ""
     visit.site.recalibrate()
-    said = answer if decided and not not_learnt else ""
     if len(numbers) > 1:
         title = card_words.BUTTONS[ruling]()
         said = page_words.DECIDED(ruling=title, done=decided, count=len(numbers))
-    if not_banned and not not_learnt:  # It says that they were learnt, too.
-        said = f"{said} {not_banned}" if len(numbers) > 1 else not_banned
     tone: Tone = "done" if not refusals else "warning" if decided else "error"
     reasons = dict.fromkeys(map(str, refusals))
-    return Note(Text.join(" ", [said, not_learnt, descriptions.freed(freed), *reasons]).text, tone)
+    return Note(Text.join(" ", [said, caveat, descriptions.freed(freed), *reasons]).text, tone)
 
 
 def _is_as_seen(visit: Visit, number: int) -> bool:

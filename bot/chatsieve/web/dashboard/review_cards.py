@@ -1,16 +1,14 @@
-"""An incident as Review shows it, and its pictures."""
+"""An incident as Review and a person's page show it, and its pictures."""
 
 import asyncio
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Container, Iterable
 
 from starlette.responses import Response
 
 from chatsieve.admin import cards, reasons
 from chatsieve.incidents import descriptions
-from chatsieve.store import incidents
-from chatsieve.store.groups import Group
+from chatsieve.store import groups, incidents
 from chatsieve.store.incident_records import Incident
 from chatsieve.telegram.api import ApiBusy, ApiRejected
 from chatsieve.telegram.media import LARGEST_FILE, pictures_in
@@ -18,8 +16,6 @@ from chatsieve.telegram.text import Text
 from chatsieve.web.dashboard.rendering import HEADERS, PageError
 from chatsieve.web.dashboard.visit import Visit
 from chatsieve.wording import page_words
-from chatsieve.wording.languages import Line
-from chatsieve_model import Clue
 
 CLUES = 5
 RETRIES = 5
@@ -40,30 +36,35 @@ _HEADERS = HEADERS | {
 }
 
 
-class Card(NamedTuple):
-    incident: Incident
-    group: Group
-    version: str
-    badge: str
-    text: str
-    retries: list[str]
-    pictures: int
-    link: str
-    score: str
-    clues: list[Clue]
-    reasons: str
-    status: str
-    rulings: list[str]
-    titles: dict[str, Line]
-    reporter_line: Line
+class Card:
+    """All that needs the database is read here, since the template may not."""
+
+    def __init__(self, visit: Visit, incident: Incident) -> None:
+        core = visit.core
+        self.incident = incident
+        self.group = groups.current(core.db, incident.chat)
+        self.version = version(incident)
+        self.headline = cards.headline(incident)
+        self.badge = _badge(incident) if self.headline == "leave" else self.headline
+        self.text = descriptions.excerpt(incident)
+        self.retries = _retries(visit, incident)
+        self.pictures = len(pictures_in(incident.contents)) if visit.site.api else 0
+        self.link = cards.link_to(incident)
+        self.score = reasons.score_line(core, self.group, incident.score)
+        self.clues = reasons.worth_showing(incident.clues)[:CLUES]
+        self.reasons = Text.join(" ", reasons.of_incident(incident)).text
+        self.status = Text.join(" ", cards.status(core, incident)).text
+        self.rulings = cards.open_rulings(incident)
+        self.titles = cards.button_titles(incident)
+        self.reporter_line = cards.reporter_line(incident)
 
 
-async def of(visit: Visit, numbers: Iterable[int]) -> list[Card]:
+async def of(visit: Visit, numbers: Iterable[int], chats: Container[int]) -> list[Card]:
     """Without any that have expired, or are another group's. The bot goes on between two."""
     made = []
     for number in numbers:
-        if (incident := incidents.get(visit.db, number)) and incident.chat in visit.groups:
-            made.append(_card(visit, incident))
+        if (incident := incidents.get(visit.db, number)) and incident.chat in chats:
+            made.append(Card(visit, incident))
         await asyncio.sleep(0)
     return made
 
@@ -75,27 +76,6 @@ def _retries(visit: Visit, incident: Incident) -> list[str]:
     return [each for each in dict.fromkeys(texts) if each != descriptions.excerpt(incident)]
 
 
-def _card(visit: Visit, incident: Incident) -> Card:
-    core, group = visit.core, visit.groups[incident.chat]
-    return Card(
-        incident,
-        group,
-        version(incident),
-        _badge(incident),
-        text=descriptions.excerpt(incident),
-        retries=_retries(visit, incident),
-        pictures=len(pictures_in(incident.contents)) if visit.site.api else 0,
-        link=cards.link_to(incident),
-        score=reasons.score_line(core, group, incident.score),
-        clues=reasons.worth_showing(incident.clues)[:CLUES],
-        reasons=Text.join(" ", reasons.of_incident(incident, incident.hits)).text,
-        status=Text.join(" ", cards.status(core, incident)).text,
-        rulings=cards.open_rulings(incident),
-        titles=cards.button_titles(incident),
-        reporter_line=cards.reporter_line(incident),
-    )
-
-
 def version(incident: Incident) -> str:
     """Changes when an admin decides it."""
     return f"{incident.outcome.ruled_by}:{incident.outcome.label}"
@@ -103,9 +83,7 @@ def version(incident: Incident) -> str:
 
 def _badge(incident: Incident) -> str:
     """Only what an admin called spam was missed. The rest went because of something else."""
-    outcome, headline = incident.outcome, cards.headline(incident)
-    if headline != "leave":
-        return headline
+    outcome = incident.outcome
     if outcome.label == "spam":
         return "missed"
     if not outcome.remove:

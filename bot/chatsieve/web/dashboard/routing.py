@@ -12,9 +12,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chatsieve.web.dashboard.rendering import PageError, explanation, render
+from chatsieve.web.dashboard.rendering import Done, PageError, explanation, render
 from chatsieve.web.dashboard.visit import ALL, Visit, as_number
-from chatsieve.web.memory import Answer, Tap
+from chatsieve.web.memory import Tap
 from chatsieve.wording import languages, page_words
 from chatsieve_model import Error
 from chatsieve_model.engine import cause_of
@@ -31,7 +31,7 @@ class TooLarge(Error):
 
 def route(
     path: str,
-    get: Handler | None,
+    get: Handler,
     post: Handler | None = None,
     *,
     shared: bool = False,
@@ -69,8 +69,8 @@ def route(
             raise PageError(503, page_words.DATABASE_FAILED(error=cause_of(error))) from None
         finally:
             await request.close()
-        if visit.said:
-            visit.memory.notes.put(visit.session, visit.said)
+        if isinstance(response, Done):
+            visit.memory.notes.put(visit.session, response.note)
         return response
 
     return Route(path, endpoint, methods=[method for method, each in handlers.items() if each])
@@ -80,20 +80,15 @@ async def _once(visit: Visit, handler: Handler) -> Response:
     """The browser shows the answer to a second tap, so that gets the answer to the first."""
     taps, sent = visit.memory.taps, visit.form.multi_items()
     form, last = hash((str(visit.request.url), *sent)), taps.pop(visit.session)
-
-    async def answer() -> Answer:
-        return Answer(await handler(visit), visit.said)
-
     if not visit.text("once"):
         return await handler(visit)
-    tap = last if last and last.form == form else Tap(form, asyncio.create_task(answer()))
+    tap = last if last and last.form == form else Tap(form, asyncio.ensure_future(handler(visit)))
     taps.put(visit.session, tap)
     try:
-        response, visit.said = await asyncio.shield(tap.answer)
+        return await asyncio.shield(tap.answer)
     except Exception:
         taps.pop(visit.session)  # It changed nothing, so it may be tried again.
         raise
-    return response
 
 
 def _limited(request: Request, file_bytes: int) -> Request:

@@ -33,7 +33,7 @@ async def page(visit: Visit) -> Response:
             preview = link_menus.preview(visit.core, _plan(visit, ticked, depth))
         except Refusal as refusal:
             visit.note = Note(str(refusal), "error")
-    return visit.page(
+    return await visit.page(
         "settings",
         settings=menu.settings(visit.core, group),
         log_value=menu.log_value(group),

@@ -44,7 +44,7 @@ async def page(visit: Visit) -> Response:
         judged = detection.judge_text(core, visit.group, Message.of(trial.text), media_text=shown)
     elif key and not (trial or visit.note.text):
         visit.note = Note(page_words.TRIAL_FORGOTTEN(), "warning")
-    return visit.page(
+    return await visit.page(
         "try",
         trial=trial or Trial(),
         has_reader="pictures" in core.sources,

@@ -61,9 +61,9 @@ async def preview_page(visit: Visit) -> Response:
         preview = await _preview(visit, waiting, unit)
     except Error as error:
         visit.note = Note(explanation(error), "error")
-        return visit.page("preview", upload=waiting, unit=unit, preview=None)
+        return await visit.page("preview", upload=waiting, unit=unit, preview=None)
     doubts = list(map(file_words.for_the_form, preview.doubts))
-    return visit.page("preview", upload=waiting, unit=unit, preview=preview, doubts=doubts)
+    return await visit.page("preview", upload=waiting, unit=unit, preview=preview, doubts=doubts)
 
 
 async def decide(visit: Visit) -> Response:

@@ -3,19 +3,21 @@
 import asyncio
 import hmac
 import re
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
 from starlette.datastructures import FormData
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from chatsieve.core import Core
 from chatsieve.store import groups, logins, recipients
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.logins import OPERATOR
 from chatsieve.telegram.api import ApiBusy
-from chatsieve.web.dashboard.rendering import HEADERS, PageError, render
+from chatsieve.web.dashboard.rendering import Done, PageError, render
 from chatsieve.web.memory import Memory, Note, Place, Tone
 from chatsieve.web.site import Site
 from chatsieve.wording import languages, page_words
@@ -23,6 +25,8 @@ from chatsieve.wording.refusals import Refused
 
 COOKIE = "chatsieve"
 ALL = "all"  # In an address, in place of a group's id
+
+T = TypeVar("T")
 
 
 class Visit:
@@ -43,7 +47,7 @@ class Visit:
         self.group = Group(0, page_words.SHARED())
         self.groups: dict[int, Group] = {}  # Those that the page is about, once rights are checked
         self.at = ""  # How the address names them
-        self.said: Note | None = None  # For the next page
+        self.place = Place()  # Where the next page shows the answer to a form, even a refusal
 
     @cached_property
     def note(self) -> Note:
@@ -120,24 +124,21 @@ class Visit:
     def number(self, name: str, default: int = 0) -> int:
         return as_number(self.text(name)) if self.text(name) else default
 
-    def page(self, template: str, **values: object) -> Response:
-        return self._renderer(template, values)()
+    def paged(self, items: Iterable[T], size: int) -> tuple[list[T], int]:
+        """Those that the address asks for, and what the next page skips, if there is one."""
+        skip = max(0, self.number("skip"))
+        found = list(islice(items, skip, skip + size + 1))
+        return found[:size], skip + size if len(found) > size else 0
 
-    async def long_page(self, template: str, **values: object) -> Response:
-        """Rendered in a thread, so its template must not use the database."""
-        return await asyncio.to_thread(self._renderer(template, values))
+    async def page(self, template: str, **values: object) -> Response:
+        """Rendered in a thread, so no template may use the database."""
+        values |= {"visit": self, "note": self.note, "known": self.known_groups()}
+        return await asyncio.to_thread(render, template, 200, **values)
 
-    def _renderer(self, template: str, values: dict[str, object]) -> Callable[[], Response]:
-        known = self.known_groups() if self.at else []
-        return partial(render, template, 200, visit=self, note=self.note, known=known, **values)
-
-    def done(
-        self, text: str, page: str = "", *, tone: Tone = "done", place: Place | None = None
-    ) -> Response:
+    def done(self, text: str, page: str = "", *, tone: Tone = "done") -> Done:
         """Go back to the page, which says this once."""
-        self.said = Note(text, tone, place or Place())
         here = self.request.url.replace(scheme="", netloc="")
-        return RedirectResponse(f"/{self.at}/{page}" if page else here, 303, HEADERS)
+        return Done(f"/{self.at}/{page}" if page else str(here), Note(text, tone, self.place))
 
 
 def speak_to(core: Core, user: int) -> None:
