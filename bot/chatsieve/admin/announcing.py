@@ -19,7 +19,7 @@ from chatsieve.store.tasks import SEND, Task, TaskKind
 from chatsieve.telegram import keyboards
 from chatsieve.telegram.api import ApiRejected
 from chatsieve.telegram.media import media_of, method_to_send
-from chatsieve.telegram.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, fill
+from chatsieve.telegram.text import Text, fill
 from chatsieve.wording import card_words, command_words, menu_words
 
 log = logging.getLogger(__name__)
@@ -101,29 +101,24 @@ async def _send(attempt: Attempt, *, is_asked_for: bool) -> None:
 
 async def _send_card(attempt: Attempt, incident: Incident, *, rings: bool) -> None:
     core, task, sent = attempt.core, attempt.task, None
-    around, sound = task.payload.get("around"), {"disable_notification": not rings}
-    explains = task.payload.get("explains", False)
+    around, explains = task.payload.get("around"), task.payload.get("explains", False)
+    form = Card(task.chat, 0, incident.id, False, around, explains)
+    sound = {"disable_notification": not rings}
     # By its file id a picture can be shown after the message is gone, so no deletion waits.
     # A page that is turned cannot change from text to picture.
     files = [] if around else filter(None, map(media_of, incident.contents))
     kind, file = next(iter(files), ("", ""))
     with suppress(ApiRejected):
         if kind in _WITH_CAPTION:
-            text, rows = cards.card(core, incident, CAPTION_LIMIT, explains=explains)
-            params = {kind: file} | text.params(caption=True) | keyboards.markup(rows) | sound
-            sent = await attempt.send(method_to_send(kind), params)
+            caption = cards.card(core, incident, form._replace(captioned=True))
+            sent = await attempt.send(method_to_send(kind), {kind: file} | caption | sound)
         elif kind == "sticker" and not task.attempts:
             await attempt.send(method_to_send(kind), {kind: file, "disable_notification": True})
-    captioned = sent is not None
-    if not sent:
-        text, rows = cards.card(core, incident, MESSAGE_LIMIT, around, explains)
-        sent = await attempt.send("sendMessage", text.params() | keyboards.markup(rows) | sound)
+    form = form._replace(captioned=sent is not None)
+    sent = sent or await attempt.send("sendMessage", cards.card(core, incident, form) | sound)
     with core.db.writing():
         if incidents.get(core.db, incident.id):
-            sent_cards.add(
-                core.db,
-                Card(task.chat, sent["message_id"], incident.id, captioned, around, explains),
-            )
+            sent_cards.add(core.db, form._replace(message=sent["message_id"]))
         _finish_showing(attempt, incident)
 
 
@@ -142,8 +137,7 @@ def _send_in_its_place(core: Core, chat: int, incident: Incident) -> None:
         for admin in recipients.destinations(core.db, group):
             core.queue("card", admin, incident.id)
     else:
-        text, rows = cards.bare(incident)
-        core.say(chat, text.params() | keyboards.markup(rows))
+        core.say(chat, cards.bare(incident))
 
 
 def _reroute(core: Core, chat: int, failed: list[Task]) -> None:
@@ -160,12 +154,9 @@ def _reroute(core: Core, chat: int, failed: list[Task]) -> None:
 
 async def _refresh(attempt: Attempt) -> None:
     core, task, incident = attempt.core, attempt.task, attempt.incident()
-    for card in sent_cards.of(core.db, incident.id):
-        if (card.chat, card.message) == (task.chat, task.payload["message"]):
-            limit = CAPTION_LIMIT if card.captioned else MESSAGE_LIMIT
-            text, rows = cards.card(core, incident, limit, card.around, card.explains)
-            params = text.params(caption=card.captioned) | keyboards.markup(rows)
-            await attempt.edit(card.message, params)
+    card = sent_cards.at(core.db, task.chat, task.payload["message"])
+    if card and card.incident == incident.id:  # Or its page has been turned since.
+        await attempt.edit(card.message, cards.card(core, incident, card))
     _finish_showing(attempt, incident)
 
 

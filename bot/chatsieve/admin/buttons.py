@@ -19,43 +19,29 @@ _DATA = re.compile(PRESS_PREFIX + r"([^:]+):(-?\d{1,18})((?::.*)?)")
 
 
 def press(request: Request, query: Json) -> None:
-    said, is_alert = None, True
-    try:
-        button, target, arguments = _parse(request, query["data"])
-        if button.about == "incident":
-            said = button.press(request, *request.incident(target), *arguments)
-            is_alert = False
-        elif button.about == "group":
-            said = button.press(request, *request.admin_of(target), *arguments)
-        else:
-            said = _press_in_own_language(request, button, target, arguments)
-    except Refusal as refusal:
-        said = str(refusal)
-    answer = {"text": shortened(said, ANSWER_LIMIT), "show_alert": is_alert} if said else {}
-    request.core.call(
-        request.actor.id, "answerCallbackQuery", callback_query_id=query["id"], **answer
-    )
-
-
-def _parse(request: Request, data: str) -> tuple[Button, int, list[str]]:
-    """Messages stay in chats for years, with the buttons of the release that sent them."""
-    if match := _DATA.fullmatch(data):
-        for button in request.core.rows(Button):
-            if button.verb == match[1]:
-                return button, int(match[2]), match[3].split(":")[1:]
-    raise Refusal(Refused.OLD_BUTTON)
-
-
-def _press_in_own_language(
-    request: Request, button: Button, target: int, arguments: list[str]
-) -> str | None:
-    """Only the presser sees a pop-up, even in a group."""
-    language = recipients.language_of(request.core.db, request.actor.id)
-    with languages.speaking(language or languages.current.get()):
+    core, match = request.core, _DATA.fullmatch(query["data"])
+    button = next((each for each in core.rows(Button) if match and each.verb == match[1]), None)
+    language = languages.current.get()
+    if button and button.about == "presser":  # Only they see a pop-up, even in a group.
+        language = recipients.language_of(core.db, request.actor.id) or language
+    with languages.speaking(language):
         try:
-            return button.press(request, target, *arguments)
+            if not (match and button):  # Messages stay for years, with their release's buttons.
+                raise Refusal(Refused.OLD_BUTTON)
+            subject = _subject(request, button, int(match[2]))
+            said = button.press(request, *subject, *match[3].split(":")[1:])
+            is_alert = button.about != "incident"
         except Refusal as refusal:
-            return str(refusal)
+            said, is_alert = str(refusal), True
+    answer = {"text": shortened(said, ANSWER_LIMIT), "show_alert": is_alert} if said else {}
+    core.call(request.actor.id, "answerCallbackQuery", callback_query_id=query["id"], **answer)
+
+
+def _subject(request: Request, button: Button, number: int) -> tuple[object, ...]:
+    """Raises Refusal unless the presser has a say in it."""
+    if button.about == "incident":
+        return request.incident(number)
+    return request.admin_of(number) if button.about == "group" else (number,)
 
 
 def _rule(request: Request, incident: Incident, group: Group, admin: Admin, choice: str) -> str:

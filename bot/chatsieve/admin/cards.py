@@ -9,10 +9,11 @@ from chatsieve.incidents import descriptions, quota
 from chatsieve.store import groups, incidents, search, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import SANCTION_STEPS, Incident, Weight
-from chatsieve.telegram.keyboards import Rows, button
+from chatsieve.store.sent_cards import Card
+from chatsieve.telegram.keyboards import Rows, button, markup
 from chatsieve.telegram.media import media_of
 from chatsieve.telegram.post import Json, Sender
-from chatsieve.telegram.text import Text, block, fill, linked, quoted
+from chatsieve.telegram.text import CAPTION_LIMIT, MESSAGE_LIMIT, Text, block, fill, linked, quoted
 from chatsieve.wording import card_words
 from chatsieve.wording.languages import Line
 from chatsieve_model.records import LABELS
@@ -23,13 +24,10 @@ SHORTEST_EXCERPT = 100
 GAPS = 9  # The line ends between the parts of a card
 
 
-def card(
-    core: Core, incident: Incident, limit: int, around: Json | None = None, explains: bool = False
-) -> tuple[Text, Rows]:
-    """The text, within `limit`, and the buttons.
-
-    `around` makes it a page of /review. One that `explains` has the score and the clues too.
-    """
+def card(core: Core, incident: Incident, form: Card) -> Json:
+    """The text or caption, within its limit, and the buttons."""
+    around, explains = form.around, form.explains
+    limit = CAPTION_LIMIT if form.captioned else MESSAGE_LIMIT
     group = groups.ensure(core.db, incident.chat)
     place = ""
     if around:
@@ -50,7 +48,8 @@ def card(
     has_more = (incident.score or incident.clues) and not explains
     why = [button(card_words.WHY(), "why", incident.id)] if has_more else []
     more = _more_buttons(core, incident, around)
-    return text, [_buttons(incident), bans.offer(core, incident), why, *more]
+    rows = [_buttons(incident), bans.offer(core, incident), why, *more]
+    return text.params(caption=form.captioned) | markup(rows)
 
 
 def _fitted(lines: list[Text | str], room: int) -> Text:
@@ -115,9 +114,9 @@ def _judge_for(core: Core, incident: Incident, chat: int) -> Json:
     return button(label, "elsewhere", incident.id, group.chat)
 
 
-def bare(incident: Incident) -> tuple[Text, Rows]:
+def bare(incident: Incident) -> Json:
     """With none of the message in it, for when Telegram refuses the real card."""
-    return Text(card_words.BARE()), [_buttons(incident)]
+    return Text(card_words.BARE()).params() | markup([_buttons(incident)])
 
 
 def headline(incident: Incident) -> str:

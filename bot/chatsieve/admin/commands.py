@@ -2,23 +2,24 @@
 
 from functools import partial
 
-from chatsieve.admin import cards, menu, people, reviewing, starting
+from chatsieve.admin import cards, people, reviewing, starting
 from chatsieve.core import Core, Refusal
 from chatsieve.dialog import targets
 from chatsieve.dialog.request import NotAnAdmin, Request
 from chatsieve.dialog.targets import ChatCommand, Command
 from chatsieve.features import reports
 from chatsieve.incidents import accounting, choices, descriptions, rulings, undoing
-from chatsieve.store import groups, history, logins, members, recipients
+from chatsieve.store import groups, history, logins, members, recipients, search
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Incident
 from chatsieve.telegram.extract import replied_to
 from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.text import Text, fill, quoted
-from chatsieve.wording import card_words, command_words
+from chatsieve.wording import card_words, command_words, menu_words
 from chatsieve.wording.refusals import Refused
 
 ALWAYS_ON = frozenset({"spam", "ham", "undo"})
+MOST_GROUPS = 90  # To pick from
 _NOT_UNDERSTOOD = (Refused.NEEDS_REPLY, Refused.IS_THE_BOT)
 
 
@@ -140,18 +141,23 @@ def _last_action(request: Request) -> history.Entry:
     return entry
 
 
-def _review(request: Request, _: Command) -> None:
-    if len(found := request.own_groups()) > 1:
-        reviewing.pick_group(request, found)
-    elif not reviewing.show_recent(request, found[0]):
-        raise Refusal(Refused.NOTHING_TO_REVIEW)
-
-
 def _page(page: str, request: Request, _: Command) -> None:
     if len(found := request.own_groups()) == 1:
         request.show_page(page, found[0].chat)
     else:
-        menu.pick_group(request, found, page)
+        _pick_group(request, found, page)
+
+
+def _pick_group(request: Request, found: list[Group], page: str) -> None:
+    """For a review, those where something waits come first, and say how much."""
+    db, rows = request.core.db, []
+    waiting = {at: search.count_waiting(db, at.chat) if page == "review" else 0 for at in found}
+    for group in sorted(found, key=lambda each: -waiting[each])[:MOST_GROUPS]:
+        label = descriptions.title(group).text
+        if waiting[group]:
+            label = card_words.WITH_COUNT(group=label, count=waiting[group])
+        rows.append([button(label, "menu", group.chat, page)])
+    request.say(menu_words.PICK_GROUP(), rows)
 
 
 def _cards(request: Request, _: Command) -> None:
@@ -182,7 +188,7 @@ ROWS = (
     ChatCommand("why", _why),
     ChatCommand("trust", _trust),
     ChatCommand("untrust", _trust),
-    ChatCommand("review", _review),
+    ChatCommand("review", partial(_page, "review")),
     ChatCommand("stats", partial(_page, "stats")),
     ChatCommand("settings", partial(_page, "main")),
     ChatCommand("cards", _cards),

@@ -18,7 +18,6 @@ from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import menu_words
 from chatsieve.wording.refusals import Refused
 
-MOST_GROUPS = 90
 LANGUAGES_IN_A_ROW = 3
 # What each answer to "What kind of group is it?" sets
 KINDS = {
@@ -71,14 +70,6 @@ def _meaning(core: Core, group: Group, setting: str, choice: str) -> Text:
     host = quoted(source.host) if source else ""
     line = menu_words.MEANINGS[setting][choice]
     return fill(line, delete=budget.delete, flag=budget.flag, host=host)
-
-
-def pick_group(request: Request, found: list[Group], page: str) -> None:
-    rows = [
-        [button(descriptions.title(group).text, "menu", group.chat, page)]
-        for group in found[:MOST_GROUPS]
-    ]
-    request.show(menu_words.PICK_GROUP(), rows)
 
 
 def main(request: Request, group: Group) -> None:

@@ -57,8 +57,8 @@ def score_line(core: Core, group: Group, value: float) -> str:
     return f"{line} {card_words.HOLD_LINE(hold=hold)}"
 
 
-def not_ready() -> str:
-    return command_words.NOT_READY(count=MIN_EXAMPLES)
+def not_ready(core: Core, chat: int | None) -> str:
+    return "" if core.engine.is_ready(chat) else command_words.NOT_READY(count=MIN_EXAMPLES)
 
 
 def _wording(hit: Hit) -> Line | None:
@@ -109,8 +109,7 @@ def for_card(core: Core, group: Group, incident: Incident, *, with_figures: bool
     if is_a_question and incident.outcome.ruled_by is None:
         judged = recording.judge_now(core, incident)
         hits, score, found = judged.hits, judged.result.score, judged.result.clues
-        lead.append(card_words.VERDICTS[judged.verdict]())
-        lead.append("" if core.engine.is_ready(group.chat) else not_ready())
+        lead = [card_words.VERDICTS[judged.verdict](), not_ready(core, group.chat)]
     figures = _figures(core, group, score, found) if with_figures else []
     return Reasons([*lead, *_causes(incident, hits)], [*_looked_up(incident), *figures])
 

@@ -2,19 +2,17 @@
 
 from chatsieve.admin import reasons
 from chatsieve.admin.cards import MOST_PAGED
-from chatsieve.admin.menu import MOST_GROUPS
-from chatsieve.core import Core, Refusal
+from chatsieve.core import Refusal
 from chatsieve.dialog.request import Button, Page, Request
 from chatsieve.incidents import descriptions, rulings
 from chatsieve.incidents.events import OnAttention
-from chatsieve.store import incidents, search, sent_cards, stats
+from chatsieve.store import incidents, sent_cards, stats
 from chatsieve.store.groups import Admin, Group
 from chatsieve.store.incident_records import Incident
 from chatsieve.store.sent_cards import Card
-from chatsieve.telegram.keyboards import button
 from chatsieve.telegram.post import Json
 from chatsieve.telegram.text import Text, fill
-from chatsieve.wording import card_words, command_words, menu_words
+from chatsieve.wording import card_words, command_words
 from chatsieve.wording.refusals import Refused
 
 
@@ -36,31 +34,30 @@ def explain(request: Request, group: Group, incident: Incident) -> None:
 
 def _unfold(request: Request, incident: Incident, group: Group, _: Admin) -> None:
     """Add the score and the clues to the card whose button was pressed."""
-    db, pressed = request.core.db, (request.chat, request.message["message_id"])
-    for card in sent_cards.of(db, incident.id):
-        if (card.chat, card.message) == pressed:
-            sent_cards.add(db, card._replace(explains=True))
-            request.core.queue("refresh", card.chat, incident.id, message=card.message)
-            return
-    show_card(request, group, incident, explains=True)  # Its page has been turned since.
+    card = sent_cards.at(request.core.db, request.chat, request.message["message_id"])
+    if card and card.incident == incident.id:
+        _show_in_place(request, card._replace(explains=True))
+    else:  # Its page has been turned since.
+        show_card(request, group, incident, explains=True)
 
 
-def show_recent(request: Request, group: Group) -> bool:
-    """One message that pages through the incidents. False if there are none."""
-    if not (chat := request.out_of_sight(group)):
-        request.offer_link("review", group.chat)
-        return True
-    if order := incidents.in_review_order(request.core.db, group.chat, MOST_PAGED):
-        request.core.queue("asked card", chat, order[0], around=_around(order, order[0]))
-    return bool(order)
+def _show_in_place(request: Request, card: Card) -> None:
+    sent_cards.add(request.core.db, card)
+    request.core.queue("refresh", card.chat, card.incident, message=card.message)
+
+
+def _review(request: Request, group: Group) -> None:
+    """One message that pages through the incidents."""
+    if not (order := incidents.in_review_order(request.core.db, group.chat, MOST_PAGED)):
+        raise Refusal(Refused.NOTHING_TO_REVIEW)
+    request.core.queue("asked card", request.chat, order[0], around=_around(order, order[0]))
 
 
 def _turn_to(request: Request, incident: Incident, *_: object) -> None:
     """Show it in the message whose button was pressed."""
     db, message = request.core.db, request.message["message_id"]
     around = _around(incidents.in_review_order(db, incident.chat, MOST_PAGED), incident.id)
-    sent_cards.add(db, Card(request.chat, message, incident.id, around=around))
-    request.core.queue("refresh", request.chat, incident.id, message=message)
+    _show_in_place(request, Card(request.chat, message, incident.id, around=around))
 
 
 def _around(order: list[int], number: int) -> Json:
@@ -70,19 +67,8 @@ def _around(order: list[int], number: int) -> Json:
     return sides | {"number": at + 1, "total": len(ids)}
 
 
-def pick_group(request: Request, found: list[Group]) -> None:
-    """Those where something waits come first, and say how much."""
-    waiting = {each: search.count_waiting(request.core.db, each.chat) for each in found}
-    rows = []
-    for group in sorted(found, key=lambda each: -waiting[each])[:MOST_GROUPS]:
-        label = descriptions.title(group).text
-        if waiting[group]:
-            label = card_words.WITH_COUNT(group=label, count=waiting[group])
-        rows.append([button(label, "review", group.chat)])
-    request.say(menu_words.PICK_GROUP(), rows)
-
-
-def figures(core: Core, group: Group) -> Text:
+def _stats(request: Request, group: Group) -> None:
+    core = request.core
     total = stats.total(stats.by_day(core.db, group.chat, core.now()))
     text = fill(
         command_words.STATS,
@@ -93,8 +79,7 @@ def figures(core: Core, group: Group) -> Text:
         budget=group.budget(core.budget).delete,
     )
     left = command_words.NOT_REMOVED(count=total.not_removed) if total.not_removed else ""
-    not_ready = "" if core.engine.is_ready(group.chat) else reasons.not_ready()
-    return Text.join("\n\n", [text, left, not_ready])
+    request.say(Text.join("\n\n", [text, left, reasons.not_ready(core, group.chat)]))
 
 
 def wrong_deletion_rate(total: stats.Figures) -> str:
@@ -103,18 +88,10 @@ def wrong_deletion_rate(total: stats.Figures) -> str:
     return command_words.NO_RATE(count=total.good)
 
 
-def _press_review(request: Request, group: Group, *_: object) -> None:
-    if not show_recent(request, group):
-        raise Refusal(Refused.NOTHING_TO_REVIEW)
-
-
 def _ban_senders(request: Request, group: Group, admin: Admin, newest: str) -> str:
     db, message = request.core.db, request.message["message_id"]
-    paged = [
-        each
-        for each in incidents.in_review_order(db, group.chat, MOST_PAGED)
-        if each <= int(newest)
-    ]
+    order = incidents.in_review_order(db, group.chat, MOST_PAGED)
+    paged = [each for each in order if each <= int(newest)]
     count = rulings.ban_senders(request.core, group.chat, paged, admin)
     if page := sent_cards.incident_on(db, request.chat, message):
         request.core.queue("refresh", request.chat, page, message=message)
@@ -123,8 +100,9 @@ def _ban_senders(request: Request, group: Group, admin: Admin, newest: str) -> s
 
 ROWS = (
     Button("ban paged", _ban_senders),
-    Page("stats", lambda request, group: request.say(figures(request.core, group))),
-    Button("review", _press_review),
+    Page("stats", _stats),
+    Page("review", _review),
+    Button("review", lambda request, group, *_: request.show_page("review", group.chat)),
     Button(
         "open",
         lambda request, incident, group, _: show_card(request, group, incident),

@@ -9,6 +9,7 @@ from chatsieve.dialog.request import Request
 from chatsieve.dialog.targets import Command
 from chatsieve.incidents import choices, descriptions, membership
 from chatsieve.store import groups, recipients
+from chatsieve.store.groups import Group
 from chatsieve.telegram import keyboards
 from chatsieve.telegram.post import Sender
 from chatsieve.telegram.text import Text, fill
@@ -16,11 +17,7 @@ from chatsieve.wording import command_words, languages, member_words, menu_words
 from chatsieve.wording.command_words import COMMANDS
 from chatsieve.wording.refusals import Refused
 
-_LINK = re.compile(
-    keyboards.START_PREFIX + r"(review|open|why|log|links|phrases|mine)_(-?\d{1,18})"
-)
-_PERSON_LINK = re.compile(keyboards.START_PREFIX + r"person_(-?\d{1,18})_(-?\d{1,18})")
-_PAGE_LINK = re.compile(keyboards.START_PREFIX + r"page_([a-z]+)_(-?\d{1,18})")
+_LINK = re.compile(keyboards.START_PREFIX + r"([a-z_]+?)_(?:(-?\d{1,18})_)?(-?\d{1,18})")
 GROUPS_NAMED = 20
 
 _NOT_FOR_ADMINS_IN_GROUPS = ("report", "dashboard", "cards", "stop", "question")
@@ -43,21 +40,13 @@ _MENUS = {
 
 
 def start(request: Request, command: Command) -> None:
-    payload = command.argument
-    link = _LINK.fullmatch(payload)
+    link = _LINK.fullmatch(command.argument)
     if link and link[1] == "log":
-        _link_log_chat(request, int(link[2]))
+        _link_log_chat(request, int(link[3]))
     elif not request.is_private:
         return  # In a group it is mostly meant for some other bot.
     elif link:
-        _follow(request, link[1], int(link[2]))
-    elif about := _PERSON_LINK.fullmatch(payload):
-        visible = people.visible_to(request, [request.admin_of(int(about[2]))[0]])
-        people.explain(request, visible, Sender(int(about[1]), ""))
-    elif page := _PAGE_LINK.fullmatch(payload):
-        request.show_page(page[1], request.admin_of(int(page[2]))[0].chat)
-    elif payload.startswith(f"{keyboards.START_PREFIX}help"):
-        explain(request, command)
+        _follow(request, command, link[1], int(link[2] or 0), int(link[3]))
     else:
         has_matters = request.show_own_matters()
         if not has_matters or groups.administered_by(request.core.db, request.actor.id):
@@ -91,24 +80,29 @@ def explain(request: Request, _: Command) -> None:
     request.say(fill(command_words.HELP, commands="\n".join(lines)))
 
 
-def _follow(request: Request, verb: str, target: int) -> None:
-    if verb == "mine":
+def _follow(request: Request, command: Command, verb: str, person: int, target: int) -> None:
+    if verb == "help":
+        explain(request, command)
+    elif verb == "mine":
         if not request.show_own_matters(target):
             request.say(member_words.NOTHING())
-        return
-    if verb in ("open", "why"):
+    elif verb in ("open", "why"):
         incident, group, _ = request.incident(target)
         reviewing.show_card(request, group, incident, explains=verb == "why")
-        return
-    group, _ = request.admin_of(target)
-    if verb != "review":
-        request.show_page(verb, group.chat)
+    elif verb == "person":
+        visible = people.visible_to(request, [request.admin_of(target)[0]])
+        people.explain(request, visible, Sender(person, ""))
     else:
-        if request.chat in recipients.destinations(request.core.db, group):
-            request.say(fill(menu_words.LOG_LINKED, group=descriptions.title(group)))
-            announcing.withdraw_notice(request.core, group)
-        if not reviewing.show_recent(request, group):
-            request.say(Refused.NOTHING_TO_REVIEW.value())
+        group, _ = request.admin_of(target)
+        page = verb.removeprefix("page_")
+        if page == "review" and request.chat in recipients.destinations(request.core.db, group):
+            _confirm_cards(request, group)
+        request.show_page(page, group.chat)
+
+
+def _confirm_cards(request: Request, group: Group) -> None:
+    announcing.withdraw_notice(request.core, group)
+    request.say(fill(menu_words.LOG_LINKED, group=descriptions.title(group)))
 
 
 def _link_log_chat(request: Request, target: int) -> None:
@@ -125,8 +119,7 @@ def _link_log_chat(request: Request, target: int) -> None:
             raise Refusal(Refused.LOG_IS_NOT_YOURS)
         membership.withdraw_warning(request.core, groups.ensure(db, request.chat))
     choices.send_cards_to(request.core, group, request.chat, admin)
-    announcing.withdraw_notice(request.core, group)
-    request.say(fill(menu_words.LOG_LINKED, group=descriptions.title(group)))
+    _confirm_cards(request, group)
 
 
 def publish_menus(core: Core) -> None:

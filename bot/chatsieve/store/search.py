@@ -156,3 +156,8 @@ def list_people(db: Store, chat: int, keywords: SearchWords) -> Iterator[Sender]
     """Someone known only from an incident has to be searched for. Reads the whole group."""
     people = _gather(db, _heard(_EVERY if keywords.words else _PRESENT, [chat]))
     return filter(keywords.matches, people)
+
+
+def with_name(db: Store, chat: int, who: Sender) -> Sender:
+    """An old incident may hold the name of someone who is listed without one."""
+    return who if who.name else find_person(db, [chat], who.id) or who

@@ -22,11 +22,18 @@ def add(db: Store, card: Card) -> None:
     db.conn.execute(query, (*card[:4], card.around and to_json(card.around), card.explains, db.bot))
 
 
-def of(db: Store, incident: int) -> list[Card]:
-    query = f"""SELECT chat, message, incident, captioned, around, explains FROM cards
-        WHERE incident = ? AND {db.ours}"""
-    rows = db.conn.execute(query, (incident,))
+def _select(db: Store, condition: str, *values: int) -> list[Card]:
+    query = f"SELECT {', '.join(Card._fields)} FROM cards WHERE {condition} AND {db.ours}"
+    rows = db.conn.execute(query, values)
     return [Card(*row)._replace(around=row[4] and json.loads(row[4])) for row in rows]
+
+
+def of(db: Store, incident: int) -> list[Card]:
+    return _select(db, "incident = ?", incident)
+
+
+def at(db: Store, chat: int, message: int) -> Card | None:
+    return next(iter(_select(db, "chat = ? AND message = ?", chat, message)), None)
 
 
 def count_since(db: Store, chat: int, group: int, time: float) -> int:
@@ -37,6 +44,4 @@ def count_since(db: Store, chat: int, group: int, time: float) -> int:
 
 
 def incident_on(db: Store, chat: int, message: int) -> int | None:
-    query = f"SELECT incident FROM cards WHERE chat = ? AND message = ? AND {db.ours}"
-    row = db.conn.execute(query, (chat, message)).fetchone()
-    return row[0] if row else None
+    return card.incident if (card := at(db, chat, message)) else None

@@ -29,7 +29,7 @@ async def page(visit: Visit) -> Response:
         total=total,
         days=list(days.values()),
         dates=[day * DAY for day in days],
-        not_ready="" if core.engine.is_ready(group.chat) else reasons.not_ready(),
+        not_ready=reasons.not_ready(core, group.chat),
         rate=wrong_deletion_rate(total),
         budget=group.budget(core.budget).delete,
     )

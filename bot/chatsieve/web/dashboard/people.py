@@ -67,9 +67,7 @@ async def members_page(visit: Visit) -> Response:
 
     def find(db: Store) -> tuple[list[Sender], int]:
         page, more = visit.paged(search.list_people(db, group.chat, SearchWords.of(plain)), PAGE)
-        return [
-            at if at.name else search.find_person(db, [group.chat], at.id) or at for at in page
-        ], more
+        return [search.with_name(db, group.chat, each) for each in page], more
 
     found, more = await visit.site.reading(find)
     nameless = [each.id for each in found if not each.name][:MOST_ASKED]

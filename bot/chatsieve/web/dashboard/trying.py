@@ -70,8 +70,8 @@ def _reasons(visit: Visit, judged: Judgement) -> list[str]:
     core, result = visit.core, judged.result
     besides_the_score = [hit for hit in judged.hits if hit.kind != "score"]
     reason = Text.join(" ", reasons.of_hits(besides_the_score)).text
-    if not core.engine.is_ready(visit.chat):
-        return [reason, reasons.not_ready()]
+    if not_ready := reasons.not_ready(core, visit.chat):
+        return [reason, not_ready]
     cutoffs = core.engine.cutoffs(visit.chat, visit.group.terms(core.budget))
     if not reason and result.copy_of == "ham":
         reason = page_words.CLEARED_COPY()
