@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from chatsieve.core import Core, Refusal
-from chatsieve.detect.detection import is_welcome
 from chatsieve.dialog.request import Button, Page, Request, back_to, ticked
 from chatsieve.incidents import choices, descriptions
 from chatsieve.incidents.events import OnRuling
@@ -25,8 +24,10 @@ KINDS = {
     "comments": {"adverts": "off", "checks": "links"},
     "market": {"adverts": "on", "checks": "doubt"},
 }
-# Nine in ten of a market's false alarms pass for honest adverts, and one in five of a chat's.
-CLEARED_IN_A_ROW = 5
+# A plain advert scores this much lower beside honest ones. So do four in five of a market's false
+# alarms, and one in twenty of a chat's.
+ADVERT_MARGIN = 1.0
+ADVERTS_CLEARED, OF_THE_LAST = 5, 7
 
 
 class Choice(NamedTuple):
@@ -196,7 +197,7 @@ def _notice_a_market(core: Core, steps: list[Step], admin: Admin) -> None:
     if not (incident := incidents.get(core.db, cleared)):
         return
     group = groups.current(core.db, incident.chat)
-    if not (group.may_be_a_market and admin.can_delete and _clears_only_adverts(core, group)):
+    if not (group.may_be_a_market and admin.can_delete and _clears_adverts(core, group)):
         return
     choices.change(core, group, "adverts", True, admin)
     for chat in recipients.destinations(core.db, group):
@@ -206,20 +207,18 @@ def _notice_a_market(core: Core, steps: list[Step], admin: Admin) -> None:
             core.say(chat, text.params() | markup([[refuse]]))
 
 
-def _clears_only_adverts(core: Core, group: Group) -> bool:
-    """Whether the latest doubtful messages that they cleared are adverts, by several senders."""
+def _clears_adverts(core: Core, group: Group) -> bool:
+    """Whether most of the doubtful messages that they last cleared are adverts, one per sender."""
     recent = "SELECT id FROM incidents WHERE chat = ? ORDER BY time DESC LIMIT 500"
     latest = f"id IN ({recent}) AND label = 'ham' ORDER BY id DESC LIMIT 30"
-    market, senders = group._replace(adverts=True), set()
+    terms, by_sender = group.terms(core.budget), dict[int, bool]()
     for incident in incidents.select(core.db, latest, group.chat):
-        if is_welcome(core, group, incident.message):
-            continue
-        if not is_welcome(core, market, incident.message):
-            return False
-        senders.add(incident.sender.id)
-        if len(senders) == CLEARED_IN_A_ROW:
-            return True
-    return False
+        here = core.engine.classify(incident.message, None, terms)
+        if here.verdict != "ham":
+            in_a_market = core.engine.classify(incident.message, None, terms._replace(adverts=True))
+            is_plain = here.score - in_a_market.score >= ADVERT_MARGIN
+            by_sender.setdefault(incident.sender.id, is_plain and in_a_market.verdict == "ham")
+    return sum(list(by_sender.values())[:OF_THE_LAST]) >= ADVERTS_CLEARED
 
 
 def _refuse_adverts(request: Request, group: Group, admin: Admin) -> str:

@@ -135,16 +135,18 @@ async def test_it_is_asked_once_the_bot_can_delete_and_not_again(scene):
 FLEA_MARKET = [row for row in rows(OWN_DATA / "flea_market.jsonl") if row["half"] == "train"]
 
 
-def scoring(scene, label, verdict, in_a_market):
-    """The flea market's posts that have those verdicts, without and with adverts welcome."""
-    texts = (row["text"] for row in FLEA_MARKET if row["label"] == label)
-    classify = scene.core.engine.classify
-    return [
-        text
-        for text in texts
-        if classify(Message.of(text), None, Terms()).verdict == verdict
-        and classify(Message.of(text), None, Terms(adverts=True)).verdict == in_a_market
-    ]
+def scoring(scene, label, verdict, in_a_market, posts=FLEA_MARKET, is_plain=True):
+    """The posts that have those verdicts, without and with adverts welcome."""
+    found = []
+    for text in (row["text"] for row in posts if row["label"] == label):
+        here, there = (
+            scene.core.engine.classify(Message.of(text), None, Terms(adverts=welcome))
+            for welcome in (False, True)
+        )
+        has_margin = here.score - there.score >= menu.ADVERT_MARGIN
+        if (here.verdict, there.verdict, has_margin) == (verdict, in_a_market, is_plain):
+            found.append(text)
+    return found
 
 
 async def clear(scene, texts, sender=None):
@@ -186,6 +188,17 @@ async def test_posting_adverts_or_clearing_one_senders_makes_no_market(day_one):
 
 async def test_clearing_other_doubtful_messages_too_makes_no_market(day_one):
     adverts = scoring(day_one, "ham", "unsure", "ham")
-    other = scoring(day_one, "spam", "unsure", "unsure")[0]
-    await clear(day_one, [*adverts[:3], other, *adverts[3:7]])
-    assert not chosen(day_one, day_one.group)[0]
+    others = scoring(day_one, "spam", "unsure", "unsure", is_plain=False)
+    await clear(day_one, [*adverts[:2], *others[:3], *adverts[2:6]])
+    assert len(others) >= 3 and not chosen(day_one, day_one.group)[0]
+
+
+async def test_clearing_what_would_only_just_pass_in_a_market_makes_none(day_one):
+    posts = rows(OWN_DATA / "market.jsonl")
+    borderline = [
+        text
+        for label in ("ham", "spam")
+        for text in scoring(day_one, label, "unsure", "ham", posts, is_plain=False)
+    ]
+    await clear(day_one, borderline[:6])
+    assert len(borderline) >= 6 and not chosen(day_one, day_one.group)[0]
