@@ -37,11 +37,11 @@ def forget_user(core: Core, user: int) -> Erased:
         for seconds in core.engine.rebuilding(group):
             time.sleep(seconds)
     # Searching takes long, and a running bot must not wait for it.
-    given, places = core.engine.given_by(user), tables.places_of_person(db, core.rows(Table), user)
+    given, theirs = core.engine.given_by(user), tables.rows_of_person(db, core.rows(Table), user)
     decided = [each.id for each in incidents.reported_or_ruled_by(db, user)]
     with db.writing():
         labels = core.engine.forget_person(user, given)
-        rows = tables.erase_person(db, places, user)
+        rows = tables.erase_rows(db, theirs, user)
         recipients.drop_destination(db, user)
         sanction_log.unsign(db, user)
         for incident in filter(None, (incidents.get(db, number) for number in decided)):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from chatsieve.store.connection import Store
 from chatsieve.store.messages import DAY
@@ -115,25 +115,30 @@ def _delete(db: Store, table: Table, condition: str, **values: float) -> int:
     return db.conn.execute(f"DELETE FROM {table.name} WHERE {condition}", values).rowcount
 
 
-def places_of_person(db: Store, tables: Sequence[Table], person: int) -> list[tuple[Table, str]]:
-    """Conditions that narrow each table to their chats. It reads whole tables: hold no lock."""
-    places = []
-    for table in tables:
-        if table.on_upgrade == "no chat":
-            places.append((table, "1"))
-            continue
-        query = f"SELECT DISTINCT chat FROM {table.name} WHERE {table.of_person}"
-        chats = db.conn.execute(query, {"id": person})
-        places += [(table, f"chat = {chat:d}") for (chat,) in chats]
-    return places
+def rows_of_person(db: Store, tables: Sequence[Table], person: int) -> dict[Table, list[Any]]:
+    """Their keys. It reads whole tables, so hold no lock."""
+    return {
+        table: db.conn.execute(
+            f"SELECT {_key(db, table)} FROM {table.name} WHERE {table.of_person}", {"id": person}
+        ).fetchall()
+        for table in tables
+    }
 
 
-def erase_person(db: Store, places: list[tuple[Table, str]], person: int) -> Counter[str]:
-    """Returns how many rows went, by table."""
+def erase_rows(db: Store, rows: dict[Table, list[Any]], person: int) -> Counter[str]:
+    """Those that are still theirs, since a key may be used again. Returns how many, by table."""
     erased = Counter[str]()
-    for table, place in places:
-        erased[table.name] += _delete(db, table, f"{place} AND ({table.of_person})", id=person)
+    for table, keys in rows.items():
+        columns = _key(db, table)
+        for key in keys:
+            values = {f"key{at}": value for at, value in enumerate(key)}
+            condition = f"({columns}) = (:{', :'.join(values)}) AND ({table.of_person})"
+            erased[table.name] += _delete(db, table, condition, id=person, **values)
     return erased
+
+
+def _key(db: Store, table: Table) -> str:
+    return ", ".join(db.table(table.name).pks)
 
 
 def former_ids(db: Store, chat: int) -> list[int]:
