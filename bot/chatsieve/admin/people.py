@@ -135,13 +135,9 @@ def known_in(db: Store, among: Sequence[Group], person: int) -> dict[Group, Send
     """Those of the groups that have heard of them, each with the name that it has heard."""
     found = {}
     for group in among:
-        admin = groups.admin(db, group.chat, person)
-        records = sanction_log.of_person(db, group.chat, person, 1)
         if heard := search.find_person(db, [group.chat], person):
             found[group] = heard
-        elif admin:
-            found[group] = Sender(person, admin.name, admin.username, admin.is_bot)
-        elif records:
+        elif records := sanction_log.of_person(db, group.chat, person, 1):
             found[group] = records[0].who
         elif members.get(db, group.chat, person).trust:
             found[group] = Sender(person, "")

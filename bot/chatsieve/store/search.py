@@ -117,7 +117,11 @@ _PRESENT = (
     FROM members""",
     f"SELECT seen, {_sender_in('post')} FROM messages",
 )
-_EVERY = (*_PRESENT, f"SELECT time, {_sender_in('details')} FROM incidents")
+_EVERY = (
+    *_PRESENT,
+    f"SELECT time, {_sender_in('details')} FROM incidents",
+    "SELECT 0, id AS person, name, username FROM admins",
+)
 
 
 def _heard(sources: tuple[str, ...], chats: list[int], only: int | None = None) -> str:
@@ -153,7 +157,7 @@ def find_person(db: Store, chats: list[int], who: int | str) -> Sender | None:
 
 
 def list_people(db: Store, chat: int, keywords: SearchWords) -> Iterator[Sender]:
-    """Someone known only from an incident has to be searched for. Reads the whole group."""
+    """Reads the whole group. Only a search finds silent admins, and those known from incidents."""
     people = _gather(db, _heard(_EVERY if keywords.words else _PRESENT, [chat]))
     return filter(keywords.matches, people)
 

@@ -231,3 +231,10 @@ async def test_why_leads_with_the_spam_and_its_group(linked, form):
     first_group = told.split("\n\n")[1]
     assert first_group.startswith("In C:")
     assert "1 message of theirs was singled out: Cheap tulips here" in first_group
+
+
+async def test_an_admin_who_never_wrote_is_found_by_username(scene, admin, at):
+    scene.group.promote(scene.user("Quiet", username="quiet_one"))
+    await scene.settle()
+    assert "Quiet" in (await admin.get(at + "members?q=@quiet_one")).text
+    assert "An admin, whose" in words(await scene.open_bot(scene.admin, "/why @quiet_one"))

@@ -76,8 +76,10 @@ async def members_page(visit: Visit) -> Response:
     for who in named.values():
         members.note_name(db, group.chat, who, now)
     listed = [named.get(each.id, each) for each in found]
-    if not visit.number("skip"):
-        listed += await _never_heard_from(visit, plain, {each.id for each in found})
+    is_listed = any(str(each.id) == plain for each in found)
+    if _ID.fullmatch(plain) and not (is_listed or visit.number("skip")):  # Never heard from
+        there = await _ask_telegram(visit, group.chat, int(plain))
+        listed += [] if there.is_nobody else [there.who or Sender(int(plain), "")]
     rows = [
         (
             who,
@@ -88,17 +90,6 @@ async def members_page(visit: Visit) -> Response:
         for who in listed
     ]
     return await visit.page("members", rows=rows, typed=typed, more=more)
-
-
-async def _never_heard_from(visit: Visit, typed: str, listed: set[int]) -> list[Sender]:
-    """Admins, and the owner of an id, can be found even if they have never written."""
-    keywords, chat = SearchWords.of(typed), visit.group.chat
-    admins = (Sender(at.id, at.name, at.username) for at in groups.admins(visit.db, chat))
-    found = [each for each in admins if keywords.words and keywords.matches(each)]
-    if not found and _ID.fullmatch(typed) and int(typed) not in listed:
-        membership = await _ask_telegram(visit, chat, int(typed))
-        found = [] if membership.is_nobody else [membership.who or Sender(int(typed), "")]
-    return [each for each in found if each.id not in listed]
 
 
 class InGroup(NamedTuple):
