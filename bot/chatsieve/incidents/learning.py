@@ -5,20 +5,17 @@ line with what `plain_talk` chooses.
 """
 
 from collections.abc import Iterable
-from heapq import nlargest
 
 from chatsieve.core import Core
 from chatsieve.detect.detection import Judgement
 from chatsieve.incidents import backlog, plain_talk
-from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.backlog import Chore
 from chatsieve.store import groups, incidents, messages, talk, tasks
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Action
 from chatsieve.store.tables import IDLE_MEMBER_DAYS, INCIDENT_DAYS, ROWS_PER_STEP, Table
 from chatsieve.store.talk import Remark
-from chatsieve.store.tasks import Lane, Task, TaskKind
-from chatsieve.telegram.api import ApiRejected
+from chatsieve.store.tasks import Task
 from chatsieve.telegram.post import Json, Post
 from chatsieve_model.engine import Steps, chunks
 from chatsieve_model.records import Message
@@ -30,8 +27,6 @@ HAM_TO_KNOW_TALK = 1_000
 LATER_ONE_IN = 10  # Keeps up with the topics, without paying for every message
 CHARACTERS_PER_STEP, LEAST_CHARACTERS = 2_000, 100
 BYTES_PER_STEP, LEAST_BYTES = 30_000, 1_000  # The least is what any message costs, beside its text.
-MOST_LOOKED_FOR = 10  # Of one round's ham, since each look is a call to Telegram
-LAST_LOOK_SECONDS = 20 * 3600  # Admins have woken, and the message has yet to earn trust.
 FORFEITED_AT_A_TIME = 4
 CHARACTERS_PER_EFFORT = 100
 EFFORT_OF_A_FORFEIT = 2  # It looks through the group's talk and its recent messages.
@@ -99,9 +94,6 @@ def _renewing(core: Core, chat: int) -> Steps:
             with db.writing():
                 work(core, chat, _still_there(core, chat, part))
             yield 0
-    with db.writing():
-        for each in nlargest(MOST_LOOKED_FOR, fresh, key=lambda each: each.suspicion):
-            core.queue("look", chat, message=each.message)
     for part in chunks((each for each in remarks if each not in kept), ROWS_PER_STEP):
         with db.writing():
             talk.remove(db, chat, part)
@@ -124,28 +116,6 @@ def _learn(core: Core, chat: int, remarks: list[Remark]) -> None:
 def _unlearn(core: Core, chat: int, remarks: list[Remark]) -> None:
     core.engine.withdraw(chat, [(bytes.fromhex(each.digest), each.sender) for each in remarks])
     talk.save(core.db, chat, (each._replace(is_learnt=False) for each in remarks))
-
-
-async def _look_for(attempt: Attempt) -> None:
-    """Telegram tells of no deletion, but refuses to edit a deleted message in other words."""
-    core, chat, number = attempt.core, attempt.task.chat, attempt.task.payload["message"]
-    seen = messages.find(core.db, chat, number)
-    # What was sent through a host application's inline mode could really be edited.
-    if not seen or number < 0 or "kind:via_bot" in seen.post.extra:
-        attempt.finish()
-        return
-    is_deleted = False
-    try:
-        await attempt.api.call("editMessageReplyMarkup", chat_id=chat, message_id=number)
-    except ApiRejected as error:
-        is_deleted = error.says("message to edit not found")
-    with core.db.writing():
-        attempt.finish()
-        if is_deleted:
-            withdraw(core, seen.post)
-            messages.stop_waiting(core.db, seen.post)
-        elif (delay := seen.post.date + LAST_LOOK_SECONDS - core.now()) > DUE_SECONDS:
-            core.queue("look", chat, delay=delay, message=number)
 
 
 def withdraw(core: Core, post: Post) -> None:
@@ -232,7 +202,6 @@ _LEARNING_AGAIN = Chore("learn again", _resume_learning)
 ROWS = (
     Table("talk", "move", "sender = :id", "date < :time AND NOT is_learnt", IDLE_MEMBER_DAYS),
     Table("forfeited", "move", "sender = :id", "time < :time", INCIDENT_DAYS, in_time_order=True),
-    TaskKind("look", Lane("look", 2, patience=None), _look_for, names_a_message=True),
     _UNLEARNING,
     _LEARNING_AGAIN,
 )

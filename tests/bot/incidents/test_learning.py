@@ -110,28 +110,6 @@ async def test_a_challenge_unlearns_exactly(scene, chatter, db_path, challenge, 
     assert learnt(scene) == [*CHAT, FRESH]
 
 
-@pytest.mark.parametrize("is_learnt_first", [False, True])
-async def test_what_an_admin_deletes_by_hand_is_unlearnt(scene, chatter, db_path, is_learnt_first):
-    before = stored_counts(db_path)
-    message = await scene.say(chatter, DOUBTFUL)
-    if is_learnt_first:
-        await scene.wait(HOUR)
-        assert DOUBTFUL in learnt(scene)
-    del scene.group.standing[message["message_id"]]
-    await scene.wait(20 * HOUR if is_learnt_first else HOUR)
-    assert (learnt(scene), stored_counts(db_path)) == (CHAT, before)
-
-
-async def test_a_flood_costs_few_looks_and_does_not_hide_the_deleted_spam(scene, monkeypatch):
-    monkeypatch.setattr(learning, "MOST_LOOKED_FOR", 2)
-    posted = [await scene.say(scene.member, text) for text in (*HAM[:5], DOUBTFUL, *HAM[5:8])]
-    del scene.group.standing[posted[5]["message_id"]]
-    await scene.wait(HOUR)
-    await scene.wait(DAY)
-    assert learnt(scene) == HAM[:8]
-    assert sum(call.method == "editMessageReplyMarkup" for call in scene.telegram.calls) == 3
-
-
 async def test_a_reaction_to_an_old_message_unlearns_nothing(scene):
     (message, *_) = await chat(scene, scene.member, CHAT)
     await scene.wait(3 * DAY)
