@@ -48,8 +48,11 @@ def restore(config: Settings, file: Path) -> None:
     help="This person or channel, in every group. Cards show the id.",
 )
 @chat_option("This group.")
+@click.option(
+    "--vacuum", is_flag=True, help="Also shrink the file, which makes a running bot wait."
+)
 @with_settings("db", "starter")
-def forget(config: Settings, user: int | None, chat: int | None) -> None:
+def forget(config: Settings, user: int | None, chat: int | None, vacuum: bool) -> None:
     """Erase and unlearn what is stored about a person or a group."""
     if (user is None) == (chat is None):
         raise click.UsageError("give either --user or --chat")
@@ -59,7 +62,7 @@ def forget(config: Settings, user: int | None, chat: int | None) -> None:
         )
     if path := core.db.path:
         with explaining(path):
-            wiping.wipe(path)
+            wiping.wipe(path, vacuum=vacuum)
     click.echo(
         f"Erased {counted(erased.labels, 'label')}, {counted(erased.messages, 'recent message')} "
         f"and {counted(erased.incidents, 'incident')}. Backups are not changed."

@@ -24,16 +24,17 @@ HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}
 MOST_PAGES = 2 << 24
 
 
-def wipe(path: Path) -> None:
+def wipe(path: Path, *, vacuum: bool = False) -> None:
     """Changes no row. Raises DatabaseError if another program's reading keeps the log in use.
 
     Close this process's connections first: closing the file would drop their locks on it.
     """
     with path.open("r+b", buffering=0) as file, Store(path, create=False) as db:
-        if _pragma(db, "auto_vacuum") or _pragma(db, "page_count") >= MOST_PAGES:
-            # A page's first byte could mislead.
-            db.conn.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
-            return
+        # In such files a page's first byte could mislead.
+        if vacuum or _pragma(db, "auto_vacuum") or _pragma(db, "page_count") >= MOST_PAGES:
+            db.conn.execute("VACUUM")
+            with _alone_with_the_file(db, path):  # Which empties the log
+                return
         # Twice, since a running bot may swap a page that is still to come with one that is done.
         _wipe_pages(db, path, file)
         _wipe_pages(db, path, file)

@@ -97,7 +97,7 @@ def crowd(db_path):
 def test_no_copy_stays_in_the_unused_part_of_a_page(db_path, monkeypatch):
     crowd(db_path)
     with monkeypatch.context() as patch:
-        patch.setattr(wiping, "wipe", lambda path: None)
+        patch.setattr(wiping, "wipe", lambda path, vacuum: None)
         cli("forget", "--user", 1)
     assert b"secret1" in on_disk()
     with closing(sqlite3.connect(db_path)) as db:
@@ -106,6 +106,14 @@ def test_no_copy_stays_in_the_unused_part_of_a_page(db_path, monkeypatch):
         assert b"secret1" not in on_disk()
         assert db.execute("SELECT * FROM evidence").fetchall() == rows
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_a_vacuum_also_shrinks_the_file(db_path):
+    crowd(db_path)
+    before = db_path.stat().st_size
+    assert cli("forget", "--user", 1, "--vacuum").exit_code == 0
+    assert b"secret1" not in on_disk()
+    assert db_path.stat().st_size < before * 0.8
 
 
 def test_a_bot_writes_between_the_steps_and_brings_no_trace_back(db_path, monkeypatch):

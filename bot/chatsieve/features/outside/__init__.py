@@ -16,7 +16,7 @@ from chatsieve.telegram.post import Json
 
 BAN_LISTS = ("cas", "lols")
 MODEL = "llm"
-MOST_OPINIONS_WAITING = 20  # More would go stale, and count towards the cap all the same.
+MOST_OPINIONS_WAITING = 20  # Or a raid would use up the day's cap on answers that come too late.
 FIRST_MESSAGES = 3
 
 
