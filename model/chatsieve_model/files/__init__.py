@@ -14,6 +14,7 @@ from chatsieve_model.files.fields import (
     UNITS,
     Contents,
     Hints,
+    Limits,
     Unit,
     label_in,
     with_unix_newlines,
@@ -43,10 +44,12 @@ __all__ = [
 
 WRITERS = {"jsonl": objects.json_lines, "csv": spreadsheets.csv_lines}
 MAX_FILE_BYTES = 512 * 2**20
-# What people's files are in. Among all, the detector finds exotic near misses. Without ASCII among
-# them, it loads 30 MB of language models for a file that needs none.
+# An upload is read in the bot's own process, where the shortest row takes hundreds of bytes.
+UPLOAD = Limits(messages=50_000, characters=100_000)
+ROWS_PER_MESSAGE, CELLS_PER_MESSAGE = 3, 10  # Of an export, or of a table with blank lines
+# What people's files are in. Among all, the detector finds exotic near misses.
 ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "cp950", "cp932", "cp949"),
 ]
@@ -59,14 +62,16 @@ def read_examples(path: Path, hints: Hints) -> Contents:
     with explaining(path):
         if tg_spam.is_database(path):
             return tg_spam.read(path).contents
-    return parse(str(path), _bytes_of(path), hints)
+    return parse(str(path), _bytes_of(path), hints, Limits())
 
 
-def parse(name: str, data: bytes, hints: Hints) -> Contents:
-    _require_size(name, len(data))
-    contents, path = Contents(name), Path(name.lower())
+def parse(name: str, data: bytes, hints: Hints, limits: Limits = UPLOAD) -> Contents:
+    contents, path = Contents(name, limits), Path(name.lower())
     decoded = _text_of(contents, data, hints.encoding)
     text = with_unix_newlines(decoded)
+    rows, cells = sum(map(text.count, "\n[{")), sum(map(text.count, spreadsheets.DELIMITERS))
+    if max(rows / ROWS_PER_MESSAGE, cells / CELLS_PER_MESSAGE) > limits.messages:
+        raise contents.too_many()
     label = hints.label or plain.label_in_name(name)
     is_table = path.suffix in spreadsheets.SUFFIXES
     if path.suffix in objects.SUFFIXES or (not is_table and _STARTS_AS_JSON.match(text)):
@@ -90,8 +95,14 @@ def read_list(path: Path, encoding: str | None) -> tuple[list[tuple[str, str]], 
 
 def _bytes_of(path: Path) -> bytes:
     with explaining(path), path.open("rb") as file:
-        _require_size(str(path), path.stat().st_size)
-        return file.read(MAX_FILE_BYTES + 1)
+        # A pipe tells no size until it is read.
+        if path.stat().st_size <= MAX_FILE_BYTES:
+            data = file.read(MAX_FILE_BYTES + 1)
+            if len(data) <= MAX_FILE_BYTES:
+                return data
+    raise Contents(str(path)).fault(
+        None, "larger than {most} MB; split it", most=MAX_FILE_BYTES // 2**20
+    )
 
 
 def _text_of(contents: Contents, data: bytes, encoding: str | None) -> str:
@@ -123,7 +134,7 @@ def _first_beyond_ascii(text: str) -> str:
 
 
 def _detected(data: bytes) -> str | None:
-    import chardet  # It takes 2.5 MB, and few files need it.
+    import chardet  # It takes 30 MB, and a bot that is given no file need not pay that.
 
     guesses = chardet.detect_all(
         data, max_bytes=MAX_FILE_BYTES, include_encodings=ENCODINGS, compat_names=False
@@ -131,13 +142,6 @@ def _detected(data: bytes) -> str | None:
     # A lone £ ties with Ł, and the Western page is the commoner.
     best = max(guesses, key=lambda each: (each["confidence"], each["encoding"] == "cp1252"))
     return best["encoding"]
-
-
-def _require_size(name: str, size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise Contents(name).fault(
-            None, "larger than {most} MB; split it", most=MAX_FILE_BYTES // 2**20
-        )
 
 
 def read_messages(path: Path) -> Iterator[Message]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
@@ -65,6 +66,11 @@ class Hints(NamedTuple):
     one_message_per: Unit | None = None
 
 
+class Limits(NamedTuple):
+    messages: int = sys.maxsize
+    characters: int = MAX_CHARACTERS  # Of each
+
+
 class Layout(NamedTuple):
     """How the lines of a plain text lie."""
 
@@ -98,6 +104,7 @@ def with_unix_newlines(text: str) -> str:
 @dataclass
 class Contents:
     name: str
+    limits: Limits = field(default_factory=Limits)
     guessed: str = ""  # The code page, if one had to be guessed
     guessed_line: str = ""  # One that would read otherwise in another
     examples: list[Example] = field(default_factory=list)
@@ -108,12 +115,19 @@ class Contents:
         return FileError(self.name, place, cause, **values)
 
     def too_long(self, place: Place) -> FileError:
-        return self.fault(place, "longer than {most:,} characters", most=MAX_CHARACTERS)
+        return self.fault(place, "longer than {most:,} characters", most=self.limits.characters)
+
+    def too_many(self) -> FileError:
+        return self.fault(
+            None,
+            "too many rows for one upload, which takes {most:,} messages; split it",
+            most=self.limits.messages,
+        )
 
     def message(self, place: Place, text: object, extra: object = None) -> Message:
         if not isinstance(text, str):
             raise self.fault(place, '"text" must be a string')
-        if len(text) > MAX_CHARACTERS:
+        if len(text) > self.limits.characters:
             raise self.too_long(place)
         if not extra:
             return Message.of(text)
@@ -128,6 +142,8 @@ class Contents:
         message = self.message(place, text, rest and rest.get("extra"))
         if not (message.text.strip() or message.extra):
             self.skipped["with no text"] += 1
+        elif len(self.examples) >= self.limits.messages:
+            raise self.too_many()
         elif known := label_in(label):
             is_exported = rest and rest.keys() >= set(EXPORTED)
             origin = self._origin(place, rest) if rest and is_exported else Origin()

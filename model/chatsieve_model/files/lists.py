@@ -98,7 +98,6 @@ def _item(contents: Contents, place: Place, item: object) -> tuple[Place, str]:
 
 
 def _column(contents: Contents, rows: list[Row]) -> Entries:
-    rows = [row for row in rows if any(map(str.strip, row[1]))]
     for number, (_, names) in enumerate(rows[:MOST_TITLE_ROWS], 1):
         # Alone and further down, a word such as "email" is an entry.
         heads = _is_heading if number == 1 or len(names) > 1 else _names_a_list

@@ -29,6 +29,7 @@ _Records = Iterable[tuple[Place, Any]]  # Each with its place
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 _BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[{])|([\]}])', re.DOTALL)
+_BAD_BYTE = re.compile(r"[\udc80-\udcff]")  # As "surrogateescape" keeps it
 _WHOLE_LINE = re.compile(r"\s*[\[{].*[\]}][ \t]*\n\s*[^\s,\]}]")
 
 
@@ -64,6 +65,8 @@ def _lines(contents: Contents, lines: Iterable[str]) -> _Records:
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_CHARACTERS:
             raise contents.too_long(("line", number))
+        if _BAD_BYTE.search(line):
+            raise contents.fault(("line", number), "not UTF-8 text; save the file as UTF-8")
         if line.strip():
             yield (place := ("line", number)), _load(contents, line, place)
 
@@ -74,9 +77,7 @@ def _load(contents: Contents, text: str, place: Place) -> Any:
         if any(depth > MAX_DEPTH for depth in accumulate(steps)):
             raise contents.fault(place, "nested more than {most} deep", most=MAX_DEPTH)
     try:
-        return json.loads(text.encode())
-    except UnicodeError:
-        raise contents.fault(place, "not UTF-8 text; save the file as UTF-8") from None
+        return json.loads(text)
     except json.JSONDecodeError as error:
         place = place or ("line", error.lineno)
         raise contents.fault(place, "not valid JSON ({error})", error=error.msg) from None

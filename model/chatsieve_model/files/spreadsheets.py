@@ -30,6 +30,7 @@ LEAST_LABELLED_SHARE = 0.1
 SUFFIXES = (".csv", ".tsv")
 DELIMITERS = "\t,;|"
 _NO_DELIMITER = "\x1f"
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _BETWEEN_CELLS = re.compile(r',(?! |\d{3}\b)|", ')  # A comma that no sentence would have
 # What a spreadsheet would run, and the apostrophe that stops it
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|['\t\r]")
@@ -134,7 +135,7 @@ def _rows(
 ) -> tuple[list[Row], FileError | None]:
     """The rows, and the error that they end in, if any."""
     reader = csv.reader(
-        StringIO(text, newline=""),
+        (line[0] for line in _LINE.finditer(text)),  # StringIO would take 4 bytes a character.
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -144,7 +145,10 @@ def _rows(
     line = 1
     try:
         for cells in reader:
-            rows.append((("line", line), cells))
+            if any(map(str.strip, cells)):
+                rows.append((("line", line), cells))
+            if len(rows) - MOST_TITLE_ROWS > contents.limits.messages:
+                raise contents.too_many()
             line = reader.line_num + 1
     except csv.Error as error:
         place = ("line", line)

@@ -40,11 +40,11 @@ class Tally:
             packed[word] = get(word, 0) + message + use * uses
         self.messages[example.label] += sign
 
-    def drain(self) -> list[Row]:
+    def drain(self) -> Iterator[Row]:
         """Hand over the token rows, in index order. The message totals stay."""
         packed, self._packed = self._packed, {}
         digits = {number: _digits(number) for number in set(packed.values())}
-        return [(token, *digits[packed[token]]) for token in sorted(packed)]
+        return ((token, *digits[packed[token]]) for token in sorted(packed))
 
 
 def _size(message: Message, tokens: int) -> int:

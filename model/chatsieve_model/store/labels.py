@@ -173,7 +173,7 @@ def recounting(db: Database, scope: Scope, digests: Collection[bytes]) -> Iterat
             tally.count(old.example, -1)
         if new:
             tally.count(new.example, +1)
-    write_rows(db, scope.edition, tally.drain())
+    write_rows(db, scope.edition, list(tally.drain()))
     changes -= int(TURNOVER_OFFSET * withdrawn)
     db.conn.execute(
         """UPDATE scopes SET spam = spam + ?, ham = ham + ?, size = size + ?,

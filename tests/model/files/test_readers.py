@@ -5,7 +5,7 @@ from io import StringIO
 import pytest
 
 from chatsieve_model import InputError, files
-from chatsieve_model.files.fields import Hints
+from chatsieve_model.files.fields import Hints, Limits
 from tests.examples import LABELLED
 from tests.shared_data import SHARED
 
@@ -200,3 +200,27 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 def test_the_well_known_files_need_no_flags(name, spam, ham):
     found = files.read_examples(SHARED / "formats" / name, Hints()).examples
     assert [sum(each.label == label for each in found) for label in ("spam", "ham")] == [spam, ham]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.txt", "a\n" * 11, "too many rows"),
+        ("a.json", json.dumps(["a"] * 11), "too many rows"),
+        ("a.json", json.dumps([[]] * 31), "too many rows"),
+        ("a.csv", "\r" * 31, "too many rows"),
+        ("a.csv", "spam,Win" + "," * 100, "too many rows"),
+        ("a.txt", "a" * 101, "longer than 100 characters"),
+    ],
+    ids=range(6),
+)
+def test_what_a_file_may_take_in_memory_is_bounded_in_every_form(name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        files.parse(name, text.encode(), Hints("spam"), Limits(messages=10, characters=100))
+
+
+def test_only_an_upload_has_so_low_a_limit(tmp_path):
+    (path := tmp_path / "spam.txt").write_text("Win it now" + "\n" * 150_001)
+    assert len(files.read_examples(path, Hints()).examples) == 1
+    with pytest.raises(InputError, match="takes 50,000 messages"):
+        files.parse(path.name, path.read_bytes(), Hints())
