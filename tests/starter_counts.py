@@ -61,7 +61,7 @@ def tallied(examples):
     counts = defaultdict(lambda: [0, 0, 0])
     for example in examples:
         reading = Reading(Message(without_inventions(example.message.text)))
-        is_long_ham = example.label == "ham" and len(reading.stems) >= LONG_HAM_WORDS
+        is_long_ham = example.label == "ham" and len(reading.pairs) >= LONG_HAM_WORDS
         weight = reading.weight * (WORTH_OF_LONG_HAM if is_long_ham else 1)
         for token in (*reading.tokens, EVERY_MESSAGE):
             if not token.startswith(INVENTED_TOKENS):

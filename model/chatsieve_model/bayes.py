@@ -59,14 +59,16 @@ def message_weight(words: int) -> int:
     return max(1, round(WEIGHT_UNIT * pow((words + 2) / 12, -WEIGHT_POWER)))
 
 
-def term(holding: Pair, messages: Pair) -> Term:
-    """The tuned method's smoothed and damped log ratio for one token."""
-    spam, ham = holding[0] / WEIGHT_UNIT, max(0.0, holding[1] / WEIGHT_UNIT)
-    odds = messages[0] / messages[1]
+def term(spam: float, ham: float, odds: float) -> Term:
+    """The tuned method's smoothed and damped log ratio for a token with these counts.
+
+    `odds` is the count of all spam over that of all ham.
+    """
+    spam, ham = spam / WEIGHT_UNIT, ham / WEIGHT_UNIT if ham > 0 else 0.0
     tilt = odds**SMOOTHING_TILT
     weight = log((spam + SMOOTHING * tilt) / ((ham + SMOOTHING / tilt) * odds)) + LEANING
     weight *= spam / (spam + RARITY) if weight > 0 else HAM_DISCOUNT * ham / (ham + RARITY)
-    return min(spam + ham, 1.0) * complex(weight, 1)
+    return (weight + 1j) * (spam + ham if spam + ham < 1 else 1)
 
 
 def tuned_score(total: Term) -> float:

@@ -47,7 +47,9 @@ def storable(text: str) -> str:
         return text
     if len(text) > _SLICE:  # Composing a pile of accents takes quadratic time.
         return "".join(storable(text[at : at + _SLICE]) for at in range(0, len(text), _SLICE))
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    if not text.isprintable():
+        text = text.encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", text)
 
 
 class Message(NamedTuple):

@@ -49,7 +49,8 @@ def test_the_packed_counts_give_each_token_its_own_and_no_other_any():
         for token in tokens
     }
     parts = [part for token in list(counts)[::10] for part in (token[1:], token[:-1])]
-    assert lookup.shipped_counts("tuned").holding([*counts, *parts, ""]) == counts
+    asked = [*counts, *parts, ""]
+    assert list(lookup.shipped_counts("tuned").counts(asked)) == [counts.get(at, 0) for at in asked]
 
 
 @pytest.mark.parametrize("method", ["tuned", "multinomial", "document-frequency"])

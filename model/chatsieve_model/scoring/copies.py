@@ -1,7 +1,7 @@
-"""What looks like a way to reach an advertiser, and is not."""
+"""Copies of labelled messages, and whether two members could have written one by chance."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import get_args
 
 import regex
@@ -13,6 +13,7 @@ from chatsieve_model.store.database import Database
 from chatsieve_model.text.fingerprint import MIN_WORDS, Fingerprint
 from chatsieve_model.text.tokens import Reading
 
+# What looks like a way to reach an advertiser, and is not
 _DAY, _YEAR = r"(?:3[01]|[0-2]?\d)", r"(?:19|20)\d\d"
 _MONTH = rf"(?:\.{_DAY}\.|/{_DAY}/|-{_DAY}-)"  # Or the day, where the month comes first
 _DATE = rf"(?:{_DAY}-)?{_DAY}{_MONTH}(?:{_YEAR}|\d\d)|{_YEAR}{_MONTH}{_DAY}"
@@ -174,8 +175,9 @@ def is_known(message: Message, tuned: Tuned, suspicion: float) -> bool:
     words = [piece for piece in reading.pieces if piece.tokens[0].startswith(_WORDS)]
     pairs = [f"pair:{first.stem} {second.stem}" for first, second in pairwise(words)]
     # The starter set serves as a dictionary even where it does not score.
-    known = set(lookup.shipped_counts("tuned").holding(list(reading.tokens)))
-    known |= tuned.in_plentiful_ham(list(reading.tokens))
+    known = set(compress(reading.tokens, lookup.shipped_counts("tuned").counts(reading.tokens)))
+    if tuned.has_plentiful_ham:
+        known |= tuned.in_ham(reading.tokens)
 
     # By their letters, since short words are shared by many languages.
     letters = sum(len(word.word) for word in words)

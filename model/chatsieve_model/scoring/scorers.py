@@ -7,23 +7,15 @@ from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned, Weighing
 from chatsieve_model.store import calibrations, fingerprints, labels
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.lookup import (
-    MAX_COPIED,
-    Lookup,
-    Meter,
-    Shipped,
-    shipped_counts,
-    shipped_scopes,
-)
+from chatsieve_model.store.lookup import Lookup, Meter, Shipped, shipped_counts, shipped_scopes
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.tokens import TOKENIZER
 from chatsieve_model.thresholds import Budget, Cutoffs, Terms
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
-MAX_CACHE_ENTRIES = MAX_COPIED + 80_000
-MAX_TERMS = 50_000
-ENTRIES_PER_SCORER = 50
+MAX_SCORERS = 3_000
+MAX_CUTOFFS = 20  # For each scorer
 
 
 def _share_of_flag(starter: Tuned, message: Message) -> float:
@@ -40,8 +32,7 @@ class Scorer:
         self._general = general
         self._db = db
         self._lookups = lookups
-        self._meter = meter
-        self._needs_database = True
+        self.is_in_memory = False  # Whether it is known to need no database
         self.scopes = scopes = [lookup.scope for lookup in lookups]
         self.tuned = Tuned(lookups, meter)
         self._starter: Tuned | None = general._starter if general else None
@@ -55,14 +46,16 @@ class Scorer:
         # Counts that another tokenizer made only flag, until they are rebuilt.
         self._is_outdated = any(scope.tokenizer != TOKENIZER for scope in own)
         self._cutoffs: dict[Terms, Cutoffs] = {}
-        meter.entries += ENTRIES_PER_SCORER
 
     def classify(self, message: Message, terms: Terms) -> Result:
-        weighing = self._weigh(message, terms)
+        weighing = self.tuned.weigh(message)
+        if terms.adverts:
+            weighing = self.tuned.as_an_advert(weighing)
         verdict = self.cutoffs(terms).verdict(weighing.score)
-        if verdict == "spam" and not self._may_delete(weighing):
-            verdict = "unsure"
-        if verdict == "spam" and terms.spares_unknown_languages and self._cannot_read(message):
+        if verdict == "spam" and (
+            not self._may_delete(weighing)
+            or (terms.spares_unknown_languages and self._cannot_read(message))
+        ):
             verdict = "unsure"
         result = Result(verdict, weighing.score, weighing.clues)
         if self._with_precedents:
@@ -72,14 +65,12 @@ class Scorer:
                 result.verdict = result.copy_of or verdict
                 if result.copy_of != "ham":
                     result.repeat = self.repeat(message, original, terms)
+        elif not self.is_in_memory:
+            self.is_in_memory = all(lookup.is_in_memory for lookup in self._lookups)
         return result
 
-    def _weigh(self, message: Message, terms: Terms) -> Weighing:
-        weighing = self.tuned.weigh(message)
-        return self.tuned.as_an_advert(weighing) if terms.adverts else weighing
-
     def _may_delete(self, weighing: Weighing) -> bool:
-        return len(weighing.reading.stems) >= MIN_WORDS_TO_DELETE and not self._is_outdated
+        return len(weighing.reading.pairs) >= MIN_WORDS_TO_DELETE and not self._is_outdated
 
     def _cannot_read(self, message: Message) -> bool:
         """With no ham in a language, one label makes a greeting in it score as spam."""
@@ -122,19 +113,10 @@ class Scorer:
         if not self.ready:
             return thresholds.NEVER
         if not (cutoffs := self._cutoffs.get(terms)):
-            cutoffs = thresholds.cutoffs(self._calibrations, terms.budget)
-            self._cutoffs[terms] = cutoffs
-            self._meter.entries += 1
+            if len(self._cutoffs) >= MAX_CUTOFFS:
+                self._cutoffs.clear()
+            cutoffs = self._cutoffs[terms] = thresholds.cutoffs(self._calibrations, terms.budget)
         return cutoffs
-
-    def forget_terms(self) -> None:
-        for each in filter(None, (self.tuned, self._starter)):
-            each.forget_terms()
-
-    def needs_database(self) -> bool:
-        if self._needs_database and not self._with_precedents:
-            self._needs_database = not all(lookup.is_in_memory for lookup in self._lookups)
-        return self._needs_database
 
 
 class Scorers:
@@ -142,32 +124,26 @@ class Scorers:
         self._db = db
         self.uses_starter = use_starter
         self._meter = Meter()
-        self._lookups: dict[str, Lookup] = {}
-        self._scorers: dict[str, Scorer] = {}
         self._version: object = None
-        self._checked: dict[str, Scorer] = {}  # Known to be true at that version of the database
+        self.clear()
 
     def clear(self) -> None:
         """Forget everything. After a rollback, a generation's number may be used again."""
-        self._meter.entries = self._meter.terms = 0
-        self._lookups, self._scorers, self._checked = {}, {}, {}
+        self._lookups: dict[str, Lookup] = {}
+        self._scorers: dict[str, Scorer] = {}
+        self._checked: dict[str, Scorer] = {}  # Known to be true at that version of the database
 
     def at_hand(self, name: str) -> Scorer | None:
         """The scope's scorer, if it is current and can score from memory alone."""
         scorer = self._checked.get(name)
-        if scorer and not scorer.needs_database() and self._db.version() == self._version:
-            return scorer if self._meter.terms <= MAX_TERMS else None
-        return None
+        is_at_hand = scorer and scorer.is_in_memory and self._db.version() == self._version
+        return scorer if is_at_hand else None
 
     def of(self, name: str) -> Scorer:
         version = self._db.version()
-        if self._meter.entries + len(self._checked) > MAX_CACHE_ENTRIES:
+        if len(self._scorers) > MAX_SCORERS:
             self.clear()
-        if self._meter.terms > MAX_TERMS:
-            self._meter.terms = 0
-            for each in self._scorers.values():
-                each.forget_terms()
-        if version != self._version:
+        if version != self._version or len(self._checked) > MAX_SCORERS:
             self._version, self._checked = version, {}
         if not (scorer := self._checked.get(name)):
             scorer = self._checked[name] = self._renewed(name)
@@ -188,5 +164,7 @@ class Scorers:
             return shipped_counts("tuned")
         lookup = self._lookups.get(scope.name)
         if not lookup or lookup.scope != scope:
+            if scope.name == SHARED:  # Or idle groups would keep old copies of it in memory.
+                self._scorers.clear()
             lookup = self._lookups[scope.name] = Lookup(self._db, scope, self._meter)
         return lookup

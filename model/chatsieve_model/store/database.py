@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import cache
 from glob import escape
 from itertools import count, product
 from os import PathLike, fsencode, fspath, fsync
@@ -294,6 +295,12 @@ class Database(sqlite_utils.Database):
 
 def is_damage(error: BaseException) -> bool:
     return type(error) is sqlite3.DatabaseError  # Every other cause has a subclass.
+
+
+@cache
+def values(rows: int) -> str:
+    """A table of parameters, `column1`, to join with. IN would first build an index of them."""
+    return f"(VALUES {','.join(['(?)'] * rows)})"
 
 
 def cause_of(error: BaseException) -> str:

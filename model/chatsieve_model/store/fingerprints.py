@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from chatsieve_model.records import Label, Message
-from chatsieve_model.store.database import Database
+from chatsieve_model.store.database import Database, values
 from chatsieve_model.text.fingerprint import Fingerprint
 
 KEYS_STORED = 4
@@ -61,8 +61,10 @@ def candidates(
     """Labels that stand and share a key with a message: its own first, then the newest."""
     keys = fingerprint.keys(KEYS_LOOKED_UP)
     # Nearly every message shares none, and this finds that out in a tenth of the time.
-    any_key = f"SELECT 1 FROM fingerprints WHERE scope = ? AND key IN ({','.join('?' * len(keys))})"
-    if not db.conn.execute(f"{any_key} LIMIT 1", (scope_id, *keys)).fetchall():
+    any_key = f"SELECT 1 FROM {values(len(keys))} CROSS JOIN fingerprints ON key = column1"
+    if not (
+        keys and db.conn.execute(f"{any_key} AND scope = ? LIMIT 1", (*keys, scope_id)).fetchall()
+    ):
         return iter(())
     rows: list[tuple[Label, str, str, bool]] = db.conn.execute(
         """SELECT label, text, extra, EXISTS (

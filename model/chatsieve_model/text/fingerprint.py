@@ -1,11 +1,12 @@
 """What is compared of a message, to tell its near-copies."""
 
 import hashlib
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from chatsieve_model.records import FILE, Label, Message
-from chatsieve_model.text.tokens import Reading
+from chatsieve_model.text.spacing import rejoin
+from chatsieve_model.text.tokens import Reading, bare_pieces
 
 MIN_WORDS = 5
 MIN_OVERLAP = 0.75  # The share of the longer message's distinct words that both must have
@@ -13,29 +14,36 @@ REWORDED = 0.6  # The same share, for a retry
 CUT_DOWN = 0.8  # Or this share of the shorter one's
 RESIZED = 2  # How many times longer or shorter a retry may be
 
+_EMPTY_HASH = hashlib.blake2b(digest_size=6)
 
-@dataclass(frozen=True, slots=True)
-class Fingerprint:
+
+class Fingerprint(NamedTuple):
     words: tuple[str, ...]
     links: frozenset[str]  # Mentions too
     files: frozenset[str]
-    size: float  # In words, where two characters of a script without spaces make one
 
     @classmethod
     def of(cls, message: Message, reading: Reading | None = None) -> "Fingerprint":
-        found = (reading or Reading(message)).pieces
-        words = tuple([piece.word for piece in found if piece.word])
-        return cls(
-            words,
-            frozenset([piece.link for piece in found if piece.link]),
-            frozenset([token for token in message.extra if token.startswith(FILE)]),
-            sum([0.5 if len(word) == 1 else 1 for word in set(words)]),
-        )
+        words, links = [], []
+        pieces = reading.bare if reading else bare_pieces(rejoin(message.text, None)[0])
+        for _, _, _, _, word, link, _ in pieces:
+            if word:
+                words.append(word)
+            elif link:
+                links.append(link)
+        files = [token for token in message.extra if token.startswith(FILE)]
+        return cls(tuple(words), frozenset(links), frozenset(files))
+
+    @property
+    def size(self) -> float:
+        """In words, where two characters of a script without spaces make one."""
+        lengths = list(map(len, set(self.words)))
+        return len(lengths) - lengths.count(1) / 2
 
     def keys(self, limit: int) -> list[int]:
         """Where to file it or look for it. Long pairs of words are rare, so few share a key."""
-        pairs = [f"{first} {second}" for first, second in pairwise(self.words)]
-        longest = sorted(dict.fromkeys(pairs), key=len, reverse=True)[:limit]
+        pairs = dict.fromkeys(map(" ".join, pairwise(self.words)))
+        longest = sorted(pairs, key=len, reverse=True)[:limit]
         whole = " ".join([*self.words, *sorted(self.links)])
         return [_key(name) for name in (whole, *longest, *self.files) if name]
 
@@ -53,10 +61,9 @@ class Fingerprint:
         )
 
     def overlaps(self, other: "Fingerprint") -> bool:
-        if other.size < MIN_WORDS - 0.5:
-            return False
         mine, theirs = set(self.words), set(other.words)
-        return len(mine & theirs) >= MIN_OVERLAP * max(len(mine), len(theirs))
+        is_alike = len(mine & theirs) >= MIN_OVERLAP * max(len(mine), len(theirs))
+        return is_alike and other.size >= MIN_WORDS - 0.5
 
     def has_words_of(self, other: "Fingerprint") -> bool:
         """However few they are."""
@@ -76,4 +83,6 @@ class Fingerprint:
 
 
 def _key(name: str) -> int:
-    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=6).digest())
+    hashed = _EMPTY_HASH.copy()  # Faster than making one
+    hashed.update(name.encode())
+    return int.from_bytes(hashed.digest())

@@ -1,9 +1,10 @@
 """Cutting text into words, numbers, links and marks, each with the tokens that it gives alone."""
 
 import re
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -32,6 +33,8 @@ _PIECE_OR_LINK = regex.compile(f"{_LINK}|{_NOT_LINK}", regex.V1 | regex.VERBOSE)
 # These two only pick a faster way to the same pieces.
 _MAYBE_LINK = re.compile(r"\.\w|://")
 ORDINARY = re.compile(r"""([а-яёА-ЯЁ]+|[a-zA-Z]+|[0-9]+)([-.,!?:;()"»]*)""")
+_UNSPACED = regex.compile(UNSPACED)
+_FIRST_UNSPACED = "\u0e00"  # Thai
 _DOTTED_WORD = regex.compile(r"(?<!\p{L})\p{L}([-._*·•|])(?:\p{L}\1){2,}\p{L}(?!\p{L})")
 _LINK_WORD = regex.compile(r"[\p{L}\d]{3,}")
 _LETTER_RUN = regex.compile(r"\D+")
@@ -40,26 +43,43 @@ _HIRAGANA = regex.compile(r"\p{Hiragana}")
 _DIGIT = regex.compile(r"\d")
 
 
-@dataclass(slots=True)
-class Piece:
-    """Shared through caches, so never changed. It is not frozen only because that is slower."""
-
-    shown: str
+class Piece(NamedTuple):
     tokens: tuple[str, ...]
-    stem: str = ""  # What stands for it in a pair. Marks and emoji have none.
-    word: str = ""  # Its skeleton, if it is a word or a number
-    link: str = ""  # Set for links and mentions
+    kinds: tuple[str, ...]  # Of each token
+    stem: str  # What stands for it in a pair. Marks and emoji have none.
+    pair: str  # The kind of the pair that ends at it
+    word: str  # Its skeleton, if it is a word or a number
+    link: str  # Set for links and mentions
+    shown: str
+
+    @classmethod
+    def of(
+        cls, shown: str, *tokens: str, stem: str = "", word: str = "", link: str = ""
+    ) -> "Piece":
+        kinds = tuple([sys.intern(token.partition(":")[0]) for token in tokens])
+        return cls(tokens, kinds, stem, _pair_ending_in(stem), word, link, shown)
+
+    def with_token(self, token: str, kind: str) -> "Piece":
+        return Piece((*self.tokens, token), (*self.kinds, kind), *self[2:])
+
+
+# A piece as a bare tuple. Thousands are cached, and the garbage collector passes over those.
+Bare = tuple[tuple[str, ...], tuple[str, ...], str, str, str, str, str]
 
 
 def cut(chunk: str) -> list[Piece]:
     """The pieces of some text that holds no white space."""
-    cleaned = _DOTTED_WORD.sub(lambda match: match[0][::2], clean(chunk))
-    matches = (_PIECE_OR_LINK if _MAYBE_LINK.search(cleaned) else _PIECE).finditer(cleaned)
-    found = [_MAKERS[match.lastgroup](match[match.lastgroup or 0]) for match in matches]
+    cleaned = clean(chunk)
+    if cleaned.isalpha() and max(cleaned) < _FIRST_UNSPACED:
+        found = [_word(cleaned)]
+    else:
+        cleaned = _DOTTED_WORD.sub(lambda match: match[0][::2], cleaned)
+        matches = (_PIECE_OR_LINK if _MAYBE_LINK.search(cleaned) else _PIECE).finditer(cleaned)
+        found = [_MAKERS[match.lastgroup](match[match.lastgroup or 0]) for match in matches]
     if len(found) > 2 and _HAN.search(cleaned):
         _read_unspaced(found, cleaned)
     if found and looks_disguised(chunk):
-        found[0] = replace(found[0], tokens=(*found[0].tokens, DISGUISE))
+        found[0] = found[0].with_token(DISGUISE, "disguise")
     return found
 
 
@@ -68,30 +88,48 @@ def _read_unspaced(found: list[Piece], text: str) -> None:
     is_japanese = len(_HIRAGANA.findall(text)) >= JAPANESE_SHARE * len(text)
     run = ""
     for at, piece in enumerate(found):
-        if not piece.tokens[0].startswith("character:"):
+        if piece.kinds[0] != "character":
             run = "" if piece.stem else run  # A mark put between characters hides nothing.
         elif is_japanese:
             stem = "ja" + piece.stem
-            found[at] = Piece(piece.shown, ("character:" + stem,), stem, piece.word)
+            found[at] = Piece.of(piece.shown, "character:" + stem, stem=stem, word=piece.word)
         elif len(run := run[-2:] + piece.stem) == 3:
-            found[at] = Piece(piece.shown, (*piece.tokens, "triple:" + run), piece.stem, piece.word)
+            found[at] = piece.with_token("triple:" + run, "triple")
 
 
-def word_piece(text: str) -> Piece:
-    shown = text if text.islower() else text.lower()  # Cached words are many, so no needless copy
+def bare_word(text: str) -> Bare:
     if text.isdecimal():
         shape = "9" * min(len(text), 12)
-        return Piece(shown, ("number:" + text, "shape:" + shape), shape, text)
+        return (
+            ("number:" + text, "shape:" + shape),
+            ("number", "shape"),
+            shape,
+            "pair",
+            text,
+            "",
+            text,
+        )
     word = word_skeleton(text)
     stem = word[:STEM_LENGTH]
     tokens: tuple[str, ...] = ("word:" + word, "stem:" + stem)
+    kinds: tuple[str, ...] = ("word", "stem")
     if len(word) >= ROOT_LENGTH:
-        tokens += ("root:" + word[:ROOT_LENGTH],)
+        tokens, kinds = (*tokens, "root:" + word[:ROOT_LENGTH]), ("word", "stem", "root")
     if text.isupper() and len(text) > 2:
-        tokens += ("capitals:",)
+        tokens, kinds = (*tokens, "capitals:"), (*kinds, "capitals")
     if not text.isalpha() and (shape := _shape(text)):
-        tokens += ("shape:" + shape,)
-    return Piece(shown, tokens, stem, word)
+        tokens, kinds = (*tokens, "shape:" + shape), (*kinds, "shape")
+    shown = text if text.islower() else text.lower()  # Cached words are many, so no needless copy
+    return tokens, kinds, stem, _pair_ending_in(stem), word, "", shown
+
+
+def _word(text: str) -> Piece:
+    return Piece._make(bare_word(text))
+
+
+def _pair_ending_in(stem: str) -> str:
+    last = stem[-1:]
+    return "character pair" if last >= _FIRST_UNSPACED and _UNSPACED.match(last) else "pair"
 
 
 def _shape(text: str) -> str:
@@ -103,7 +141,7 @@ def _shape(text: str) -> str:
 @lru_cache(maxsize=5_000)
 def _character(text: str) -> Piece:
     bare = skeleton(text) or text
-    return Piece(bare, ("character:" + bare,), bare, bare)
+    return Piece.of(bare, "character:" + bare, stem=bare, word=bare)
 
 
 def _link(text: str) -> Piece:
@@ -116,22 +154,23 @@ def _link(text: str) -> Piece:
         kind = "invite" if invite else "bot" if path.split("?")[0].endswith("bot") else "telegram"
         tokens.append("link:" + kind)
     tokens += ["address:" + word for word in _LINK_WORD.findall(f"{host} {path}")[:12]]
-    return Piece(shown, tuple(tokens), "://", link=address.lower())
+    return Piece.of(shown, *tokens, stem="://", link=address.lower())
 
 
 def _mention(text: str) -> Piece:
     name = word_skeleton(text[1:])
     kinds = ("link:mention", "link:bot") if name.endswith("bot") else ("link:mention",)
-    return Piece(text, ("mention:" + name, *kinds), "@", link=text.lower())
+    return Piece.of(text, "mention:" + name, *kinds, stem="@", link=text.lower())
 
 
+@lru_cache(maxsize=500)
 def _emoji(text: str) -> Piece:
-    return Piece(text, ("emoji:" + text, "emoji:"))
+    return Piece.of(text, "emoji:" + text, "emoji:")
 
 
 @lru_cache(maxsize=500)
 def _mark(text: str) -> Piece:
-    return Piece(text, ("mark:" + text,))
+    return Piece.of(text, "mark:" + text)
 
 
 _TELEGRAM_HOSTS = {skeleton(host) for host in ("t.me", "telegram.me", "telegram.dog")}
@@ -139,7 +178,7 @@ _JOIN_CHAT = skeleton("joinchat")
 _MAKERS: dict[str | None, Callable[[str], Piece]] = {
     "link": _link,
     "mention": _mention,
-    "word": word_piece,
+    "word": _word,
     "character": _character,
     "emoji": _emoji,
     None: _mark,

@@ -12,7 +12,8 @@ Vocabulary = Callable[[list[str]], Collection[str]]
 
 LONGEST_WORD = 16
 
-_SUSPECT = re.compile(rf"[{BLANKS}]|\s\S\s+\S\s")
+# A blank, or two lone characters. A pattern that starts with one set is searched for much faster.
+_SUSPECT = re.compile(rf"[\s{BLANKS}](?:(?<!\s)|\S\s+\S\s)")
 _ONE = r"\S\p{M}*+"
 _LETTER = rf"[\p{{L}}--[{UNSPACED}\p{{Hangul}}]]\p{{M}}*+"
 # Fewer would take in honest one-letter words, and code.

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
@@ -10,7 +9,7 @@ import regex
 from chatsieve_model import bayes
 from chatsieve_model.records import ClueKind, Message
 from chatsieve_model.text.normalize import tables_checksum
-from chatsieve_model.text.pieces import DISGUISE, ORDINARY, Piece, cut, word_piece
+from chatsieve_model.text.pieces import DISGUISE, ORDINARY, Bare, Piece, bare_word, cut
 from chatsieve_model.text.spacing import Vocabulary, rejoin
 
 TOKENIZER_NUMBER = 5  # Raise it with any change to the tokens.
@@ -19,7 +18,10 @@ TOKENIZER = (
     f"{TOKENIZER_NUMBER} unicode {unicodedata.unidata_version} tables {tables_checksum():08x}"
 )
 PLAIN = "plain:"
+EXTRA = "extra:"
 EVERY_MESSAGE = "message:"  # Counted for each label, so that its row holds the totals
+# The kinds of the first word's pair, which has no word before it
+OPENING = {"pair": "opening pair", "character pair": "opening character"}
 CHUNKS_CACHED = 30_000
 LONGEST_CACHED = 30
 MOST_PIECES_CACHED = 4
@@ -36,87 +38,96 @@ _TRAITS: dict[str, ClueKind] = {
     "link:mention": "mention",
 }
 
-_Chunk = tuple[tuple[Piece, ...], tuple[str, ...], tuple[str, ...]]  # Pieces, tokens, stems
+
+# What each run of non-space characters gives. People use the same ones again and again.
+_words: dict[str, Bare] = {}
+_chunks: dict[str, tuple[Bare, ...]] = {}  # Those that are more than a word
 
 
-class _Chunks(dict[str, _Chunk]):
-    """What each run of non-space characters gives. People use the same ones again and again."""
+def clear_caches() -> None:
+    _words.clear()
+    _chunks.clear()
 
-    def __missing__(self, text: str) -> _Chunk:
-        ordinary = ORDINARY.fullmatch(text)
-        if not ordinary:
-            pieces = tuple(cut(text))
-            tokens = tuple([token for piece in pieces for token in piece.tokens])
-            chunk: _Chunk = (pieces, tokens, tuple([piece.stem for piece in pieces if piece.stem]))
-        elif ordinary[2]:
-            word, marks = self[ordinary[1]], self[ordinary[2]]
-            chunk = (word[0] + marks[0], word[1] + marks[1], word[2])
+
+def bare_pieces(text: str) -> list[Bare]:
+    """Of a text whose words are whole."""
+    pieces: list[Bare] = []
+    for chunk in text.split():
+        if word := _words.get(chunk):
+            pieces.append(word)
         else:
-            only = word_piece(text)
-            chunk = ((only,), only.tokens, (only.stem,))
-        if len(chunk[0]) <= MOST_PIECES_CACHED and len(text) <= LONGEST_CACHED:
-            if len(self) >= CHUNKS_CACHED:
-                self.clear()
-            self[text] = chunk
-        return chunk
+            pieces += _chunks.get(chunk) or _cut_and_cache(chunk)
+    return pieces
 
 
-_chunks = _Chunks()
-clear_caches = _chunks.clear
+def _cut_and_cache(chunk: str) -> tuple[Bare, ...]:
+    if len(_words) + len(_chunks) >= CHUNKS_CACHED:
+        clear_caches()
+    if len(chunk) > LONGEST_CACHED or not (ordinary := ORDINARY.fullmatch(chunk)):
+        pieces = tuple([piece[:] for piece in cut(chunk)])
+    elif ordinary[2]:
+        pieces = tuple(bare_pieces(" ".join(ordinary.groups())))
+    else:
+        word = _words[chunk] = bare_word(chunk)
+        return (word,)
+    if len(pieces) <= MOST_PIECES_CACHED and len(chunk) <= LONGEST_CACHED:
+        _chunks[chunk] = pieces
+    return pieces
 
 
 class Reading:
-    """One message, cut up. `tokens` holds each token once, in a repeatable order."""
+    """One message, cut up. `tokens` holds each token once, with its kind, in a repeatable order."""
 
-    __slots__ = ("_chunks", "_whole", "stems", "tokens")
+    __slots__ = ("bare", "pairs", "tokens")
 
     def __init__(self, message: Message, vocabulary: Vocabulary | None = None) -> None:
-        text, spaced = rejoin(message.text, vocabulary)
-        self._chunks = list(map(_chunks.__getitem__, text.split()))
-        found: list[str] = []
-        stems: list[str] = []
-        for _, its_tokens, its_stems in self._chunks:
-            found += its_tokens
-            stems += its_stems
-        previous = ""
-        for stem in stems:
-            found.append(f"pair:{previous} {stem}")
-            previous = stem
-        self._whole = [DISGUISE] if spaced else []
-        if message.extra:
-            self._whole += [f"extra:{token}" for token in message.extra]
-        self.stems = stems
-        self.tokens = dict.fromkeys(found + self._whole)
-
-    @property
-    def weight(self) -> int:
-        return bayes.message_weight(len(set(self.stems)))
+        text, is_spaced = rejoin(message.text, vocabulary)
+        self.bare = bare_pieces(text)
+        tokens: list[str] = []
+        kinds: list[str] = []
+        pairs, pair_kinds, previous = [], [], ""
+        for its_tokens, its_kinds, stem, pair_kind, _, _, _ in self.bare:
+            tokens += its_tokens
+            kinds += its_kinds
+            if stem:
+                pairs.append(f"pair:{previous} {stem}")
+                pair_kinds.append(pair_kind if previous else OPENING[pair_kind])
+                previous = stem
+        self.pairs = pairs  # One for each word, number, link or mention: the pair that ends at it
+        self.tokens = dict(zip(tokens + pairs, kinds + pair_kinds))  # noqa: B905 (`strict` is slow)
+        if is_spaced:
+            self.tokens[DISGUISE] = "disguise"
+        for token in message.extra:
+            self.tokens[EXTRA + token] = "extra"
 
     @property
     def pieces(self) -> list[Piece]:
-        return [piece for pieces, _, _ in self._chunks for piece in pieces]
+        return list(map(Piece._make, self.bare))
 
-    def in_order(self) -> Iterator[tuple[Piece, list[str]]]:
-        """Each piece in turn and its tokens, with the pair that ends at it."""
-        previous = ""
-        for piece in self.pieces:
-            if piece.stem:
-                yield piece, [*piece.tokens, f"pair:{previous} {piece.stem}"]
-                previous = piece.stem
-            else:
-                yield piece, list(piece.tokens)
+    @property
+    def weight(self) -> int:
+        return bayes.message_weight(len({stem for _, _, stem, _, _, _, _ in self.bare if stem}))
+
+    def in_order(self) -> list[tuple[str, ...]]:
+        """The tokens of each piece in turn, with the pair that ends at it."""
+        pairs = iter(self.pairs)
+        return [
+            (*tokens, next(pairs)) if stem else tokens for tokens, _, stem, _, _, _, _ in self.bare
+        ]
 
     def clue_names(self) -> dict[str, tuple[ClueKind, str]]:
         """The kind and value of the clue that each token adds to."""
         names: dict[str, tuple[ClueKind, str]] = {
-            token: ("extra", token.removeprefix("extra:")) for token in self._whole
+            token: ("extra", token.removeprefix(EXTRA))
+            for token, kind in self.tokens.items()
+            if kind == "extra"
         }
-        for piece, tokens in self.in_order():
+        for piece, tokens in zip(self.pieces, self.in_order(), strict=True):
             for token in tokens:
                 names.setdefault(token, ("word", piece.shown))
         # One Chinese character says little, so there the pair is the word.
         for first, second in pairwise(piece for piece in self.pieces if piece.stem):
-            if all(piece.tokens[0].startswith("character:") for piece in (first, second)):
+            if first.kinds[0] == second.kinds[0] == "character":
                 names[f"pair:{first.stem} {second.stem}"] = ("word", first.shown + second.shown)
         return names | {token: (kind, "") for token, kind in _TRAITS.items()}
 

@@ -7,11 +7,17 @@ from tests.examples import ADVERT, HAM, QUESTION, SPAM
 from tests.scene import train
 
 
-@pytest.mark.parametrize("room", [0, 10**6])
-def test_caches_change_no_score_and_follow_another_writer(db_path, monkeypatch, room):
+@pytest.mark.parametrize(
+    ("scorers_kept", "copied", "cached"), [(0, 0, 0), (9, 150, 20), (9, 10**6, 10**6)]
+)
+def test_caches_change_no_score_and_follow_another_writer(
+    db_path, monkeypatch, scorers_kept, copied, cached
+):
     monkeypatch.setattr(lookup, "QUERIES_BEFORE_COPY", 1)
     monkeypatch.setattr(lookup, "COPIED_PER_QUERY", 100)
-    monkeypatch.setattr(scorers, "MAX_CACHE_ENTRIES", room)
+    monkeypatch.setattr(scorers, "MAX_SCORERS", scorers_kept)
+    monkeypatch.setattr(lookup, "MAX_COPIED", copied)
+    monkeypatch.setattr(lookup, "MAX_CACHED", cached)
     texts = [*HAM, *SPAM, ADVERT, QUESTION]
 
     def uncached(text):
