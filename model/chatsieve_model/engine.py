@@ -1,27 +1,17 @@
 """The bot's one door into the model. `Classifier`, the users' door, is built on it too."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlite_utils import Migrations
 
 from chatsieve_model import evaluation, starter
-from chatsieve_model.records import (
-    Example,
-    Import,
-    ImportSummary,
-    Label,
-    LabelRow,
-    Lesson,
-    Message,
-    Method,
-    Repeat,
-    Result,
-)
+from chatsieve_model.records import Example, Lesson, Message, Method, Repeat, Result
 from chatsieve_model.scoring import calibration
 from chatsieve_model.scoring.copies import has_a_contact
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import batches, browsing, bulk, group_scopes, labels, schema, steps
-from chatsieve_model.store.browsing import search_terms, searchable
+from chatsieve_model.store import bulk, schema, steps
+from chatsieve_model.store.batches import Imports
+from chatsieve_model.store.browsing import Browsing, search_terms, searchable
 from chatsieve_model.store.counts import size_of
 from chatsieve_model.store.database import (
     IN_MEMORY,
@@ -31,20 +21,12 @@ from chatsieve_model.store.database import (
     dated,
     is_damage,
 )
-from chatsieve_model.store.scopes import (
-    Scope,
-    all_scopes,
-    ensure_scope,
-    find_scope,
-    group_of,
-    scope_name,
-    visible,
-)
+from chatsieve_model.store.scopes import all_scopes, group_of, scope_name, visible
 from chatsieve_model.store.steps import Steps, chunks
 from chatsieve_model.text.fingerprint import Fingerprint
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
-from chatsieve_model.text.tokens import TOKENIZER, clue_words
+from chatsieve_model.text.tokens import clue_words
 from chatsieve_model.thresholds import Budget, Cutoffs, Terms
 
 # The bot also shares the engine's connection, and must fold text just as the engine does.
@@ -75,17 +57,14 @@ __all__ = [
 STALE_SHARE = 0.1
 
 
-class Engine:
-    """Each call names a group by its id, or None for what every group shares.
-
-    Writes join the caller's transaction, if one is open.
-    """
+class Engine(Imports, Browsing):
+    """The labels, and the verdicts that follow from them. Groups are named as in `Labels`."""
 
     MIGRATIONS = schema.migrations
 
     def __init__(self, db: Database, *others: Migrations, use_starter: bool) -> None:
         """`others` are the migrations of the caller's own tables in the same file."""
-        self._db = db
+        super().__init__(db)
         self._scorers = Scorers(db, use_starter=use_starter)
         self.uses_starter = use_starter
         db.migrate(self.MIGRATIONS, *others)
@@ -138,7 +117,7 @@ class Engine:
         But not while another job runs, which may be on this very thread. The old counts then serve.
         """
         for scope in (each for group in only for each in visible(self._db, scope_name(group))):
-            if scope.tokenizer != TOKENIZER and (lock := self._db.try_long_job()):
+            if scope.is_outdated and (lock := self._db.try_long_job()):
                 with lock:
                     steps.run(self.rebuilding(group_of(scope.name)))
         steps.run(self.calibrating(*only, share=share))
@@ -152,91 +131,8 @@ class Engine:
             yield from calibration.renewing(self._db, self._scorers, scope_name(group), share)
             yield 0
 
-    # Single labels
-
-    def learn(self, group: int | None, example: Example) -> int:
-        """Returns the id with which to `unlearn` this label alone."""
-        return labels.add(self._db, scope_name(group), example)
-
-    def teach(self, group: int | None, example: Example) -> None:
-        """Give an admin's label, unless that very one stands."""
-        labels.teach(self._db, scope_name(group), example)
-
-    def unlearn(self, group: int | None, ids: Iterable[int]) -> int:
-        return labels.remove(self._db, scope_name(group), ids)
-
-    def unlearn_message(self, group: int | None, message: Message) -> bool:
-        return labels.remove_message(self._db, scope_name(group), message) > 0
-
-    def label_on(self, group: int | None, message: Message) -> Example | None:
-        scope = find_scope(self._db, scope_name(group))
-        lesson = labels.current(self._db, scope, message.digest) if scope else None
-        return lesson.example if lesson else None
-
-    def rows_on(self, group: int | None, message: Message) -> list[LabelRow]:
-        """The label that counts, and those that it outranks."""
-        scope = find_scope(self._db, scope_name(group))
-        return labels.rows_of(self._db, scope, message.digest) if scope else []
-
-    def put_back(self, group: int | None, message: Message, rows: Iterable[LabelRow]) -> None:
-        batches.put_back(self._db, self._scope(group), message.digest, rows)
-
-    def learn_automatic(
-        self, group: int, ham: Sequence[tuple[Message, int]], when: float
-    ) -> list[int | None]:
-        """Each message comes with its sender. Gives None for one that has a label already."""
-        return labels.add_automatic(self._db, scope_name(group), ham, when)
-
-    def imported_ham(self, group: int, sender: int, time: float) -> list[Message]:
-        """A history's ham keeps no message's id, so it is known by its sender and date."""
-        return labels.imported_ham(self._db, scope_name(group), sender, time)
-
-    def withdraw(self, group: int, ham: Iterable[tuple[bytes, int]]) -> None:
-        """Unlearn the automatic labels, if any, of these digests, each with its sender."""
-        if found := labels.automatic_ids(self._db, scope_name(group), ham):
-            self.unlearn(group, found)
-
-    def unlearn_automatic(
-        self, group: int, *, sender: int | None = None, keep: int = 0, limit: int = -1
-    ) -> list[Message]:
-        """Of the group or of one sender, all but the newest `keep`. Returns them, oldest first."""
-        found = labels.automatic(self._db, scope_name(group), sender, keep, limit)
-        if found:
-            self.unlearn(group, [each.id for each in found])
-        return [each.example.message for each in reversed(found)]
-
-    # Imports
-
-    def learn_all(
-        self,
-        group: int | None,
-        examples: Iterable[Example],
-        name: str,
-        also: Callable[[int], None] | None = None,
-        *,
-        uploaded: bool = False,
-    ) -> ImportSummary:
-        """All or nothing. `also` gets the import's id, in its transaction."""
-        return batches.learn_all(
-            self._db, scope_name(group), examples, name, also, uploaded=uploaded
-        )
-
-    def foresee(self, group: int | None, examples: Iterable[Example]) -> ImportSummary:
-        """What `learn_all` would do now. Writes nothing."""
-        return batches.foresee(self._db, scope_name(group), examples)
-
-    def imports(self) -> list[Import]:
-        return batches.listed(self._db)
-
-    def uploads(self, group: int | None) -> list[Import]:
-        """The imports that the group's own admins made, and may take back."""
-        return batches.uploads(self._db, scope_name(group))
-
-    def precedents(self, number: int) -> list[tuple[int | None, Message]]:
-        return batches.precedents(self._db, number)
-
-    def take_back(self, number: int, also: Callable[[], None] | None = None) -> Import:
-        return batches.take_back(self._db, number, also)
+    def suspects(self, group: int | None, terms: Terms) -> list[Lesson]:
+        return calibration.suspects(self._db, self._scorers, scope_name(group), terms)
 
     def rebuild(self) -> None:
         for scope in all_scopes(self._db):
@@ -245,72 +141,8 @@ class Engine:
 
     def outdated(self) -> list[int | None]:
         """The groups whose counts were made by another tokenizer. Those serve until rebuilt."""
-        return [group_of(each.name) for each in all_scopes(self._db) if each.tokenizer != TOKENIZER]
+        return [group_of(each.name) for each in all_scopes(self._db) if each.is_outdated]
 
     def rebuilding(self, group: int | None) -> Steps:
         """If it is outdated. Yields the seconds to pause, every few milliseconds."""
         return bulk.rebuilding(self._db, scope_name(group), only_outdated=True)
-
-    def size(self, group: int) -> int:
-        """The most bytes that the group's labels and counts can take."""
-        scope = find_scope(self._db, scope_name(group))
-        return scope.size if scope else 0
-
-    # Looking through the labels
-
-    def taught(self) -> dict[int | None, dict[Label, int]]:
-        """How many labels of each kind count, by group."""
-        scopes = all_scopes(self._db)
-        return {group_of(each.name): {"spam": each.spam, "ham": each.ham} for each in scopes}
-
-    def examples(self, group: int | None) -> Iterator[Example]:
-        scope = find_scope(self._db, scope_name(group))
-        return labels.counting(self._db, scope) if scope else iter(())
-
-    def lesson(self, group: int | None, number: int) -> Lesson | None:
-        return labels.find(self._db, self._scope(group), number)
-
-    def latest(
-        self, group: int | None, label: Label | None, before_id: int, limit: int
-    ) -> list[Lesson]:
-        return browsing.latest(self._db, self._scope(group), label, before_id, limit)
-
-    def search(self, group: int | None, typed: str) -> dict[int, Label]:
-        """By id, the newest first. It reads all the group's labels."""
-        return browsing.search(self._db, self._scope(group), typed)
-
-    def suspects(self, group: int | None, terms: Terms) -> list[Lesson]:
-        return calibration.suspects(self._db, self._scorers, self._scope(group), terms)
-
-    def typical_words(
-        self, group: int | None, label: Label, limit: int
-    ) -> list[tuple[str, int, int]]:
-        return browsing.typical_words(self._db, self._scope(group), label, limit)
-
-    def _scope(self, group: int | None) -> Scope:
-        return ensure_scope(self._db, scope_name(group))
-
-    # Whole groups and people
-
-    def link(self, group: int, family: int | None) -> None:
-        group_scopes.link(self._db, group, family)
-
-    def move(self, old_group: int, new_group: int) -> None:
-        group_scopes.move(self._db, old_group, new_group)
-
-    def forget_group(self, group: int) -> int:
-        return group_scopes.drop(self._db, group)
-
-    def taught_by(self, sender: int) -> list[int | None]:
-        """The groups that have a label on one of their messages."""
-        return list(map(group_of, labels.scopes_with(self._db, sender)))
-
-    def given_by(self, person: int) -> list[int]:
-        return labels.given_by(self._db, person)
-
-    def forget_person(self, person: int, given: list[int]) -> int:
-        return labels.forget_person(self._db, person, given)
-
-    def drop_leftovers(self) -> None:
-        """Unlearnt text can stay in what an interrupted import staged."""
-        bulk.sweep(self._db)

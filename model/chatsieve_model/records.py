@@ -1,6 +1,7 @@
 """The plain values that go into the model and come out of it."""
 
 import hashlib
+import json
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -65,6 +66,11 @@ class Message(NamedTuple):
         if isinstance(extra, str):
             raise InputError("extra must be a list of tokens, not one string")
         return cls(storable(text), tuple(sorted(set(map(storable, extra)))) if extra else ())
+
+    @classmethod
+    def stored(cls, text: str, extra: str) -> "Message":
+        """From the columns of a label."""
+        return cls(text, () if extra == "[]" else tuple(json.loads(extra)))
 
     def showing(self, picture_text: str) -> "Message":
         """With the text of its picture, if there is any."""
@@ -196,21 +202,12 @@ class Result:
 
     def as_dict(self) -> dict[str, object]:
         """The result as `chatsieve check --json` prints it."""
-        clues = [
-            _present(token=clue.token, weight=clue.weight, probability=clue.probability)
-            for clue in self.clues
-        ]
-        return _present(
-            verdict=self.verdict,
-            score=self.score,
-            probability=self.probability,
-            copy_of=self.copy_of,
-            clues=clues,
-        )
+        clues = [_present(clue, "token", "weight", "probability") for clue in self.clues]
+        return _present(self, "verdict", "score", "probability", "copy_of") | {"clues": clues}
 
 
-def _present(**fields: object) -> dict[str, object]:
-    return {name: value for name, value in fields.items() if value is not None}
+def _present(record: object, *names: str) -> dict[str, object]:
+    return {name: value for name in names if (value := getattr(record, name)) is not None}
 
 
 def check_alpha(alpha: float) -> None:

@@ -3,26 +3,27 @@
 import sys
 from collections import Counter
 
-from chatsieve_model.records import Label, Lesson
+from chatsieve_model.records import LABELS, Label, Lesson
 from chatsieve_model.scoring.scorers import Scorers
-from chatsieve_model.store import browsing, calibrations, labels, lookup, steps
+from chatsieve_model.store import calibrations, steps
+from chatsieve_model.store.browsing import newest
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope, visible
+from chatsieve_model.store.scopes import find_scope
 from chatsieve_model.store.steps import Steps
-from chatsieve_model.text.tokens import TOKENIZER
 from chatsieve_model.thresholds import MIN_HAM, TAIL_SHARE, Budget, Calibration, Terms
 
 CALIBRATED = {"ham": 10_000, "spam": 500}  # The newest. Spam is scored only to find wrong labels.
 ODDEST = 30
+NEWEST_EXAMINED = 50  # Of each label. The last calibration may not have seen them.
 PAGE = 25
 MOST_SWAY = 0.25  # How far one sender's automatic ham may raise the flag cut-off
 
 
 def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Steps:
     """Renew a scope's cut-offs, if more than that share of its labels has changed."""
-    scopes = [*lookup.shipped_scopes(scorers.uses_starter), *visible(db, name)]
+    scopes = scorers.scopes(name)
     exists = bool(scopes) and scopes[-1].name == name
-    is_outdated = any(scope.tokenizer != TOKENIZER for scope in scopes)
+    is_outdated = any(scope.is_outdated for scope in scopes)
     if is_outdated or not (exists and calibrations.is_stale(db, scopes, share)):
         return
     scores: dict[Label, dict[int, float]] = {"spam": {}, "ham": {}}
@@ -30,16 +31,14 @@ def renewing(db: Database, scorers: Scorers, name: str, share: float) -> Steps:
     for label, found in scores.items():
         before_id = sys.maxsize
         for _ in range(CALIBRATED[label] // PAGE):
-            if not (page := labels.page(db, scopes[-1], label, before_id, PAGE)):
+            page = newest(db, scopes[-1].id, "label = ? AND id < ?", label, before_id, limit=PAGE)
+            if not page:
                 break
             before_id = page[-1].id
-            origins = {each.id: each.example.origin for each in page}
-            senders |= {
-                at: origin.sender
-                for at, origin in origins.items()
-                if origin.source == "automatic" and origin.sender
-            }
-            for part in steps.chunks(page, steps.CHARACTERS_PER_STEP, _length):
+            for at, example in page:
+                if example.origin.source == "automatic" and example.origin.sender:
+                    senders[at] = example.origin.sender
+            for part in steps.by_text(page, lambda lesson: len(lesson.example.message.text)):
                 found |= db.consistently(_left_out_scores, scorers, name, part)
                 yield 0
     spam, ham = (sorted(found, key=found.__getitem__) for found in scores.values())
@@ -59,15 +58,17 @@ def _fit(ham: dict[int, float], senders: dict[int, int]) -> Calibration:
     return everyones
 
 
-def _length(lesson: Lesson) -> int:
-    return len(lesson.example.message.text)
-
-
-def suspects(db: Database, scorers: Scorers, scope: Scope, terms: Terms) -> list[Lesson]:
+def suspects(db: Database, scorers: Scorers, name: str, terms: Terms) -> list[Lesson]:
     """Ham that the other labels would have deleted, and spam that they find harmless."""
-    by_id = {each.id: each for each in browsing.worth_checking(db, scope)}
-    scores = db.consistently(_left_out_scores, scorers, scope.name, list(by_id.values()))
-    line = scorers.of(scope.name).cutoffs(terms).delete
+    if not (scope := find_scope(db, name)):
+        return []
+    oddest = "id IN (SELECT value FROM calibrations AS c, json_each(oddest) WHERE c.scope = ?)"
+    found = newest(db, scope.id, oddest, scope.id, limit=-1)
+    for label in LABELS:
+        found += newest(db, scope.id, "label = ?", label, limit=NEWEST_EXAMINED)
+    by_id = {each.id: each for each in found}
+    scores = db.consistently(_left_out_scores, scorers, name, list(by_id.values()))
+    line = scorers.of(name).cutoffs(terms).delete
     excess = {
         number: score - line if by_id[number].example.label == "ham" else -score
         for number, score in scores.items()

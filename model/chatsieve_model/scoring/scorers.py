@@ -7,10 +7,9 @@ from chatsieve_model.scoring.textbook import Textbook
 from chatsieve_model.scoring.tuned import Tuned, Weighing
 from chatsieve_model.store import calibrations, fingerprints, labels
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.lookup import Lookup, Meter, Shipped, shipped_counts, shipped_scopes
+from chatsieve_model.store.lookup import Lookup, Meter, Shipped, shipped_counts
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope, visible
 from chatsieve_model.text.fingerprint import Fingerprint
-from chatsieve_model.text.tokens import TOKENIZER
 from chatsieve_model.thresholds import Budget, Cutoffs, Terms
 
 MIN_WORDS_TO_DELETE = 2  # One word, link, emoji or picture is too little to go on.
@@ -42,9 +41,8 @@ class Scorer:
         self.ready = min(sum(s.spam for s in scopes), sum(s.ham for s in scopes)) >= MIN_EXAMPLES
         self._with_precedents = [s.id for s in reversed(scopes) if fingerprints.exist(db, s.id)]
         self._calibrations = calibrations.stored(db, scopes)
-        own = [scope for scope in scopes if scope.name != STARTER]
         # Counts that another tokenizer made only flag, until they are rebuilt.
-        self._is_outdated = any(scope.tokenizer != TOKENIZER for scope in own)
+        self._is_outdated = any(scope.is_outdated for scope in scopes)
         self._cutoffs: dict[Terms, Cutoffs] = {}
 
     def classify(self, message: Message, terms: Terms) -> Result:
@@ -86,7 +84,9 @@ class Scorer:
     def repeat(self, message: Message, original: Message, terms: Terms) -> Repeat | None:
         """Scores it without the group's labels, since the one on `original` has tilted them."""
         general = self._general or self
-        is_shared = any(labels.current(self._db, at, original.digest) for at in general.scopes[-1:])
+        is_shared = any(
+            labels.current(self._db, at.id, original.digest) for at in general.scopes[-1:]
+        )
 
         def weigh(text: Message) -> Weighing:
             if is_shared:
@@ -122,7 +122,7 @@ class Scorer:
 class Scorers:
     def __init__(self, db: Database, *, use_starter: bool) -> None:
         self._db = db
-        self.uses_starter = use_starter
+        self._uses_starter = use_starter
         self._meter = Meter()
         self._version: object = None
         self.clear()
@@ -149,8 +149,13 @@ class Scorers:
             scorer = self._checked[name] = self._renewed(name)
         return scorer
 
+    def scopes(self, name: str) -> list[Scope]:
+        """All that a scope is scored against, the most general first."""
+        shipped = [shipped_counts("tuned").scope] if self._uses_starter else []
+        return shipped + visible(self._db, name)
+
     def _renewed(self, name: str) -> Scorer:
-        scopes = [*shipped_scopes(self.uses_starter), *visible(self._db, name)]
+        scopes = self.scopes(name)
         key = scopes[-1].name if scopes else ""  # Groups with no labels share one scorer.
         scorer = self._scorers.get(key)
         if not scorer or scorer.scopes != scopes:

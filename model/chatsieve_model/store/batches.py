@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from chatsieve_model.errors import InputError
 from chatsieve_model.records import (
@@ -16,7 +17,14 @@ from chatsieve_model.records import (
 )
 from chatsieve_model.store import bulk, fingerprints, labels, steps
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope, all_scopes, ensure_scope, find_scope, group_of
+from chatsieve_model.store.scopes import (
+    Scope,
+    all_scopes,
+    ensure_scope,
+    find_scope,
+    group_of,
+    scope_name,
+)
 
 RELABELLED_SAMPLES = 5
 _WEIGHT: dict[Source, int] = {"automatic": 0, "import": 1, "admin": 2}
@@ -24,62 +32,123 @@ _WEIGHT: dict[Source, int] = {"automatic": 0, "import": 1, "admin": 2}
 _Key = tuple[bytes, Label]  # A message's digest, and a label on it
 
 
-def learn_all(
-    db: Database,
-    scope_name: str,
-    examples: Iterable[Example],
-    name: str,
-    also: Callable[[int], None] | None = None,
-    *,
-    uploaded: bool = False,
-) -> ImportSummary:
-    """Learn every example or, on any error, none. An admin's label is never replaced.
+class Imports(labels.Labels):
+    def learn_all(
+        self,
+        group: int | None,
+        examples: Iterable[Example],
+        name: str,
+        also: Callable[[int], None] | None = None,
+        *,
+        uploaded: bool = False,
+    ) -> ImportSummary:
+        """Learn every example or, on any error, none. An admin's label is never replaced.
 
-    One whose origin names a scope goes there. `also` gets the import's id, in its transaction.
-    """
-    summary = ImportSummary()
-    by_scope = _distinct(scope_name, examples, summary)
-    if also:
-        by_scope.setdefault(scope_name, {})
-    with bulk.staging(db):
-        batches: dict[Scope, int] = {}
-        for each, distinct in by_scope.items():
-            scope = ensure_scope(db, each)
-            fresh, known = _sort_out(db, scope, distinct, summary)
-            shared = {key: found for key in known if (found := _holders(db, scope, key))}
-            is_repeat = all(storable(name) in found.values() for found in shared.values())
-            if fresh or also or not is_repeat:
-                batches[scope] = bulk.stage(db, scope, fresh, name, numbered=not batches)
-                chunks = steps.chunks(shared, steps.ITEMS_PER_STEP)
-                steps.run(steps.write(db, _share, db, batches[scope], keys) for keys in chunks)
-        if batches:
-            summary.id = max(batches.values())
-            wanted = {scope: {new, *bulk.live_batches(db, scope)} for scope, new in batches.items()}
-            with bulk.switching(db, wanted):
-                _complete(db, batches, summary.id, uploaded)
+        One whose origin names a scope goes there. `also` gets the import's id, in its transaction.
+        """
+        db, summary = self._db, ImportSummary()
+        by_scope = _distinct(group, examples, summary)
+        if also:
+            by_scope.setdefault(scope_name(group), {})
+        with bulk.staging(db):
+            batches: dict[Scope, int] = {}
+            for each, distinct in by_scope.items():
+                scope = ensure_scope(db, each)
+                fresh, known = _sort_out(db, scope, distinct, summary)
+                shared = {key: found for key in known if (found := _holders(db, scope, key))}
+                is_repeat = all(storable(name) in found.values() for found in shared.values())
+                if fresh or also or not is_repeat:
+                    batches[scope] = bulk.stage(db, scope, fresh, name, numbered=not batches)
+                    steps.run(steps.writing(db, partial(_share, db, batches[scope]), shared))
+            if batches:
+                summary.id = max(batches.values())
+                wanted = {at: {new, *bulk.live_batches(db, at)} for at, new in batches.items()}
+                with bulk.switching(db, wanted):
+                    _complete(db, batches.values(), summary.id, uploaded)
+                    if also:
+                        also(summary.id)
+        return summary
+
+    def foresee(self, group: int | None, examples: Iterable[Example]) -> ImportSummary:
+        """What `learn_all` would do now. Writes nothing."""
+        summary = ImportSummary()
+        for each, distinct in _distinct(group, examples, summary).items():
+            if scope := find_scope(self._db, each):
+                _sort_out(self._db, scope, distinct, summary)
+            else:
+                summary.learnt += len(distinct)
+        return summary
+
+    def imports(self) -> list[Import]:
+        return _listed(self._db, "1")
+
+    def uploads(self, group: int | None) -> list[Import]:
+        """The imports that the group's own admins made, and may take back."""
+        return _listed(self._db, "uploaded AND scope = ?", self._scope_id(group))
+
+    def precedents(self, number: int) -> list[tuple[int | None, Message]]:
+        """The spam in an import whose copies count as spam, each with its group."""
+        query = """SELECT scopes.name, text, extra
+            FROM batches JOIN labels ON batch = batches.id JOIN scopes ON scopes.id = batches.scope
+            WHERE part_of = ? AND label = 'spam' AND source = 'admin'"""
+        rows = self._db.conn.execute(query, (number,))
+        return [(group_of(name), Message.stored(text, extra)) for name, text, extra in rows]
+
+    def take_back(self, number: int, also: Callable[[], None] | None = None) -> Import:
+        """Unlearn what no other import has too. That brings back the labels that it replaced."""
+        db = self._db
+        with bulk.staging(db):
+            if not _listed(db, "part_of = ?", number):
+                raise InputError(f"there is no import {number}")
+            query = "SELECT scope, id FROM batches WHERE part_of = ?"
+            parts = dict(db.conn.execute(query, (number,)))
+            for scope_id, batch in parts.items():
+                _hand_over(db, scope_id, batch)
+            (taken,) = _listed(db, "part_of = ?", number)
+            scopes = [scope for scope in all_scopes(db) if scope.id in parts]
+            with bulk.switching(
+                db, {at: bulk.live_batches(db, at) - {parts[at.id]} for at in scopes}
+            ):
+                db.conn.executemany(
+                    """DELETE FROM fingerprints
+                    WHERE label IN (SELECT id FROM labels WHERE batch = ?)""",
+                    zip(parts.values()),
+                )
                 if also:
-                    also(summary.id)
-    return summary
+                    also()
+        return taken
 
+    def put_back(self, group: int | None, message: Message, rows: Iterable[LabelRow]) -> None:
+        """Reverse the removal of labels. One that was imported needs an import that still has it.
 
-def foresee(db: Database, scope_name: str, examples: Iterable[Example]) -> ImportSummary:
-    """What `learn_all` would do now. Writes nothing."""
-    summary = ImportSummary()
-    for each, distinct in _distinct(scope_name, examples, summary).items():
-        if scope := find_scope(db, each):
-            _sort_out(db, scope, distinct, summary)
-        else:
-            summary.learnt += len(distinct)
-    return summary
+        Each gets its old id, which gives it its old rank, and by which an incident knows it.
+        """
+        db, digest = self._db, message.digest
+        with db.writing():
+            scope = ensure_scope(db, scope_name(group))
+            for row in rows:
+                if row.batch and row.batch not in bulk.live_batches(db, scope):
+                    if not (heirs := _holders(db, scope, (digest, row.label))):
+                        continue
+                    row = row._replace(batch=max(heirs))
+                labels.add(db, scope, digest, row)
+                statement = "DELETE FROM removals WHERE batch = ? AND digest = ?"
+                db.conn.execute(statement, (row.batch, digest))
+
+    def drop_leftovers(self) -> None:
+        """Unlearnt text can stay in what an interrupted import staged."""
+        with self._db.long_job():
+            steps.run(bulk.sweeping(self._db))
 
 
 def _distinct(
-    scope_name: str, examples: Iterable[Example], summary: ImportSummary
+    group: int | None, examples: Iterable[Example], summary: ImportSummary
 ) -> dict[str, dict[bytes, Example]]:
     """Of repeats the last wins, unless it is of a lesser source."""
     by_scope: defaultdict[str, dict[bytes, Example]] = defaultdict(dict)
     for example in examples:
-        distinct, digest = by_scope[example.origin.scope or scope_name], example.message.digest
+        distinct = by_scope[example.origin.scope or scope_name(group)]
+        digest = example.message.digest
         earlier = distinct.get(digest)
         if earlier and earlier.label != example.label:
             summary.contradicted += 1
@@ -101,7 +170,7 @@ def _sort_out(
     """Those to store, and those that are known."""
     fresh, known, removed = [], [], _removed(db, scope)
     for digest, example in distinct.items():
-        standing = labels.current(db, scope, digest)
+        standing = labels.current(db, scope.id, digest)
         old = standing.example if standing else None
         differs = old and old.label != example.label
         # Confirming a label of a lesser source makes it firmer, so that is learning too.
@@ -143,59 +212,23 @@ def _share(db: Database, batch: int, keys: list[_Key]) -> None:
     db.conn.executemany(statement, [(*key, batch) for key in keys])
 
 
-def _complete(db: Database, batches: dict[Scope, int], number: int, uploaded: bool) -> None:
-    for scope, batch in batches.items():
+def _complete(db: Database, batches: Iterable[int], number: int, uploaded: bool) -> None:
+    for batch in batches:
         db.conn.execute(
             "UPDATE batches SET part_of = ?, uploaded = ? WHERE id = ?", (number, uploaded, batch)
         )
         query = "SELECT id FROM labels WHERE batch = ? AND source = 'admin'"
-        fingerprints.renew(db, scope.id, [row[0] for row in db.conn.execute(query, (batch,))])
+        fingerprints.renew(db, [row[0] for row in db.conn.execute(query, (batch,))])
 
 
-def listed(db: Database, condition: str = "1", *values: object) -> list[Import]:
+def _listed(db: Database, condition: str, *values: object) -> list[Import]:
     query = f"""SELECT part_of, name, min(time),
         sum((SELECT count(*) FROM labels WHERE batch = b.id))
         FROM batches AS b WHERE live AND part_of IS NOT NULL AND {condition} GROUP BY part_of"""
     return [Import(*row) for row in db.conn.execute(query, values)]
 
 
-def uploads(db: Database, scope_name: str) -> list[Import]:
-    return listed(db, "uploaded AND scope = (SELECT id FROM scopes WHERE name = ?)", scope_name)
-
-
-def precedents(db: Database, number: int) -> list[tuple[int | None, Message]]:
-    """The spam in an import whose copies count as spam, each with its group."""
-    query = """SELECT scopes.name, label, text, extra
-        FROM batches JOIN labels ON batch = batches.id JOIN scopes ON scopes.id = batches.scope
-        WHERE part_of = ? AND label = 'spam' AND source = 'admin'"""
-    return [
-        (group_of(name), labels.example_from_row(*row).message)
-        for name, *row in db.conn.execute(query, (number,))
-    ]
-
-
-def take_back(db: Database, number: int, also: Callable[[], None] | None = None) -> Import:
-    """Unlearn what no other import has too. That brings back the labels that it replaced."""
-    with bulk.staging(db):
-        if not listed(db, "part_of = ?", number):
-            raise InputError(f"there is no import {number}")
-        query = "SELECT scope, id FROM batches WHERE part_of = ?"
-        parts = dict(db.conn.execute(query, (number,)))
-        ids = set(parts.values())
-        for scope_id, batch in parts.items():
-            steps.run(_handing_over(db, scope_id, batch))
-        (taken,) = listed(db, "part_of = ?", number)
-        scopes = [scope for scope in all_scopes(db) if scope.id in parts]
-        with bulk.switching(
-            db, {each: bulk.live_batches(db, each).keys() - ids for each in scopes}
-        ):
-            fingerprints.remove_batches(db, ids)
-            if also:
-                also()
-    return taken
-
-
-def _handing_over(db: Database, scope_id: int, batch: int) -> steps.Steps:
+def _hand_over(db: Database, scope_id: int, batch: int) -> None:
     """Swap places with the batches that share its labels. Stopping halfway changes no count."""
     query = """SELECT max(heir.id), labels.id, digest, label
         FROM labels INDEXED BY labels_by_batch JOIN shares USING (digest, label)
@@ -207,20 +240,4 @@ def _handing_over(db: Database, scope_id: int, batch: int) -> steps.Steps:
         db.conn.executemany("UPDATE labels SET batch = ? WHERE id = ?", [row[:2] for row in rows])
         _share(db, batch, [row[2:] for row in rows])
 
-    found = db.conn.execute(query, (batch, scope_id)).fetchall()
-    for chunk in steps.chunks(found, steps.ITEMS_PER_STEP):
-        yield steps.write(db, swap, chunk)
-
-
-def put_back(db: Database, scope: Scope, digest: bytes, rows: Iterable[LabelRow]) -> None:
-    """Reverse the removal of labels. One that was imported needs an import that still has it."""
-    with db.writing():
-        for row in rows:
-            if row.batch and row.batch not in bulk.live_batches(db, scope):
-                if not (heirs := _holders(db, scope, (digest, row.label))):
-                    continue
-                row = row._replace(batch=max(heirs))
-            labels.put_back(db, scope, row)
-            db.conn.execute(
-                "DELETE FROM removals WHERE batch = ? AND digest = ?", (row.batch, digest)
-            )
+    steps.run(steps.writing(db, swap, db.conn.execute(query, (batch, scope_id)).fetchall()))

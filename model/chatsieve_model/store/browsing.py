@@ -1,16 +1,18 @@
 """Looking through what a scope has learnt."""
 
+from collections.abc import Iterator
+
 import regex
 
-from chatsieve_model.records import LABELS, Label, Lesson
-from chatsieve_model.store import labels
+from chatsieve_model.records import LABELS, Example, Label, Lesson
+from chatsieve_model.store.counts import IS_PLAIN
 from chatsieve_model.store.database import Database
-from chatsieve_model.store.scopes import Scope
+from chatsieve_model.store.labels import COUNTS, Labels, select
+from chatsieve_model.store.scopes import all_scopes, find_scope, group_of, scope_name
 from chatsieve_model.text.normalize import UNSPACED, clean, word_skeleton
 from chatsieve_model.text.spacing import rejoin
 from chatsieve_model.text.tokens import PLAIN
 
-NEWEST_EXAMINED = 100  # Those that the last calibration may not have seen
 MOST_SEARCH_TERMS = 10
 
 _PUNCTUATION = ".,:;!?()\"'«»“”،؟。，"
@@ -36,53 +38,61 @@ def searchable(text: str) -> str:
     return f"{plain} {word_skeleton(plain)} {word_skeleton(plain.casefold())}"
 
 
-def search(db: Database, scope: Scope, typed: str) -> dict[int, Label]:
-    """By id, the newest first. It reads all the scope's labels."""
-    terms, found = search_terms(typed), {}
-    query = f"""SELECT id, label, text FROM labels AS this
-        WHERE scope = ? AND {labels.COUNTS} ORDER BY id DESC"""
-    for number, label, text in db.conn.execute(query, (scope.id,)):
-        known = searchable(text)
-        if all(term in known for term in terms):
-            found[number] = label
-    return found
-
-
-def latest(
-    db: Database, scope: Scope, label: Label | None, before_id: int, limit: int
+def newest(
+    db: Database, scope_id: int | None, condition: str, *values: object, limit: int
 ) -> list[Lesson]:
-    found = [
-        stored
-        for each in ([label] if label else LABELS)  # One at a time, as the table's index has them
-        for stored in labels.page(db, scope, each, before_id, limit)
-    ]
-    return sorted(found, key=lambda stored: -stored.id)[:limit]
+    """The newest of the labels that count and meet a condition."""
+    clauses = f"WHERE scope = ? AND {condition} AND {COUNTS} ORDER BY id DESC LIMIT ?"
+    return list(select(db, clauses, scope_id, *values, limit))
 
 
-def worth_checking(db: Database, scope: Scope) -> list[Lesson]:
-    """The labels whose scores suited them least, and those too new to have been scored."""
-    oddest = "id IN (SELECT value FROM calibrations AS c, json_each(oddest) WHERE c.scope = ?)"
-    found = labels.newest(db, scope, oddest, scope.id, limit=-1)
-    for label in LABELS:
-        found += labels.newest(db, scope, "label = ?", label, limit=NEWEST_EXAMINED // 2)
-    return found
+class Browsing(Labels):
+    def taught(self) -> dict[int | None, dict[Label, int]]:
+        """How many labels of each kind count, by group."""
+        scopes = all_scopes(self._db)
+        return {group_of(each.name): {"spam": each.spam, "ham": each.ham} for each in scopes}
 
+    def examples(self, group: int | None) -> Iterator[Example]:
+        """Every label that counts, oldest first, with its origin."""
+        clauses = f"WHERE scope = ? AND {COUNTS} ORDER BY id"
+        found = select(self._db, clauses, self._scope_id(group), scope=scope_name(group))
+        return (each.example for each in found)
 
-def typical_words(
-    db: Database, scope: Scope, label: Label, limit: int
-) -> list[tuple[str, int, int]]:
-    """The words that lean most to a label, with how many spam and ham hold each."""
-    other = "ham" if label == "spam" else "spam"
-    rows = db.conn.execute(
-        f"""SELECT token, spam, ham FROM counts WHERE edition = ? AND token > ? AND token < ?
-        AND {label} * ? > {other} * ? ORDER BY ({label} + 1.0) / ({other} + 1) DESC LIMIT ?""",
-        (
-            scope.edition,
-            PLAIN,
-            PLAIN + chr(0x10FFFF),
-            getattr(scope, other) or 1,
-            getattr(scope, label),
-            limit,
-        ),
-    )
-    return [(token.removeprefix(PLAIN), spam, ham) for token, spam, ham in rows]
+    def lesson(self, group: int | None, number: int) -> Lesson | None:
+        """The label with that id, if it still counts."""
+        return next(iter(newest(self._db, self._scope_id(group), "id = ?", number, limit=1)), None)
+
+    def latest(
+        self, group: int | None, label: Label | None, before_id: int, limit: int
+    ) -> list[Lesson]:
+        scope_id, found = self._scope_id(group), []
+        for each in [label] if label else LABELS:  # One at a time, as the table's index has them
+            found += newest(
+                self._db, scope_id, "label = ? AND id < ?", each, before_id, limit=limit
+            )
+        return sorted(found, key=lambda lesson: -lesson.id)[:limit]
+
+    def search(self, group: int | None, typed: str) -> dict[int, Label]:
+        """By id, the newest first. It reads all the group's labels."""
+        terms, found = search_terms(typed), {}
+        query = f"""SELECT id, label, text FROM labels AS this
+            WHERE scope = ? AND {COUNTS} ORDER BY id DESC"""
+        for number, label, text in self._db.conn.execute(query, (self._scope_id(group),)):
+            known = searchable(text)
+            if all(term in known for term in terms):
+                found[number] = label
+        return found
+
+    def typical_words(
+        self, group: int | None, label: Label, limit: int
+    ) -> list[tuple[str, int, int]]:
+        """The words that lean most to a label, with how many spam and ham hold each."""
+        if not (scope := find_scope(self._db, scope_name(group))):
+            return []
+        other = "ham" if label == "spam" else "spam"
+        rows = self._db.conn.execute(
+            f"""SELECT token, spam, ham FROM counts WHERE edition = ? AND {IS_PLAIN}
+            AND {label} * ? > {other} * ? ORDER BY ({label} + 1.0) / ({other} + 1) DESC LIMIT ?""",
+            (scope.edition, getattr(scope, other) or 1, getattr(scope, label), limit),
+        )
+        return [(token.removeprefix(PLAIN), spam, ham) for token, spam, ham in rows]

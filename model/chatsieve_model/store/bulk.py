@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from chatsieve_model.records import Example, Label, storable
+from chatsieve_model.records import Example, Label, Message, storable
 from chatsieve_model.store import fingerprints, labels, steps
 from chatsieve_model.store.counts import Tally, write_rows
 from chatsieve_model.store.database import Database
@@ -91,11 +91,9 @@ class Recount:
         yield from self._flush()
 
     def _count(self, rows: list[tuple[Label, str, str]], sign: int) -> Steps:
-        for chunk in steps.chunks(
-            rows, steps.CHARACTERS_PER_STEP, lambda row: len(row[1]) + steps.LEAST_CHARACTERS
-        ):
-            for row in chunk:
-                self._tally.count(labels.example_from_row(*row), sign)
+        for chunk in steps.by_text(rows, lambda row: len(row[1])):
+            for label, text, extra in chunk:
+                self._tally.count(Example(Message.stored(text, extra), label), sign)
             yield 0
             if len(self._tally) > TOKENS_IN_MEMORY:
                 yield from self._flush()
@@ -105,9 +103,9 @@ class Recount:
             yield steps.write(self._db, write_rows, self._db, self._edition, rows)
 
 
-def live_batches(db: Database, scope: Scope) -> dict[int, str]:
-    query = "SELECT id, name FROM batches WHERE scope = ? AND live"
-    return dict(db.conn.execute(query, (scope.id,)).fetchall())
+def live_batches(db: Database, scope: Scope) -> set[int]:
+    query = "SELECT id FROM batches WHERE scope = ? AND live"
+    return {number for (number,) in db.conn.execute(query, (scope.id,))}
 
 
 def stage(
@@ -128,11 +126,9 @@ def stage(
 
     def insert(chunk: list[Example]) -> None:
         for example in chunk:
-            labels.insert(db, scope, example, batch)
+            labels.insert(db, scope, example.message.digest, labels.row_of(example, batch))
 
-    steps.run(
-        steps.write(db, insert, each) for each in steps.chunks(examples, steps.ITEMS_PER_STEP)
-    )
+    steps.run(steps.writing(db, insert, examples))
     return batch
 
 
@@ -142,7 +138,7 @@ def switching(db: Database, wanted: dict[Scope, set[int]]) -> Iterator[None]:
     affected = "FROM labels WHERE batch IN (SELECT value FROM json_each(?))"
     recounts, direct, room = [], [], CHARACTERS_UNDER_LOCK
     for scope, live in wanted.items():
-        toggled = (json.dumps(list(live ^ live_batches(db, scope).keys())),)
+        toggled = (json.dumps(list(live ^ live_batches(db, scope))),)
         query = f"SELECT count(*), total(length(text) + {steps.LEAST_CHARACTERS}) {affected}"
         changes, characters = db.conn.execute(query, toggled).fetchone()
         if characters > room:
@@ -166,7 +162,7 @@ def rebuilding(db: Database, name: str, *, only_outdated: bool) -> Steps:
 
     def due() -> Scope | None:
         scope = find_scope(db, name)
-        return scope if scope and (scope.tokenizer != TOKENIZER or not only_outdated) else None
+        return scope if scope and (scope.is_outdated or not only_outdated) else None
 
     if not due():
         return
@@ -175,15 +171,14 @@ def rebuilding(db: Database, name: str, *, only_outdated: bool) -> Steps:
     with lock:
         if not (scope := due()):  # Asked again, since another process may have held the lock.
             return
-        found = fingerprints.labels_of_admins(db, scope.id)
-        for chunk in steps.chunks(
-            found, steps.CHARACTERS_PER_STEP, lambda row: row[1] + steps.LEAST_CHARACTERS
-        ):
-            yield steps.write(db, fingerprints.renew, db, scope.id, [row[0] for row in chunk])
-        recount = Recount(db, scope, set(live_batches(db, scope)), scope.spam + scope.ham)
+        query = "SELECT id, length(text) FROM labels WHERE scope = ? AND source = 'admin'"
+        lengths = dict(db.conn.execute(query, (scope.id,)))
+        for ids in steps.by_text(lengths, lengths.__getitem__):
+            yield steps.write(db, fingerprints.renew, db, ids)
+        recount = Recount(db, scope, live_batches(db, scope), scope.spam + scope.ham)
         yield from recount.counting()
         recount.finish()
-        yield from _sweeping(db)
+        yield from sweeping(db)
 
 
 @contextmanager
@@ -192,17 +187,12 @@ def staging(db: Database) -> Iterator[None]:
         try:
             yield
         except Exception:  # Ctrl-C does not wait for a sweep. The next job will do it.
-            steps.run(_sweeping(db))
+            steps.run(sweeping(db))
             raise
-        steps.run(_sweeping(db))
+        steps.run(sweeping(db))
 
 
-def sweep(db: Database) -> None:
-    with db.long_job():
-        steps.run(_sweeping(db))
-
-
-def _sweeping(db: Database) -> Steps:
+def sweeping(db: Database) -> Steps:
     """Delete replaced editions, and whatever this job or a killed one staged in vain."""
     edition, in_use = -1, {scope.edition for scope in all_scopes(db)}
     next_edition = "SELECT min(edition) FROM counts WHERE edition > ?"

@@ -9,6 +9,7 @@ from chatsieve_model.store.database import Database
 from chatsieve_model.text.tokens import EVERY_MESSAGE, PLAIN, Reading, plain_words
 
 LABEL_BYTES, TOKEN_BYTES = 130, 30
+IS_PLAIN = f"token BETWEEN '{PLAIN}' AND '{PLAIN}\U0010ffff'"
 _DIGIT = 1 << 40
 
 Row = tuple[str, int, int, int, int]  # token, spam, ham, spam_uses, ham_uses
@@ -87,8 +88,6 @@ def read_rows(db: Database, edition: int, wanted: list[str]) -> Iterator[Row]:
 
 def plain_uses(db: Database, editions: list[int]) -> Iterator[tuple[str, int, int]]:
     """Each plain word of several scopes, and its uses in spam and in ham."""
-    return db.conn.execute(
-        """SELECT token, sum(spam_uses), sum(ham_uses) FROM json_each(?) CROSS JOIN counts
-        ON edition = value AND token >= ? AND token < ? GROUP BY token""",
-        (json.dumps(editions), PLAIN, PLAIN + chr(0x10FFFF)),
-    )
+    query = f"""SELECT token, sum(spam_uses), sum(ham_uses)
+        FROM json_each(?) CROSS JOIN counts ON edition = value AND {IS_PLAIN} GROUP BY token"""
+    return db.conn.execute(query, (json.dumps(editions),))

@@ -15,39 +15,22 @@ CANDIDATES_PER_KEY = 8
 
 @lru_cache(maxsize=500)
 def _stored(text: str, extra: str) -> tuple[Message, tuple[Fingerprint, ...]]:
-    message = Message(text, tuple(json.loads(extra)))
+    message = Message.stored(text, extra)
     return message, tuple(map(Fingerprint.of, message.parts))
 
 
-def add(db: Database, scope_id: int, label_id: int, message: Message) -> None:
-    db.conn.executemany(
-        "INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?)",
-        [
-            (scope_id, key, label_id)
-            for part in message.parts
-            for key in Fingerprint.of(part).keys(KEYS_STORED)
-        ],
-    )
-
-
-def labels_of_admins(db: Database, scope_id: int) -> list[tuple[int, int]]:
-    """Their ids and lengths."""
-    query = "SELECT id, length(text) FROM labels WHERE scope = ? AND source = 'admin'"
-    return db.conn.execute(query, (scope_id,)).fetchall()
-
-
-def renew(db: Database, scope_id: int, label_ids: Iterable[int]) -> None:
+def renew(db: Database, label_ids: Iterable[int]) -> None:
     """File labels under the keys that today's tokenizer gives them."""
-    for label_id in label_ids:
-        db.conn.execute("DELETE FROM fingerprints WHERE label = ?", (label_id,))
-        query = "SELECT text, extra FROM labels WHERE id = ?"
-        for text, extra in db.conn.execute(query, (label_id,)).fetchall():
-            add(db, scope_id, label_id, Message(text, tuple(json.loads(extra))))
-
-
-def remove_batches(db: Database, batches: Iterable[int]) -> None:
-    statement = "DELETE FROM fingerprints WHERE label IN (SELECT id FROM labels WHERE batch = ?)"
-    db.conn.executemany(statement, [(batch,) for batch in batches])
+    for number in label_ids:
+        db.conn.execute("DELETE FROM fingerprints WHERE label = ?", (number,))
+        query = "SELECT scope, text, extra FROM labels WHERE id = ?"
+        rows = [
+            (scope_id, key, number)
+            for scope_id, text, extra in db.conn.execute(query, (number,))
+            for part in Message.stored(text, extra).parts
+            for key in Fingerprint.of(part).keys(KEYS_STORED)
+        ]
+        db.conn.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?)", rows)
 
 
 def exist(db: Database, scope_id: int) -> bool:
@@ -61,10 +44,9 @@ def candidates(
     """Labels that stand and share a key with a message: its own first, then the newest."""
     keys = fingerprint.keys(KEYS_LOOKED_UP)
     # Nearly every message shares none, and this finds that out in a tenth of the time.
-    any_key = f"SELECT 1 FROM {values(len(keys))} CROSS JOIN fingerprints ON key = column1"
-    if not (
-        keys and db.conn.execute(f"{any_key} AND scope = ? LIMIT 1", (*keys, scope_id)).fetchall()
-    ):
+    any_key = f"""SELECT 1 FROM {values(len(keys))}
+        CROSS JOIN fingerprints ON key = column1 AND scope = ? LIMIT 1"""
+    if not (keys and db.conn.execute(any_key, (*keys, scope_id)).fetchall()):
         return iter(())
     rows: list[tuple[Label, str, str, bool]] = db.conn.execute(
         """SELECT label, text, extra, EXISTS (

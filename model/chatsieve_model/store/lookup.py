@@ -10,9 +10,10 @@ from itertools import filterfalse, repeat
 from typing import Any
 
 from chatsieve_model import starter
+from chatsieve_model.store.counts import IS_PLAIN
 from chatsieve_model.store.database import Database, values
 from chatsieve_model.store.scopes import SHARED, STARTER, Scope
-from chatsieve_model.text.tokens import EVERY_MESSAGE, LONGEST_CACHED, PLAIN, TOKENIZER
+from chatsieve_model.text.tokens import EVERY_MESSAGE, LONGEST_CACHED, TOKENIZER
 
 # A token's spam and ham are read as one number, which is half the work and a third of the memory.
 SPAM_UNIT = 1 << 32
@@ -29,7 +30,7 @@ TOKENS_PER_BUCKET = 8
 _BOTH = f"max(spam_uses, 0) * {SPAM_UNIT} + max(ham_uses, 0)"
 _PAGE = f"""SELECT json_group_array(token), json_group_array(both) FROM (
     SELECT token, {_BOTH} AS both FROM counts WHERE edition = ? AND token > ?
-    AND token NOT BETWEEN '{PLAIN}' AND '{PLAIN}' || char(0x10FFFF) ORDER BY token LIMIT ?)"""
+    AND NOT {IS_PLAIN} ORDER BY token LIMIT ?)"""
 _ZEROS = repeat(0)
 
 
@@ -143,7 +144,3 @@ def shipped_counts(part: starter.Part) -> Shipped:
 def plain_counts() -> dict[str, list[int]]:
     """The four counts of each word, as in the `counts` table."""
     return {token: row for row, tokens in starter.counted("plain").rows for token in tokens}
-
-
-def shipped_scopes(uses_starter: bool) -> list[Scope]:
-    return [shipped_counts("tuned").scope] if uses_starter else []

@@ -29,6 +29,11 @@ class Scope(NamedTuple):
     family: int | None
     size: int = 0
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another tokenizer made its counts."""
+        return self.tokenizer != TOKENIZER
+
 
 def scope_name(group: int | None) -> str:
     return SHARED if group is None else f"group:{group}"

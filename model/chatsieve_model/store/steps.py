@@ -42,3 +42,13 @@ def chunks(
             chunk, total = [], 0
     if chunk:
         yield chunk
+
+
+def by_text(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
+    """As many labels at a time as can be cut up in one step."""
+    return chunks(items, CHARACTERS_PER_STEP, lambda item: length(item) + LEAST_CHARACTERS)
+
+
+def writing(db: Database, work: Callable[[list[T]], object], items: Iterable[T]) -> Steps:
+    """Do the work on a few of the items in each transaction."""
+    return (write(db, work, chunk) for chunk in chunks(items, ITEMS_PER_STEP))

@@ -4,7 +4,8 @@ from chatsieve_model import Classifier, InputError
 from chatsieve_model.engine import Engine
 from chatsieve_model.records import Example, ImportSummary, Message
 from chatsieve_model.scoring import textbook
-from chatsieve_model.store import batches, bulk, steps
+from chatsieve_model.store import bulk, steps
+from chatsieve_model.store.batches import Imports
 from chatsieve_model.store.database import Database
 from chatsieve_model.store.scopes import SHARED
 from tests.examples import ADVERT, HAM, LABELLED, QUESTION, SPAM, query, stored_counts
@@ -37,15 +38,15 @@ def counts_of(labelled, path):
 
 
 def test_an_import_counts_as_single_labels_do(db, tmp_path):
-    assert batches.learn_all(db, SHARED, EXAMPLES, "file") == ImportSummary(learnt=len(EXAMPLES))
+    assert Imports(db).learn_all(None, EXAMPLES, "file") == ImportSummary(learnt=len(EXAMPLES))
     assert stored_counts(db.path) == counts_of(LABELLED, tmp_path / "other.db")
     assert query(db.path, "SELECT count(DISTINCT edition) FROM counts") == [(1,)]
 
 
 def test_repeating_an_import_changes_only_what_is_new(db):
-    batches.learn_all(db, SHARED, EXAMPLES, "file")
+    Imports(db).learn_all(None, EXAMPLES, "file")
     again = [*EXAMPLES, Example(Message(SPAM[0]), "ham"), Example(Message(ADVERT), "spam")]
-    assert batches.learn_all(db, SHARED, again, "file") == ImportSummary(
+    assert Imports(db).learn_all(None, again, "file") == ImportSummary(
         1, len(EXAMPLES) - 1, 1, contradicted=1
     )
 
@@ -53,7 +54,7 @@ def test_repeating_an_import_changes_only_what_is_new(db):
 def test_an_import_leaves_an_admins_label(db):
     with Classifier(db.path, starter=False) as classifier:
         classifier.learn(HAM[0], "spam")
-        assert batches.learn_all(db, SHARED, EXAMPLES, "file").kept == 1
+        assert Imports(db).learn_all(None, EXAMPLES, "file").kept == 1
         assert classifier.classify(HAM[0]).verdict == "spam"
 
 
@@ -63,12 +64,12 @@ def test_a_failed_import_leaves_nothing(db):
         raise InputError("bad line")
 
     with pytest.raises(InputError):
-        batches.learn_all(db, SHARED, failing(), "file")
+        Imports(db).learn_all(None, failing(), "file")
     assert query(db.path, "SELECT * FROM labels") == stored_counts(db.path) == []
 
 
 def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
-    batches.learn_all(db, SHARED, EXAMPLES, "file")
+    Imports(db).learn_all(None, EXAMPLES, "file")
     with Classifier(db.path, starter=False) as other:
         meanwhile = [
             lambda: other.learn(QUESTION, "ham"),
@@ -84,7 +85,7 @@ def test_labels_given_during_a_rebuild_are_kept(db, tmp_path, monkeypatch):
 
 
 def test_a_rebuild_cannot_take_the_counts_from_under_a_reader(db, monkeypatch):
-    batches.learn_all(db, SHARED, EXAMPLES, "file")
+    Imports(db).learn_all(None, EXAMPLES, "file")
     with Classifier(db.path, starter=False) as reader:
         before = reader.classify(ADVERT, method="document-frequency").score
         words = textbook.plain_words

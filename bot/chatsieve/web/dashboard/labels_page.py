@@ -48,7 +48,7 @@ async def labels_page(visit: Visit) -> Response:
     taught = engine.taught()
     return await visit.page(
         "labels",
-        taught=taught.get(visit.chat, {}),
+        taught=taught.get(visit.chat, {"spam": 0, "ham": 0}),
         linked={each: taught[each.chat] for each in groups.linked(core.db, visit.group)},
         own={each.chat for each in visit.known_groups()},
         view=view,
