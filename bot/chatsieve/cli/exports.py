@@ -96,18 +96,16 @@ def _totals(counts: Counter[str]) -> dict[str, int]:
 @click.argument("file", type=FILE)
 @_chat_option
 @click.option("--encoding", metavar="NAME", help="Of a list, such as cp1251. Default: detect.")
-@click.option("--block", is_flag=True, help="Have its phrases delete, as /block does.")
 @dry_run_option
 @with_settings("db", "starter", "delete_budget", "flag_budget")
 def import_(
-    config: Settings, file: Path, chat: int | None, encoding: str | None, block: bool, dry_run: bool
+    config: Settings, file: Path, chat: int | None, encoding: str | None, dry_run: bool
 ) -> None:
     """Bring in a group's history, tg-spam's data, or a list of phrases.
 
     From Telegram Desktop's result.json it learns the good messages and trusts the long-standing
     members. From tg-spam.db it takes the samples, stop phrases and approved users. From a
-    list, as lines of text, a CSV column or a JSON array, it takes each phrase. A phrase holds a
-    newcomer's message and flags a member's.
+    list, as lines of text, a CSV column or a JSON array, it blocks each phrase.
     """
     with explaining(file):
         is_tg_spam = tg_spam.is_database(file)
@@ -131,7 +129,6 @@ def import_(
                 messages, show = export.messages(group, progress), partial(_show, fate="not learnt")
                 pending = imports.from_history(scratch, name, messages, group.id, chat, show)
         click.echo(f"For group {chat}, {terminal.excerpt(group.title)}:")
-    pending.phrase_kind = "block" if block else "suspect"
     carry_out(config, pending, chat, dry_run)
 
 

@@ -17,8 +17,8 @@ TRUSTED = _("Members newly trusted: {count:,}.")
 PHRASES = {
     "block": _("Phrases newly blocked: {count:,}."),
     "suspect": _(
-        "Phrases newly suspect: {count:,}. They hold a newcomer's message and flag a member's. "
-        "To have them delete, import with --block."
+        "Phrases newly suspect: {count:,}. Members write those too, so they only hold or flag. "
+        "To have one delete, /block it."
     ),
 }
 GUESSED = _(

@@ -30,31 +30,26 @@ SAMPLES_OF_A_LABEL = 3
 MOST_READ = 20_000  # Of a history's newest messages
 
 
-def _note_additions(
-    db: Store, number: int, chat: int, people: list[int], keys: list[str], kind: rulebook.Kind
-) -> None:
-    rows = [*((member, None, None) for member in people), *((None, key, kind) for key in keys)]
-    db.conn.executemany(f"INSERT INTO additions VALUES ({number:d}, {chat:d}, ?, ?, ?)", rows)
+def _note_additions(db: Store, number: int, chat: int, people: list[int], keys: list[str]) -> None:
+    rows = [*((member, None) for member in people), *((None, key) for key in keys)]
+    db.conn.executemany(f"INSERT INTO additions VALUES ({number:d}, {chat:d}, ?, ?)", rows)
 
 
 def _additions_to(db: Store, chat: int) -> set[int | str]:
-    """The members' ids and the rules' keys that imports added, less rules changed since."""
-    query = """SELECT coalesce(member, rule) FROM additions WHERE chat = ?1
-        AND (member OR (rule, kind) IN (SELECT key, kind FROM rules WHERE chat = ?1))"""
+    """The members' ids and the rules' keys that imports have added to a group."""
+    query = "SELECT coalesce(member, rule) FROM additions WHERE chat = ?"
     return {added for (added,) in db.conn.execute(query, (chat,))}
 
 
 def _take_back_additions(db: Store, number: int) -> None:
-    """What another import has too stays, as does what an admin has changed since."""
+    """What another import has too stays, as does a /untrust or /allow given since."""
 
-    def its_own(columns: str) -> str:
-        added = f"SELECT chat, {columns} FROM additions WHERE import"
+    def its_own(column: str) -> str:
+        added = f"SELECT chat, {column} FROM additions WHERE import"
         return f"{added} = ?1 EXCEPT {added} != ?1"
 
-    as_it_made_them = f"(chat, key, kind) IN ({its_own('rule, kind')})"
     for statement in (
-        f"DELETE FROM rules WHERE {as_it_made_them} AND (chat, key) IN ({its_own('rule')})",
-        f"UPDATE rules SET kind = 'suspect' WHERE {as_it_made_them}",
+        f"DELETE FROM rules WHERE kind != 'allow' AND (chat, key) IN ({its_own('rule')})",
         f"""UPDATE members SET trust = NULL WHERE trust != 'denied' AND NOT trusted_since
         AND (chat, id) IN ({its_own("member")})""",
         "DELETE FROM additions WHERE import = ?1",
@@ -71,7 +66,6 @@ class PendingImport:
     skipped: Counter[str] = field(default_factory=Counter)
     trusted: list[Member] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
-    phrase_kind: rulebook.Kind = "suspect"
     doubts: list[str] = field(default_factory=list)  # For the user to check
     remarks: list[str] = field(default_factory=list)  # On its phrases, once it is taken in
     uploaded: bool = False  # By an admin, not the operator
@@ -184,8 +178,7 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
         examples = _without_scopes(examples)
         if pending.uploaded:
             quota.require_room(core, chat, examples)
-    kind = pending.phrase_kind
-    found = phrase_lists.as_rules(core, chat or 0, pending.phrases, kind)
+    found = phrase_lists.as_rules(core, chat or 0, pending.phrases)
     # What an earlier import brought must stay when that one is taken back.
     brought = _additions_to(db, chat) if chat else set()
     shared_rules = [key for key in found.known if key in brought]
@@ -204,16 +197,16 @@ def take_in(core: Core, pending: PendingImport, chat: int | None) -> ImportSumma
                 db, old._replace(name=old.name or new.name, trust=new.trust, trusted_since=0)
             )
         for key, phrase in keys.items():
-            rulebook.put(db, chat, key, phrase, kind)
+            rulebook.put(db, chat, key, phrase, phrase_lists.kind_of(phrase))
         people = [*shared_members, *(new.id for new in pending.trusted)]
-        _note_additions(db, number, chat, people, [*shared_rules, *keys], kind)
+        _note_additions(db, number, chat, people, [*shared_rules, *keys])
 
     shares = (shared_rules or shared_members) and not earlier(core, pending.name)
     has_more = pending.trusted or keys or shares
     summary = core.engine.learn_all(
         chat, examples, pending.name, also if has_more else None, uploaded=pending.uploaded
     )
-    blocked = list(keys.values()) if kind == "block" else []
+    blocked = [each for each in keys.values() if phrase_lists.kind_of(each) == "block"]
     if chat and blocked and (caught := rules.good_messages_with(core, chat, blocked)):
         sample = min(caught, key=len)[:200]
         pending.remarks.append(command_words.RULE_CATCHES(count=len(caught), sample=repr(sample)))
@@ -234,8 +227,8 @@ def describe(summary: ImportSummary, pending: PendingImport) -> str:
         parts.append(file_words.contradicted(summary))
     if pending.trusted:
         parts.append(file_words.TRUSTED(count=len(pending.trusted)))
-    if pending.phrases:
-        parts.append(file_words.PHRASES[pending.phrase_kind](count=len(pending.phrases)))
+    kinds = Counter(phrase_lists.kind_of(phrase) for _, phrase in pending.phrases)
+    parts += [file_words.PHRASES[kind](count=kinds[kind]) for kind in sorted(kinds)]
     return " ".join(parts)
 
 

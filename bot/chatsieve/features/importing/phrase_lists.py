@@ -9,6 +9,7 @@ from chatsieve.features import rules
 from chatsieve.features.rules import rulebook
 from chatsieve.wording.refusals import Refused
 from chatsieve_model import InputError, files
+from chatsieve_model.engine import clean, word_skeleton
 from chatsieve_model.files import Contents, explaining
 
 MOST_DROPPED_NAMED = 10
@@ -20,6 +21,9 @@ _EXPORT = re.compile(
 )
 _SAMPLES = re.compile(r"ham([-_ ].*)?|spam[-_ ](samples|dynamic).*", re.IGNORECASE)
 _EXCEPTIONS = re.compile(r"(exclude|allow|white[-_ ]?list).*", re.IGNORECASE)
+# Ways to say "in private". The stock lists of other filters have them, and members say them too.
+_IN_PRIVATE = word_skeleton("лс личку личке личные личных приват dm dms pm inbox").split()
+MOST_WORDS_OF_A_CALL = 3
 
 Phrase = tuple[str, str]  # Its place in the file, and its text
 
@@ -55,7 +59,7 @@ def read(path: Path, encoding: str | None) -> tuple[list[Phrase], Contents]:
     return entries, contents
 
 
-def as_rules(core: Core, chat: int, phrases: list[Phrase], kind: rulebook.Kind) -> Rules:
+def as_rules(core: Core, chat: int, phrases: list[Phrase]) -> Rules:
     """Raises InputError unless the group has room for them all."""
     existing, found = rulebook.by_meaning(core.db, chat), Rules({}, set(), [])
     for place, entry in phrases:
@@ -67,23 +71,24 @@ def as_rules(core: Core, chat: int, phrases: list[Phrase], kind: rulebook.Kind) 
             except Refusal as refusal:
                 found.dropped.append(f"Dropped {place}, {phrase[:40]!r}: {refusal}")
                 continue
-            if known := {old.key for old in existing.get(key, []) if _stays(old, kind)}:
-                found.known.update(known)
+            if key in existing:
+                found.known.update(old.key for old in existing[key])
             else:
                 found.new.setdefault(key, phrase)
-    room, added = max(0, rules.MOST_RULES - len(existing)), len(found.new.keys() - existing.keys())
-    if added > room:
+    if len(found.new) > (room := max(0, rules.MOST_RULES - len(existing))):
         raise InputError(
             f"nothing was imported: a group can have {rules.MOST_RULES:,} phrases and domains, "
-            f"so this one has room for {room:,}, and the list would add {added:,}. "
+            f"so this one has room for {room:,}, and the list would add {len(found.new):,}. "
             "Shorten the list."
         )
     return found
 
 
-def _stays(old: rulebook.Rule, kind: rulebook.Kind) -> bool:
-    """A list overrules no admin, but may block what was only suspect."""
-    return old.kind != "suspect" or kind == "suspect"
+def kind_of(phrase: str) -> rulebook.Kind:
+    """A bare call to write in private is only suspect."""
+    words = re.findall(r"[\w.@/]+", word_skeleton(clean(phrase).lower()))
+    is_a_call = len(words) <= MOST_WORDS_OF_A_CALL and any(word in _IN_PRIVATE for word in words)
+    return "suspect" if is_a_call else "block"
 
 
 def remarks_on(dropped: list[str]) -> list[str]:

@@ -35,7 +35,7 @@ from chatsieve.telegram.post import Post
 from chatsieve_model.engine import clean, rejoin, word_skeleton
 from chatsieve_model.records import Message
 
-# An import brings suspect ones. Nobody has vouched for those, so they never delete.
+# A suspect one never deletes. It comes from an import, and honest people write it too.
 Kind = Literal["block", "allow", "suspect"]
 Form = Literal["phrase", "stem", "domain", "zone", "account"]
 

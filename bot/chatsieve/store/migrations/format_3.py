@@ -225,8 +225,6 @@ _RULES = (
     "UPDATE sqlite_sequence SET name = 'rules' WHERE name = 'old_rules'",
     "INSERT INTO rules SELECT * FROM old_rules",
     "DROP TABLE old_rules",
-    "ALTER TABLE additions ADD kind TEXT",
-    "UPDATE additions SET kind = 'block' WHERE rule NOT NULL",
 )
 _RAIDS = (
     """CREATE TABLE raid_cards (

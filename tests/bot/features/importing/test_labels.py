@@ -91,11 +91,10 @@ def test_train_reads_tg_spams_samples_and_leaves_its_file_alone(tg_spam):
 async def test_import_brings_tg_spams_phrases_and_users_to_a_running_bot(scene, tg_spam):
     assert "--chat" in cli("import", tg_spam).stderr
     said = cli("import", tg_spam, "--chat", scene.group.id).stdout
-    assert "newly trusted: 1. Phrases newly suspect: 1." in said
+    assert "newly trusted: 1. Phrases newly blocked: 1." in said
     assert "(1 ignored word, 1 phrase)" in said
     assert "--undo" not in cli("import", tg_spam, "--chat", scene.group.id).stdout
-    assert scene.group.has(await scene.say(scene.member, f"{QUESTION} Lucky draw"))
-    assert not scene.group.has(await scene.say(await scene.newcomer("Max"), "A lucky draw"))
+    assert not scene.group.has(await scene.say(scene.user(), f"{QUESTION} Lucky draw"))
     assert scene.group.has(await scene.say(scene.user(id=77), ADVERT))
     cli("imports", "--undo", said.split()[-1])
     assert scene.rows("SELECT * FROM rules") == []

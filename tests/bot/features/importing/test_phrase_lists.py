@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from chatsieve.features.importing.phrase_lists import kind_of
 from chatsieve.features.rules import MOST_RULES
 from chatsieve_model.files import unnumbered
-from tests.command_line import cli
+from tests.command_line import cli, save
 from tests.examples import ADVERT, query
 
 PHRASES = ["lucky draw", "buy now, pay later", "email", "#crypto", "пишите в личные сообщения"]
@@ -42,7 +43,7 @@ FORMS = [
 def block(db_path):
     def block(name, text, *options, encoding="utf-8"):
         Path(name).write_text(text, encoding)
-        return cli("import", name, "--chat", -5, "--block", *options)
+        return cli("import", name, "--chat", -5, *options)
 
     return block
 
@@ -157,27 +158,32 @@ def test_an_entrys_own_number_stays(entries):
     assert unnumbered(entries.split("|")) == entries.split("|")
 
 
-async def test_a_list_deletes_nothing_until_somebody_says_so(scene):
-    def bring(name, *options):
-        Path(name).write_text("lucky draw\nraffle")
-        return cli("import", name, "--chat", scene.group.id, *options).stdout
-
-    def kinds():
-        return scene.rows("SELECT text, kind FROM rules ORDER BY text")
-
-    first = bring("a.txt")
-    assert "newly suspect: 2" in first
-    assert scene.group.has(await scene.say(scene.member, "When is the lucky draw?"))
+async def test_an_imported_call_to_write_in_private_deletes_nothing(scene):
+    save("stop-words.txt", "lucky draw\nDM me")
+    said = cli("import", "stop-words.txt", "--chat", scene.group.id).stdout
+    assert "newly blocked: 1. Phrases newly suspect: 1." in said
+    honest = "Dm me if the build fails again"
+    assert scene.group.has(await scene.say(scene.member, honest))
     ann = await scene.newcomer("Ann")
-    assert not scene.group.has(await scene.say(ann, "Is the raffle today?"))
-    await scene.open_bot(ann)
-    await scene.answer(ann)
-    assert scene.reposts("Is the raffle today?")
-    await scene.command("/block raffle")
-    second = bring("b.txt", "--block")
-    assert "newly blocked: 1" in second
+    assert not scene.group.has(await scene.say(ann, honest))
+    await scene.tap(ann)
+    assert scene.reposts(honest)
     assert not scene.group.has(await scene.say(scene.user(), "A lucky draw"))
-    cli("imports", "--undo", second.split()[-1])
-    assert kinds() == [("lucky draw", "suspect"), ("raffle", "block")]
-    cli("imports", "--undo", first.split()[-1])
-    assert kinds() == [("raffle", "block")]
+    cli("imports", "--undo", said.split()[-1])
+    assert scene.rows("SELECT * FROM rules") == []
+
+
+@pytest.mark.parametrize(
+    ("phrase", "kind"),
+    [
+        ("Стучите в ЛС!", "suspect"),
+        ("жду в лc", "suspect"),
+        ("через личные сообщения", "suspect"),
+        ("inbox me", "suspect"),
+        ("dm me for crypto signals", "block"),
+        ("dm.example", "block"),
+        ("admin", "block"),
+    ],
+)
+def test_only_a_bare_call_is_suspect(phrase, kind):
+    assert kind_of(phrase) == kind

@@ -200,9 +200,9 @@ async def test_a_block_deletes_a_trusted_members_message_with_no_strike(scene):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 async def test_a_list_of_stop_words_is_imported_and_its_dropped_lines_named(scene, encoding):
     save("stop-words.txt", 'в личку\r\n\r\n=hi\r\n!!!\r\n"lucky draw", "５０"\r\n', encoding)
-    said = cli("import", "stop-words.txt", "--chat", scene.group.id, "--block").stdout
+    said = cli("import", "stop-words.txt", "--chat", scene.group.id).stdout
     assert re.findall(r"Dropped line (\d)", said) == ["3", "4"]
-    assert "newly blocked: 3" in said
+    assert "newly blocked: 2. Phrases newly suspect: 1." in said
     assert not scene.group.has(await scene.say(scene.user(), "Lucky draw"))
     assert scene.group.has(await scene.say(scene.user(), "I think so"))
     save("spam-samples.txt", ADVERT, encoding)
