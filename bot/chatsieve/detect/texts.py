@@ -5,7 +5,7 @@ from functools import partial
 
 from chatsieve.detect import addresses, detection, lookalikes
 from chatsieve.detect.detection import ANY_POST, ANY_TEXT, UNTRUSTED, Context, Detector, Finding
-from chatsieve.store import incidents
+from chatsieve.store import incidents, members
 from chatsieve.store.incident_records import Hit, Weight
 from chatsieve.telegram.contents import SPELT_IN_EMOJI
 from chatsieve_model.records import Likeness, Message, Result
@@ -38,9 +38,11 @@ def _score_weight(context: Context) -> Weight:
 
 
 def possibly_welcome(context: Context) -> Finding | None:
-    """It scores as spam, yet would stand in a market, and nobody has said that this is none."""
+    """A settled member's advert would stand in a market, and nobody has said that this is none."""
     group, result = context.group, context.result
     if result.verdict != "spam" or result.repeat or not group.may_be_a_market:
+        return None
+    if not members.get(context.core.db, group.chat, context.sender.id).is_settled:
         return None
     terms = group._replace(adverts=True).terms(context.core.budget)
     in_a_market = context.core.engine.classify(context.message, group.chat, terms)
@@ -131,7 +133,7 @@ ROWS = (
     Detector(partial(score, Weight.SPAM), ANY_TEXT, Hit("score", Weight.SPAM, penalty="strike")),
     Detector(partial(score, Weight.STRONG), ANY_TEXT, Hit("score", Weight.STRONG)),
     Detector(partial(score, Weight.DOUBT), ANY_TEXT, Hit("score", Weight.DOUBT)),
-    Detector(possibly_welcome, ANY_TEXT, Hit("possibly welcome", Weight.NONE)),
+    Detector(possibly_welcome, ANY_POST, Hit("possibly welcome", Weight.NONE)),
     Detector(brief_forward, UNTRUSTED, Hit("brief forward", Weight.WEAK)),
     Detector(custom_emoji, ANY_POST, Hit("custom emoji", Weight.DOUBT)),
     Detector(advert_in_notice, frozenset({"notice"}), Hit("advert name", Weight.DOUBT)),

@@ -154,13 +154,16 @@ async def clear(scene, texts, sender=None):
         await scene.command("/ham", await scene.say(sender or scene.user(), text))
 
 
-async def test_until_the_admins_choose_no_honest_advert_is_deleted(day_one):
+async def test_until_the_admins_choose_no_members_honest_advert_is_deleted(day_one):
     first, second, *_ = scoring(day_one, "ham", "spam", "ham")
-    assert day_one.group.has(await day_one.say(day_one.user(), first))
+    await day_one.say(seller := day_one.member, HAM[0])
+    await day_one.wait(2 * 86_400)
+    assert day_one.group.has(await day_one.say(seller, first))
     assert "may be an honest advert" in words(day_one.cards[-1])
-    assert not day_one.group.has(await day_one.say(day_one.user(), ADVERT))
-    await day_one.choose("No adverts")
     assert not day_one.group.has(await day_one.say(day_one.user(), second))
+    assert not day_one.group.has(await day_one.say(seller, ADVERT))
+    await day_one.choose("No adverts")
+    assert not day_one.group.has(await day_one.say(seller, second))
 
 
 async def test_clearing_five_senders_adverts_welcomes_them_until_an_admin_objects(day_one):

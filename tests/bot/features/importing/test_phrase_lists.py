@@ -8,7 +8,8 @@ import pytest
 from chatsieve.features.importing.phrase_lists import kind_of
 from chatsieve.features.rules import MOST_RULES
 from chatsieve_model.files import unnumbered
-from tests.command_line import cli, save
+from tests.bot.features.rules.test_rulebook import save
+from tests.command_line import cli
 from tests.examples import ADVERT, query
 
 PHRASES = ["lucky draw", "buy now, pay later", "email", "#crypto", "пишите в личные сообщения"]
@@ -159,7 +160,7 @@ def test_an_entrys_own_number_stays(entries):
 
 
 async def test_an_imported_call_to_write_in_private_deletes_nothing(scene):
-    save("stop-words.txt", "lucky draw\nDM me")
+    save("stop-words.txt", "lucky draw\nDM me", "utf-8")
     said = cli("import", "stop-words.txt", "--chat", scene.group.id).stdout
     assert "newly blocked: 1. Phrases newly suspect: 1." in said
     honest = "Dm me if the build fails again"
