@@ -88,7 +88,8 @@ class Lookup:
             _PAGE, (self.scope.edition, self._last_copied, COPIED_PER_QUERY)
         )
         tokens, counts = map(json.loads, row.fetchone())
-        self._known.update(zip(tokens, counts, strict=True))
+        alike: dict[int, int] = {}  # Most counts recur, and one object for each saves memory.
+        self._known.update(zip(tokens, map(alike.setdefault, counts, counts), strict=True))
         if len(tokens) < COPIED_PER_QUERY:
             self.is_in_memory = True
         elif len(self._known) < MAX_COPIED:

@@ -70,7 +70,7 @@ Bare = tuple[tuple[str, ...], tuple[str, ...], str, str, str, str, str]
 def cut(chunk: str) -> list[Piece]:
     """The pieces of some text that holds no white space."""
     cleaned = clean(chunk)
-    if cleaned.isalpha() and max(cleaned) < _FIRST_UNSPACED:
+    if cleaned.isalpha() and max(cleaned) < _FIRST_UNSPACED:  # A faster way to the same piece
         found = [_word(cleaned)]
     else:
         cleaned = _DOTTED_WORD.sub(lambda match: match[0][::2], cleaned)
@@ -100,15 +100,8 @@ def _read_unspaced(found: list[Piece], text: str) -> None:
 def bare_word(text: str) -> Bare:
     if text.isdecimal():
         shape = "9" * min(len(text), 12)
-        return (
-            ("number:" + text, "shape:" + shape),
-            ("number", "shape"),
-            shape,
-            "pair",
-            text,
-            "",
-            text,
-        )
+        figures = ("number:" + text, "shape:" + shape)
+        return figures, ("number", "shape"), shape, "pair", text, "", text
     word = word_skeleton(text)
     stem = word[:STEM_LENGTH]
     tokens: tuple[str, ...] = ("word:" + word, "stem:" + stem)

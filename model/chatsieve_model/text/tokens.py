@@ -122,11 +122,12 @@ class Reading:
             for token, kind in self.tokens.items()
             if kind == "extra"
         }
-        for piece, tokens in zip(self.pieces, self.in_order(), strict=True):
+        pieces = self.pieces
+        for piece, tokens in zip(pieces, self.in_order(), strict=True):
             for token in tokens:
                 names.setdefault(token, ("word", piece.shown))
         # One Chinese character says little, so there the pair is the word.
-        for first, second in pairwise(piece for piece in self.pieces if piece.stem):
+        for first, second in pairwise(piece for piece in pieces if piece.stem):
             if first.kinds[0] == second.kinds[0] == "character":
                 names[f"pair:{first.stem} {second.stem}"] = ("word", first.shown + second.shown)
         return names | {token: (kind, "") for token, kind in _TRAITS.items()}
