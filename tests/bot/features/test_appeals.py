@@ -102,6 +102,7 @@ async def test_a_crowd_of_appeals_comes_as_a_digest(scene):
     crowd = [scene.user() for _ in range(9)]
     for user in crowd:
         scene.group.post(user, ADVERT)
+    await scene.settle()
     cases = [await scene.open_bot(user) for user in crowd]
     before = len(scene.private.from_bot)
     for user, case in zip(crowd, cases, strict=True):
