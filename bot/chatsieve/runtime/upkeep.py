@@ -36,6 +36,8 @@ class Upkeep:
         return is_time or (self._awaits_the_time and clock.is_reached)
 
     def start(self, jobs: Jobs, then: Callable[[], object]) -> None:
+        if jobs.is_running("upkeep"):  # A long round is due again before it ends.
+            return
         jobs.start_steps("upkeep", self.steps, then)
         jobs.start_steps("rebuilding", partial(rebuilding_steps, self._core))
 

@@ -1,3 +1,4 @@
+import asyncio
 import logging
 from contextlib import closing
 from itertools import islice
@@ -44,6 +45,13 @@ async def test_counts_that_no_longer_know_their_ham_delete_nothing(upgraded, dam
         assert upgraded.group.has(await upgraded.say(upgraded.user(), text))
     await upgraded.wait(600)
     assert not upgraded.group.has(await upgraded.say(upgraded.user(), ADVERT))
+
+
+async def test_a_long_upkeep_does_not_look_over_all_groups_again_and_again(upgraded):
+    jobs = upgraded.runtime.jobs
+    jobs.start("upkeep", asyncio.Event().wait)
+    upkeep.Upkeep(upgraded.core).start(jobs, lambda: None)
+    assert not jobs.is_running("rebuilding")
 
 
 async def test_the_busy_go_first_and_a_crash_loses_nothing(upgraded):
