@@ -125,10 +125,16 @@ class World:
         self.telegram.wait_until(lambda: not any(group.has(each) for group, each in posted), 200)
 
     def is_idle(self):
-        """Groups take turns, so one can be done before the others. Lookups are work too."""
-        waiting = """SELECT 1 FROM inbox WHERE state = 'waiting'
-            UNION ALL SELECT 1 FROM tasks WHERE lane = 'profile' LIMIT 1"""
+        """Groups take turns, so one can be done before the others."""
+        waiting = "SELECT 1 FROM inbox WHERE state = 'waiting' LIMIT 1"
         return not (self.db.exists() and (self.telegram.updates.queue or query(self.db, waiting)))
+
+    def finish_lookups(self):
+        """Seconds until the last is answered and its message judged again, after a flood."""
+        started, waiting = time.monotonic(), "SELECT 1 FROM tasks WHERE lane = 'profile' LIMIT 1"
+        self.telegram.wait_until(lambda: not (self.db.exists() and query(self.db, waiting)), 600)
+        self.telegram.wait_until(self.is_idle, 600)
+        return time.monotonic() - started
 
     def flood(self, ham):
         """Seconds to get through that ham, which a last spam in ten groups shows."""
@@ -144,9 +150,13 @@ class World:
 
 def throughput(bench, name):
     with bench.running(name, 10) as world:
-        speed = len(bench.ham) / world.flood(bench.ham)
+        judging, looking_up = world.flood(bench.ham), world.finish_lookups()
         peak = megabytes("VmHWM", world.process.pid)
-    return {"Updates a second from a cold start, 10 groups": speed, "Its peak memory: MB": peak}
+    return {
+        "Updates a second from a cold start, 10 groups": len(bench.ham) / judging,
+        "The same, until the last lookup is done": len(bench.ham) / (judging + looking_up),
+        "Its peak memory: MB": peak,
+    }
 
 
 def throughput_when_new(bench, name):
@@ -214,11 +224,12 @@ def start_up(bench, name):
 
 
 def memory(bench, name):
-    figures, seconds = {}, 0
+    figures, seconds, looking_up = {}, 0, 0
     groups, chunk = bench.size.many_groups, bench.size.chunk
     with bench.running(name, groups) as world:
         for done in range(chunk, 9 * chunk, chunk):
             seconds += world.flood(islice(world.ham, chunk))
+            looking_up += world.finish_lookups()
             for group in world.groups:
                 group.standing.clear()
             if done in (4 * chunk, 8 * chunk):
@@ -227,6 +238,7 @@ def memory(bench, name):
                 )
         figures["The same, at the peak: MB"] = megabytes("VmHWM", world.process.pid)
         figures["The same, updates a second"] = done / seconds
+        figures["The same, until the last lookup is done"] = done / (seconds + looking_up)
     return figures
 
 

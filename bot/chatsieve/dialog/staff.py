@@ -112,7 +112,8 @@ class Admins:
             membership.note_admins_changed(core, group.chat)
         if details:
             channel, username = details.get("linked_chat_id"), details.get("username", "")
-            groups.update(core.db, group.chat, linked_channel=channel, username=username)
+            if (channel, username) != (group.linked_channel, group.username):
+                groups.update(core.db, group.chat, linked_channel=channel, username=username)
             self._detailed.add(group.chat)
         own = (each for each in listed if each["user"]["id"] == self._api.me.id)
         lacking = lacking_rights(next(own, {"status": "member"}))

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 MOST_WAITING = 1_000  # For one source, in one group: a whole raid, or a backlog after an outage
 UNANSWERED_SECONDS = 3600  # Before a lookup that failed is made again
+GIVES_WAY_SECONDS = 10  # In a backlog, plain spam should go first.
 
 
 class Unanswered(Exception):
@@ -40,7 +41,7 @@ class Lookup(NamedTuple):
 
     def task_kind(self, name: str = "") -> TaskKind:
         """With a name, a further lane for the same source."""
-        lane = Lane(name or self.source, self.at_once, patience=None)
+        lane = Lane(name or self.source, self.at_once, patience=None, gives_way=GIVES_WAY_SECONDS)
         return TaskKind(lane.name, lane, partial(_ask, self), names_a_message=True)
 
 

@@ -54,6 +54,7 @@ class Inbox:
         self._jobs = jobs
         self._on_progress = on_progress
         self._waiting_chats: set[int] = set()
+        self.is_behind = False  # Whether Telegram has more
         self._last_chats: list[int] = []
         self._flooding: set[int] = set()
         self._usage = Usage(half_life=2)
@@ -94,8 +95,9 @@ class Inbox:
             newest, is_recent = max(dates)
             self.clock.hear(newest, is_recent=is_recent)
 
-    def put_off_a_flood(self, is_behind: bool) -> None:
+    def note_backlog(self, is_behind: bool) -> None:
         """While Telegram has more, others' updates may be behind those of a chat that floods."""
+        self.is_behind = is_behind
         chat, count = Counter(self._last_chats or [0]).most_common(1)[0]
         self._flooding = {chat} if is_behind and count > len(self._last_chats) / 2 else set()
         self.wake()
@@ -228,10 +230,7 @@ class Inbox:
 
 
 def _may_rule(update: Json) -> bool:
-    match update:
-        case {"message": {"text": str(text)}}:
-            return text.startswith("/")
-    return "callback_query" in update
+    return "callback_query" in update or update.get("message", {}).get("text", "").startswith("/")
 
 
 def _date_of(update: Json) -> tuple[int, bool] | None:

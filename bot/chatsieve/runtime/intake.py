@@ -79,10 +79,10 @@ class Poller:
                     unhooked = await self._api.call("deleteWebhook")
                 is_behind = await self.poll(seconds) >= FULL_BATCH
                 self.health.note_success()
-                self._inbox.put_off_a_flood(is_behind)
+                self._inbox.note_backlog(is_behind)
                 seconds = 0 if is_behind else POLL_SECONDS
             except FAILURES as error:
-                self._inbox.put_off_a_flood(False)
+                self._inbox.note_backlog(False)
                 # A quick poll shows at once that all is well again. Against a rival it would
                 # always succeed, and hide the conflict.
                 seconds = POLL_SECONDS if isinstance(error.__cause__, Conflict) else 0

@@ -31,6 +31,8 @@ GROUP = (19, 60.0)
 UNASKED = (12, 60.0)  # Leaves room in a raid for the answers to admins' presses
 MARGIN_SECONDS = 0.05
 CROWDED_SECONDS = 0.15  # Between looks for room, while more chats wait than can be sent to
+# Each alarm looks over all lanes, so thousands that fall due one after another must share alarms.
+REST_SECONDS_A_LANE = 0.0003
 
 ANSWER_SECONDS = 60  # A send that times out may have gone through, and is then sent twice.
 CLAIM_SECONDS = ANSWER_SECONDS + 10
@@ -113,15 +115,18 @@ class Outbox:
         # What each chat's current task has sent. On a full disk it is tried again and again.
         self._unrecorded: dict[int, dict[tuple[int, str], Any]] = {}
         self._paused: dict[tuple[str, int], float] = {}  # These and the alarm: by `_steady`
-        self._alarm = inf
+        self._alarm, self._earliest_alarm = inf, -inf
         self._newest_seen = 0
+        self._is_behind = False
         self._offset: float | None = None  # Of the clock, when the tasks were last looked over
 
     def wake(self) -> float | None:
         """Start each lane that has work due. Returns the seconds until the next one has."""
         now, self._alarm = self._steady(), inf
         self._paused = {key: until for key, until in self._paused.items() if until > now}
-        return self._start(tasks.lanes(self._core.db))
+        lanes = tasks.lanes(self._core.db)
+        self._earliest_alarm = now + len(lanes) * REST_SECONDS_A_LANE
+        return self._start(lanes)
 
     def nudge(self) -> None:
         """As `wake`, for new tasks alone. With a thousand lanes, that is far less work."""
@@ -133,12 +138,19 @@ class Outbox:
         if self._newest_seen > seen:
             self._start(tasks.lanes(self._core.db, seen))
 
+    def note_backlog(self, is_behind: bool) -> None:
+        """Whether Telegram has more updates than the bot has fetched."""
+        was_behind, self._is_behind = self._is_behind, is_behind
+        if was_behind and not is_behind:
+            self.wake()
+
     async def _follow_the_clock(self) -> None:
         """At the start, and whenever it has been set."""
         tasks.release_far_off(self._core.db, self._core.now())
         self.wake()
 
     def _wait(self, lane: str, chat: int, due: float) -> float:
+        due += self._lanes[lane].gives_way if self._is_behind else 0
         return max(due - self._core.now(), self._paused.get((lane, chat), -inf) - self._steady())
 
     def _start(self, lanes: list[tuple[str, int, float]]) -> float | None:
@@ -164,9 +176,10 @@ class Outbox:
         async def ring() -> None:
             self.wake()
 
-        if (time := self._steady() + seconds) < self._alarm:
+        now = self._steady()
+        if (time := max(now + seconds, self._earliest_alarm)) < self._alarm:
             self._alarm = time
-            self._jobs.start_later("outbox", seconds, ring)
+            self._jobs.start_later("outbox", time - now, ring)
 
     async def _work(self, lane: str, chat: int) -> None:
         core, most = self._core, self._lanes[lane].batch

@@ -62,6 +62,7 @@ class Runtime:
         raise self.jobs.damage
 
     def _start_due_work(self) -> None:
+        self.outbox.note_backlog(self.inbox.is_behind)
         self.outbox.nudge()
         if self._upkeep.due:
             self._upkeep.start(self.jobs, self.outbox.wake)

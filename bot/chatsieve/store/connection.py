@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from chatsieve_model.engine import Database, is_damage
 
-MOST_REMEMBERED = 600
+MOST_REMEMBERED = 3_000  # A few reads for each of a thousand groups
 CACHE_KIB = 6_000  # With SQLite's 2,000, ten busy groups read a dozen pages for each message.
 
 T = TypeVar("T")
@@ -23,6 +23,7 @@ class Store(Database):
     # These two are about the open transaction or, in the inbox, one update's part of it.
     effort = 0.0  # Its work so far. One is about what it takes to give an incident an outcome.
     unfinished: list[int]  # The tasks in which it has left a part of an admin's action
+    _remembered_at: object = None
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -38,12 +39,15 @@ class Store(Database):
 
     def remembered(self, read: Callable[..., T], *arguments: Hashable) -> T:
         """`read(self, *arguments)`, kept until `version` changes. Only for watched tables."""
-        result: T = self._read_at(self.version(), read, *arguments)
+        if (version := self.version()) != self._remembered_at:
+            self._remembered_at = version
+            self._read.cache_clear()
+        result: T = self._read(read, *arguments)
         return result
 
     @cached_property
-    def _read_at(self) -> Callable[..., Any]:
-        return lru_cache(MOST_REMEMBERED)(lambda _version, read, *values: read(self, *values))
+    def _read(self) -> Any:
+        return lru_cache(MOST_REMEMBERED)(lambda read, *values: read(self, *values))
 
     def keep_more_pages(self) -> None:
         self.conn.execute(f"PRAGMA cache_size = -{CACHE_KIB}")

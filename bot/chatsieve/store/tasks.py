@@ -27,6 +27,7 @@ class Lane(NamedTuple):
     at_once: int = 12  # Chats. With many more connections, httpx spends its time choosing.
     patience: float | None = 0.1  # See `Slots`.
     batch: int = 1
+    gives_way: float = 0  # For so many seconds, to updates that still wait at Telegram
 
 
 class TaskKind(NamedTuple):

@@ -90,7 +90,7 @@ def precedent(
     """
     too_short = None
     for scope in scopes:
-        for label, original, parts in fingerprints.candidates(db, scope, mine, message.digest):
+        for label, original, parts in fingerprints.candidates(db, scope, mine, message):
             if label == "ham" and len(parts) > 1:
                 # Clearing a screenshot of a scam does not clear the scam.
                 parts = parts[:2] if PICTURE_TEXT in message.text else parts[1:2]

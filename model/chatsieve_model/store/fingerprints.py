@@ -39,7 +39,7 @@ def exist(db: Database, scope_id: int) -> bool:
 
 
 def candidates(
-    db: Database, scope_id: int, fingerprint: Fingerprint, digest: bytes
+    db: Database, scope_id: int, fingerprint: Fingerprint, message: Message
 ) -> Iterator[tuple[Label, Message, tuple[Fingerprint, ...]]]:
     """Labels that stand and share a key with a message: its own first, then the newest."""
     keys = fingerprint.keys(KEYS_LOOKED_UP)
@@ -63,7 +63,7 @@ def candidates(
                 ORDER BY label DESC LIMIT ?3
             )
         ) ORDER BY digest = ?4 DESC, id DESC""",
-        (json.dumps(keys), scope_id, CANDIDATES_PER_KEY, digest),
+        (json.dumps(keys), scope_id, CANDIDATES_PER_KEY, message.digest),
     ).fetchall()
     return (
         (label, *_stored(text, extra)) for label, text, extra, overruled in rows if not overruled

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from chatsieve.incidents import lookups
+from chatsieve.runtime.intake import Poller
 from tests.examples import ADVERT, QUESTION
 from tests.scene import words
 
@@ -109,6 +110,25 @@ async def test_a_crowd_ahead_of_an_advert_profile_does_not_hide_it(scene):
     last = scene.group.post(advertiser, "so true")
     await scene.settle()
     assert not scene.group.has(last)
+
+
+@pytest.mark.parametrize("catches_up", [True, False])
+async def test_a_backlog_puts_off_lookups_for_a_while_but_no_deletion(scene, catches_up):
+    advertiser, runtime = await scene.newcomer(bio=ADVERT), scene.runtime
+    posted = [scene.group.post(advertiser, "so true"), scene.group.post(scene.user(), ADVERT)]
+    runtime.inbox.note_backlog(True)
+    await Poller(runtime.api, runtime.inbox).poll(0)
+    await runtime.jobs.finish()
+    assert list(map(scene.group.has, posted)) == [True, False]
+    if catches_up:
+        runtime.inbox.note_backlog(False)
+    else:
+        scene.clock.now += lookups.GIVES_WAY_SECONDS
+        runtime.outbox.wake()
+    await runtime.jobs.finish()
+    assert scene.telegram.calls_to("getChat")[-1].params["chat_id"] == advertiser["id"]
+    await scene.settle()
+    assert not scene.group.has(posted[0])
 
 
 async def test_lookups_are_bounded_in_a_crowd(scene, monkeypatch):
