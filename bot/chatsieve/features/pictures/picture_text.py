@@ -12,7 +12,7 @@ from chatsieve.incidents import lookups
 from chatsieve.incidents.attempts import Attempt
 from chatsieve.incidents.events import OnAttention, OnJudged, OnPortrait
 from chatsieve.incidents.lookups import Lookup, Unanswered
-from chatsieve.store import evidence, groups, tasks
+from chatsieve.store import evidence, groups, incidents, tasks
 from chatsieve.store.evidence import Key
 from chatsieve.store.groups import Group
 from chatsieve.store.incident_records import Action, Hit, Incident, Weight
@@ -23,11 +23,13 @@ from chatsieve.telegram.post import Json, Sender
 from chatsieve_model.records import Message
 
 SOURCE = "pictures"
-# However many wait, none is dropped, or a script could hide an advert behind blanks. These two have
-# lanes of their own, which take turns with the first at the reader.
+# These two have lanes of their own, which take turns with the first at the reader.
 FOR_AN_ADMIN = "pictures for an admin"
 FURTHER = "further pictures"  # Portraits, and a sender's pictures beyond an album
 ALBUM = 10
+# In each of a group's lanes. With few, a script could hide an advert behind blanks. With no end to
+# them, looking over the queue would slow every group.
+MOST_WAITING = 5_000
 LATEST_COUNTED = 100  # So that a picture costs the same to queue in a raid of any size
 DOWNLOAD_SECONDS = 30
 
@@ -78,7 +80,7 @@ def score_of_picture(context: Context) -> Finding | None:
     return None
 
 
-def _ask(context: Context, _: Action) -> None:
+def _ask(context: Context, action: Action) -> None:
     if not (context.posts and context.post.original) or context.standing.trusted:
         return
     core, group, post = context.core, context.group, context.post
@@ -87,7 +89,9 @@ def _ask(context: Context, _: Action) -> None:
     for picture in media.pictures_in([post]) if core.may_ask(group, SOURCE) else ():
         theirs = tasks.count_about(core.db, SOURCE, group.chat, post.sender.id, LATEST_COUNTED)
         lane = SOURCE if theirs < ALBUM else FURTHER
-        _have_read(core, group, picture, post.sender, lane, message=post.id)
+        # One that is held already may be about to come back, which it must not do unread.
+        is_held = action == "hold" and incidents.about(core.db, post) is not None
+        _have_read(core, group, picture, post.sender, lane, always=is_held, message=post.id)
 
 
 def _ask_for_admin(core: Core, incident: Incident) -> None:
@@ -105,11 +109,20 @@ def _ask_about_portrait(core: Core, group: Group, portrait: Picture, asked: Json
 
 
 def _have_read(
-    core: Core, group: Group, picture: Picture, sender: Sender, lane: str, **about: Any
+    core: Core,
+    group: Group,
+    picture: Picture,
+    sender: Sender,
+    lane: str,
+    *,
+    always: bool = False,
+    **about: Any,
 ) -> None:
     """Each message gets a task, for its recheck. A file that is known by then is not read again."""
     key = Key(group.chat, picture.name, SOURCE)
-    if core.may_ask(group, SOURCE) and not evidence.get(core.db, key, core.now()):
+    if not core.may_ask(group, SOURCE) or evidence.get(core.db, key, core.now()):
+        return
+    if always or tasks.count_in(core.db, lane, group.chat) < MOST_WAITING:
         about |= {"file": picture.file_id, "thumbnail": picture.thumbnail_id}
         lookups.queue(core, key, sender, lane, **about)
 

@@ -6,6 +6,7 @@ import logging
 import pytest
 
 from chatsieve.core import Source
+from chatsieve.features.pictures import picture_text
 from chatsieve.features.pictures.reading import Reading, Unreadable
 from chatsieve.runtime import forgetting
 from chatsieve.runtime.wiring import Sources
@@ -318,3 +319,31 @@ async def test_a_file_that_the_reader_cannot_decode_is_read_by_its_thumbnail(see
     document["thumbnail"] = seeing.file(ADVERT.encode())
     assert not seeing.group.has(await seeing.say(await seeing.newcomer(), document=document))
     seeing.telegram.calls.clear()  # The stand-in file has a photo's fields.
+
+
+async def test_a_full_queue_takes_no_more_and_leaves_other_groups_theirs(seeing, monkeypatch):
+    monkeypatch.setattr(picture_text, "MOST_WAITING", 3)
+    quiet = seeing.telegram.group("Quiet", seeing.admin)
+    await seeing.settle()
+    seeing.reader.gate.clear()
+    for number in range(8):
+        seeing.group.post(seeing.user(), photo=[seeing.file(f"build {number}".encode())])
+    quiet.post(seeing.member, photo=[seeing.file(QUESTION.encode())])
+    spam, settling = seeing.group.post(seeing.user(), ADVERT), asyncio.create_task(seeing.settle())
+    await asyncio.to_thread(seeing.telegram.wait_until, lambda: not seeing.group.has(spam))
+    seeing.reader.gate.set()
+    await settling
+    assert set(seeing.reader.read_so_far) == {"build 0", "build 1", "build 2", QUESTION}
+
+
+@pytest.mark.parametrize("text, reposts", [("shop.example", 0), (QUESTION, 1)])
+async def test_a_picture_that_found_no_room_is_read_before_it_comes_back(
+    seeing, monkeypatch, text, reposts
+):
+    monkeypatch.setattr(picture_text, "MOST_WAITING", 0)
+    await seeing.command("/block shop.example")
+    await show(seeing, user := await seeing.newcomer(), text, caption=DOUBTFUL)
+    await seeing.tap(user)
+    await seeing.wait(30)
+    assert seeing.reader.read_so_far == [text]
+    assert len(seeing.reposts("wrote:")) == reposts
