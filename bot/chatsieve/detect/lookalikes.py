@@ -30,6 +30,7 @@ PAIRS_KEPT = 2  # Of a long text's words, by which it is known again when it is 
 WORDS_FOR_PAIRS = 8
 MESSAGES_TO_BE_KNOWN = 3
 _PASSED_ON = ("kind:forward_origin", "kind:external_reply")
+_QUESTION_MARKS = "?؟？"
 
 
 class Candidate(NamedTuple):
@@ -186,7 +187,7 @@ def _is_quoted(message: Message, spam: Message) -> bool:
     words, copied = Fingerprint.of(message).words, Fingerprint.of(spam).words
     return (
         any(token in message.extra and token not in spam.extra for token in _PASSED_ON)
-        or message.text.count("?") > spam.text.count("?")
+        or any(message.text.count(mark) > spam.text.count(mark) for mark in _QUESTION_MARKS)
         or any(word not in copied and not word.isdecimal() for word in words[:1] + words[-1:])
     )
 

@@ -78,6 +78,8 @@ FORWARD = {"type": "hidden_user", "sender_user_name": "Someone", "date": 1}
         (f"Scam: {UNSEEN_ADVERT}", {}),
         (f"{UNSEEN_ADVERT} - true?", {}),
         (f"{UNSEEN_ADVERT} ???", {}),
+        (f"{UNSEEN_ADVERT}؟", {}),
+        (f"{UNSEEN_ADVERT}？", {}),
         (UNSEEN_ADVERT, {"forward_origin": FORWARD}),
     ],
 )
