@@ -38,10 +38,11 @@ def digest(core: Core, batch: list[Incident]) -> tuple[Text, Rows]:
         "removed": sum(each.is_gone for each in batch if each.effect),
         "waiting": sum(each.is_open for each in batch),
     }
-    lines: list[Text | str] = [
-        fill(card_words.DIGEST, group=descriptions.title(group), count=len(batch), **counts),
-        card_words.DIGEST_LEAD(),
-    ]
+    title = descriptions.title(group)
+    lines: list[Text | str] = [fill(card_words.DIGEST, group=title, count=len(batch), **counts)]
+    if any(map(_is_appeal, batch)):  # It would pass for a wave of spam, and be banned as one.
+        lines.append(fill(card_words.HEADLINES["appeal"], group=title))
+    lines.append(card_words.DIGEST_LEAD())
     doubtful = sorted(batch, key=lambda each: (not each.is_open, each.score, each.id))[:LINES]
     numbers = []
     for number, incident in enumerate(doubtful, 1):
@@ -137,7 +138,8 @@ def join(core: Core, task: Task) -> float | None:
     batch = [
         (each, about) for each, about in _waiting(db, task, incident) if has_rung or not about.rings
     ]
-    if len(listed) >= LARGEST_DIGEST or task.id not in (each.id for each, _ in batch):
+    is_closed = len(listed) >= LARGEST_DIGEST or all(map(_is_appeal, listed))
+    if is_closed or task.id not in (each.id for each, _ in batch):
         return None
     with db.writing():
         tasks.remove(db, [each for each, _ in batch])

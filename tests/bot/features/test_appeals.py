@@ -109,4 +109,7 @@ async def test_a_crowd_of_appeals_comes_as_a_digest(scene):
         scene.telegram.press(user, case, APPEAL)
     await scene.settle()
     (digest,) = scene.private.from_bot[before:]
-    assert "9 waiting for you" in words(digest)
+    assert "9 waiting for you" in words(digest) and "Appeal in Group" in words(digest)
+    await scene.say(scene.user(), ADVERT)
+    await scene.wait(10)
+    assert "9 messages" in words(scene.private.standing[digest["message_id"]])
