@@ -6,6 +6,7 @@ import pytest
 
 from chatsieve.detect.standing import NEW_TRUST_SECONDS
 from chatsieve.runtime.wiring import open_core
+from chatsieve.store import groups
 from chatsieve_model.engine import Terms
 from chatsieve_model.records import Message
 from tests.examples import ADVERT, DOUBTFUL, HAM, QUESTION, SPAM, UNSEEN_ADVERT, query
@@ -49,6 +50,10 @@ async def stands(scene, text, title="Group", sender=None):
 async def test_queued_deletions_and_sanctions_are_done(old):
     assert (status(old, "Owed", "Stuck"), status(old, "Forgiven", "Stuck")) == ("kicked", "left")
     assert HAM[9] not in standing(old, "Stuck")
+
+
+async def test_an_old_groups_choice_about_adverts_stands(old):
+    assert not groups.current(old.core.db, old.named["Group"].id).may_be_a_market
 
 
 async def test_old_sanctions_are_in_the_log(old):

@@ -133,7 +133,7 @@ ROWS = (
     Detector(partial(score, Weight.SPAM), ANY_TEXT, Hit("score", Weight.SPAM, penalty="strike")),
     Detector(partial(score, Weight.STRONG), ANY_TEXT, Hit("score", Weight.STRONG)),
     Detector(partial(score, Weight.DOUBT), ANY_TEXT, Hit("score", Weight.DOUBT)),
-    Detector(possibly_welcome, ANY_POST, Hit("possibly welcome", Weight.NONE)),
+    Detector(possibly_welcome, ANY_POST, Hit("possibly welcome", Weight.NONE, at_least="flag")),
     Detector(brief_forward, UNTRUSTED, Hit("brief forward", Weight.WEAK)),
     Detector(custom_emoji, ANY_POST, Hit("custom emoji", Weight.DOUBT)),
     Detector(advert_in_notice, frozenset({"notice"}), Hit("advert name", Weight.DOUBT)),

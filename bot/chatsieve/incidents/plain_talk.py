@@ -53,7 +53,8 @@ def grade(judged: Judgement, action: Action) -> Grade:
     if not judged.hits or judged.verdict == "ham":
         return "good"
     kinds = {hit.kind for hit in judged.hits if hit.weight > Weight.WEAK and not hit.is_routine}
-    return "doubtful" if judged.verdict == "unsure" and kinds == {"score"} else "suspect"
+    is_unsure = judged.verdict == judged.result.verdict == "unsure"
+    return "doubtful" if is_unsure and kinds == {"score"} else "suspect"
 
 
 def remark_on(core: Core, post: Post, date: int, graded: Grade) -> Remark:

@@ -166,6 +166,26 @@ async def test_until_the_admins_choose_no_members_honest_advert_is_deleted(day_o
     assert not day_one.group.has(await day_one.say(seller, second))
 
 
+async def test_a_spared_advert_is_flagged_whoever_sent_it_and_is_no_plain_talk(day_one):
+    seller = await day_one.regular()
+    await day_one.say(day_one.member, HAM[0])
+    await day_one.say(seller, HAM[1])
+    await day_one.wait(2 * 86_400)
+    adverts = scoring(day_one, "ham", "spam", "ham")
+    for sender, advert in zip((day_one.member, seller), adverts, strict=False):
+        posted = await day_one.say(sender, advert)
+        assert day_one.group.has(posted) and advert[:30] in words(day_one.cards[-1])
+        graded = day_one.rows("SELECT grade FROM talk WHERE message = ?", posted["message_id"])
+        assert graded == [("suspect",)]
+
+
+async def test_copied_settings_choose_for_the_other_groups_too(linked):
+    await linked.choose("No adverts")
+    page = await linked.open_bot(linked.admin, f"/start chatsieve_links_{linked.group.id}")
+    await linked.press(page, "Copy")
+    assert not groups.current(linked.core.db, linked.second.id).may_be_a_market
+
+
 async def test_clearing_five_senders_adverts_welcomes_them_until_an_admin_objects(day_one):
     adverts = scoring(day_one, "ham", "unsure", "ham")
     await clear(day_one, adverts[:4])

@@ -201,6 +201,8 @@ def copy_settings(core: Core, group: Group, admin: Admin) -> int:
                 choices.change(core, each, name, getattr(group, name), admin)
                 if name == "requests" and not each.may_invite:  # Nobody is reading its settings.
                     membership.renew_warning(core, groups.current(db, each.chat))
+    for each in allowed if group.has_chosen_adverts else ():
+        groups.update(db, each.chat, has_chosen_adverts=True)
     return len(allowed)
 
 

@@ -92,7 +92,8 @@ _GROUPS = (
     "ALTER TABLE groups ADD has_chosen_adverts INTEGER NOT NULL DEFAULT 0",
     "UPDATE groups SET link = family, linked_by = family",
     "CREATE INDEX groups_in_a_link ON groups (link) WHERE link NOT NULL",
-    "UPDATE groups SET is_served = 1 WHERE since",
+    # An upgrade keeps each group's settings, so adverts do not become welcome unasked.
+    "UPDATE groups SET is_served = 1, has_chosen_adverts = 1 WHERE since",
 )
 _TALK = (
     "DROP TRIGGER drop_samples",
