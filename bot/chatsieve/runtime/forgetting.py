@@ -4,10 +4,12 @@ The rows go here. `wiping` then clears what they leave in the file.
 """
 
 import sqlite3
+import sys
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,8 @@ from chatsieve.store import groups, incidents, recipients, sanction_log, tables
 from chatsieve.store.tables import Table
 from chatsieve.telegram.post import NOBODY
 from chatsieve_model import InputError
+
+LABELS_PER_STEP = 50
 
 
 class Erased(NamedTuple):
@@ -56,17 +60,24 @@ def forget_user(core: Core, user: int) -> Erased:
 def forget_chat(core: Core, chat: int) -> Erased:
     chat, rows = groups.current(core.db, chat).chat, Counter[str]()
     ids, started = [chat, *tables.former_ids(core.db, chat)], time.monotonic()
-    for erased in tables.erasing_text(core.db, core.rows(Table), chat):
+    texts = tables.erasing_text(core.db, core.rows(Table), chat)
+    for erased in chain(texts, _unlearning(core, chat)):
         rows += erased
         time.sleep(time.monotonic() - started)  # A running bot gets half of the time.
         started = time.monotonic()
     with core.db.writing():
         groups.update(core.db, chat, present=False)
         membership.note_admins_changed(core, chat)
-        labels = core.engine.forget_group(chat)
+        labels = rows["labels"] + core.engine.forget_group(chat)
         rows += tables.erase_group(core.db, core.rows(Table), chat)
         recipients.drop_destination(core.db, chat)
     return _finish(core, ids, labels, rows)
+
+
+def _unlearning(core: Core, chat: int) -> Iterator[Counter[str]]:
+    """A few at a time. Dropping them all at once could hold the lock for seconds."""
+    while lessons := core.engine.latest(chat, None, sys.maxsize, LABELS_PER_STEP):
+        yield Counter(labels=core.engine.unlearn(chat, [each.id for each in lessons]))
 
 
 def _finish(core: Core, ids: list[int], labels: int, rows: Counter[str]) -> Erased:

@@ -5,10 +5,11 @@ from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
-from chatsieve.runtime import wiping
+from chatsieve.runtime import forgetting, wiping
 from chatsieve.runtime.wiring import open_core
+from chatsieve_model.records import Example, Message
 from tests.command_line import cli
-from tests.examples import ADVERT, UNSEEN_ADVERT, stored_counts
+from tests.examples import ADVERT, HAM, UNSEEN_ADVERT, stored_counts
 from tests.scene import DAY
 
 PRIVATE = "My neighbour Quixotic keeps zebrafish in the attic"
@@ -52,6 +53,21 @@ async def test_forgetting_a_group_leaves_the_others(scene, db_path):
     assert "Erased 1 label," in cli("forget", "--chat", other.id).stdout
     assert [word for word in (b"zebrafish", b"guppies", b"aquarists") if word in on_disk()] == []
     assert stored_counts(db_path) == before
+
+
+async def test_a_group_is_unlearnt_in_steps(scene, monkeypatch):
+    for text in HAM[:5]:
+        scene.core.engine.learn(scene.group.id, Example(Message(text), "ham"))
+    left = []
+
+    def look(_):
+        assert not scene.core.db.conn.in_transaction
+        left.append(len(scene.core.engine.latest(scene.group.id, None, 2**62, 10)))
+
+    monkeypatch.setattr(forgetting, "LABELS_PER_STEP", 2)
+    monkeypatch.setattr(forgetting, "time", SimpleNamespace(monotonic=time.monotonic, sleep=look))
+    assert forgetting.forget_chat(scene.core, scene.group.id).labels == 5
+    assert left[-3:] == [3, 1, 0]
 
 
 async def test_stored_text_expires_but_an_admins_label_does_not(scene):
