@@ -18,6 +18,7 @@ from chatsieve.store.logins import OPERATOR
 from chatsieve.store.tasks import Task
 from chatsieve.telegram.text import Text, fill, quoted
 from chatsieve.wording import card_words, history_words, menu_words
+from chatsieve.wording.refusals import Refused
 
 log = logging.getLogger(__name__)
 
@@ -213,10 +214,12 @@ def _unban(core: Core, entry: Entry) -> Text:
 
 
 def _undo_unban(undo: Undo) -> Undone:
-    core, entry, *_ = undo
-    if entry.change["steps"] or history.along_with(core.db, entry):
-        return _take_back(undo)
-    return Undone(said=fill(history_words.NONE_LIFTED, id=entry.change["person"]["id"]))
+    core, entry, admin, _ = undo
+    if not (entry.change["steps"] or history.along_with(core.db, entry)):
+        return Undone(said=fill(history_words.NONE_LIFTED, id=entry.change["person"]["id"]))
+    if not admin.can_restrict:
+        return Undone(said=fill(Refused.NEEDS_RIGHT_TO_BAN.value))
+    return _take_back(undo)
 
 
 def _ban_again(undo: Undo) -> None:

@@ -33,6 +33,16 @@ async def test_undoing_unban_bans_nobody_who_would_be_free(scene, was_banned):
     assert scene.group.status(scene.member) != "kicked"
 
 
+async def test_undoing_unban_without_the_right_to_ban_claims_nothing(scene):
+    scene.group.promote(helper := scene.user("Helper"))
+    scene.group.change(rights.kicked(scene.member, 0), scene.admin)
+    await scene.command(f"/unban {scene.member['id']}", by=helper)
+    scene.group.promote(helper, ["can_delete_messages"])
+    await scene.command("/undo", by=helper)
+    assert "right to ban" in scene.said
+    assert scene.group.status(scene.member) != "kicked"
+
+
 async def test_a_mute_by_hand_leaves_a_hold_to_the_admins(scene):
     await scene.say(held := await scene.newcomer(), DOUBTFUL)
     assert "passing a check" in words(scene.cards[0])
