@@ -149,6 +149,15 @@ class _Phrase(NamedTuple):
         return not (stops <= self.stops or is_spelt_out)
 
 
+@lru_cache(maxsize=10_000)  # One new rule has all of its group's put together again.
+def _prepared(phrase: str, *, is_stem: bool) -> tuple[str, _Phrase]:
+    """With its loosest form."""
+    letters = Letters(phrase)
+    words: list[Word] = [letters.plain[a:b] for a, b in pairwise((0, *letters.ends))]
+    stops = frozenset(filter(letters.is_punctuated, letters.ends))
+    return letters.loose, _Phrase(words, tuple(letters.ends), stops, is_stem)
+
+
 class Phrases(Generic[T]):
     """Each phrase comes with a value, which is given back where the phrase is found."""
 
@@ -160,12 +169,9 @@ class Phrases(Generic[T]):
         return bool(self._entries)
 
     def add(self, phrase: str, value: T, *, is_stem: bool) -> None:
-        letters = Letters(phrase)
-        words: list[Word] = [letters.plain[a:b] for a, b in pairwise((0, *letters.ends))]
-        stops = frozenset(filter(letters.is_punctuated, letters.ends))
-        entry = _Phrase(words, tuple(letters.ends), stops, is_stem)
-        self._entries[letters.loose].append((entry, value))
-        self._lengths[letters.loose[:HEAD]].add(len(letters.loose))
+        loose, entry = _prepared(phrase, is_stem=is_stem)
+        self._entries[loose].append((entry, value))
+        self._lengths[loose[:HEAD]].add(len(loose))
 
     def find(self, text: str) -> Iterator[tuple[int, int, T, Likeness]]:
         """With where each starts and ends."""

@@ -93,6 +93,7 @@ class Meaning(NamedTuple):
     key: str  # What two ways of writing one rule have in common
     address: Address | None = None
     is_stem: bool = False
+    has_sign: bool = False  # One that would pass for a letter
 
 
 @lru_cache(maxsize=10_000)  # Each new rule is compared with all the others.
@@ -106,14 +107,14 @@ def meaning_of(text: str) -> Meaning | None:
         if not any(map(str.isalnum, plain[:start] + plain[end:])):
             return _meaning_of_address(address, is_stem=is_stem and not plain.endswith("/*"))
     form: Form = "stem" if is_stem else "phrase"
-    if has_letterlike_sign(text):
+    if has_sign := has_letterlike_sign(text):
         key, shown = Letters(clean_around_signs(text)).key, " ".join(text.split())
     else:
         key = Letters(plain).key
         shown = plain if is_stem else key
     # Stored keys that start with "phrase:" or "stem:" have no marks, and must not be met again.
     prefix = "start" if is_stem else "words"
-    return Meaning(form, shown, f"{prefix}:{key}", None, is_stem) if key else None
+    return Meaning(form, shown, f"{prefix}:{key}", None, is_stem, has_sign) if key else None
 
 
 def _meaning_of_address(address: Address, *, is_stem: bool) -> Meaning:
@@ -158,7 +159,7 @@ class Rulebook:
         elif address:
             key = (word_skeleton(address.host), address.first_step)
             self._addresses.setdefault(key, []).append((address, rule))
-        elif has_letterlike_sign(rule.text):
+        elif meaning.has_sign:
             self._with_signs.add(clean_around_signs(rule.text), rule, is_stem=meaning.is_stem)
         else:
             self._phrases.add(clean(rule.text), rule, is_stem=meaning.is_stem)
