@@ -34,9 +34,7 @@ SLICE_SECONDS = 0.02  # Between slices, deletions and other requests get their t
 ROWS_PER_READ = 5  # What a slice does not get to is read again.
 EVEN_SECONDS = 0.025  # Chats whose use differs by less go by arrival.
 COSTLY_SECONDS = 0.005  # For one update
-LONGEST_REST_SECONDS = (
-    0.025  # Enough to fetch updates and to delete. More only lengthens the queue.
-)
+LONGEST_REST_SECONDS = 0.025  # Enough to poll and to delete. More only lengthens the queue.
 CATCH_UP_SECONDS = 0.15
 REST_SECONDS = 10  # Before asking again for a list of admins, where an older one will do
 MOST_UNSTORED = 10_000
