@@ -8,11 +8,12 @@ from math import inf
 
 from chatsieve.features.checks import questions
 from chatsieve.runtime.wiring import Sources
+from chatsieve.sandbox import LONGEST_SKIPPED_WAIT
 from chatsieve.store import incidents, search, sent_cards
 from tests.benchmarks.life_events import DAYS, HOUR, Event
 from tests.scene import DAY, START, choice_on, labels_on
 from tests.simulator.faults import LocalRequest, Telegram
-from tests.simulator.rig import LONGEST_SKIPPED_WAIT, Clock, Rig
+from tests.simulator.rig import Clock, Rig
 
 AT_ONCE_SECONDS = 5
 HOURS_ASLEEP = 9

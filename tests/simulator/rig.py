@@ -10,11 +10,10 @@ from chatsieve.runtime import wiring
 from chatsieve.runtime.intake import Poller
 from chatsieve.runtime.running import Runtime
 from chatsieve.runtime.wiring import Sources, open_core
+from chatsieve.sandbox import LONGEST_SKIPPED_WAIT
 from chatsieve.settings import ANY_CHAT
 from chatsieve.store.groups import Checks
 from tests.simulator.faults import LocalRequest
-
-LONGEST_SKIPPED_WAIT = 90
 
 
 class Clock:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from chatsieve.admin import announcing, buttons, commands, menu, pasted, people, reviewing
+from chatsieve.admin import announcing, buttons, commands, markets, menu, pasted, people, reviewing
 from chatsieve.core import Core, Source
 from chatsieve.detect import behaviour, deception, texts
 from chatsieve.dialog.targets import ChatCommand
@@ -72,6 +72,7 @@ ROWS: tuple[object, ...] = (
     *announcing.ROWS,
     *commands.ROWS,
     *buttons.ROWS,
+    *markets.ROWS,
     *menu.ROWS,
     *reviewing.ROWS,
     *pasted.ROWS,

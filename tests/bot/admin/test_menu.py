@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from chatsieve.admin import menu
+from chatsieve.admin import markets, menu
 from chatsieve.store import groups
 from chatsieve.store.groups import SETTINGS
 from chatsieve.telegram.keyboards import button
@@ -143,7 +143,7 @@ def scoring(scene, label, verdict, in_a_market, posts=FLEA_MARKET, is_plain=True
             scene.core.engine.classify(Message.of(text), None, Terms(adverts=welcome))
             for welcome in (False, True)
         )
-        has_margin = here.score - there.score >= menu.ADVERT_MARGIN
+        has_margin = here.score - there.score >= markets.ADVERT_MARGIN
         if (here.verdict, there.verdict, has_margin) == (verdict, in_a_market, is_plain):
             found.append(text)
     return found

@@ -405,7 +405,8 @@ def keep_every_hit(db: Database) -> None:
     db.conn.create_function("effect_of", 2, _effect)
     db.conn.create_function("converted_change", 3, _change)
     _name_the_originals(db)
-    changes = (_PEOPLE, _GROUPS, _TALK, _HISTORY, _INCIDENTS, _RAIDS, _SANCTIONS, _FORFEITED)
-    for statement in chain(*changes, _RULES):
+    for statement in chain(
+        _PEOPLE, _GROUPS, _TALK, _HISTORY, _INCIDENTS, _RAIDS, _SANCTIONS, _FORFEITED, _RULES
+    ):
         db.execute(statement)
     link_or_end_pairs(db)
