@@ -92,7 +92,7 @@ def _note_edit(core: Core, incident: Incident, posts: list[Post], decision: Deci
 def _first_try(
     core: Core, posts: list[Post], judged: Judgement, decision: Decision
 ) -> Incident | None:
-    """A member whose message vanishes will reword it and try again, which is one incident."""
+    """Second tries at a removed message join its incident, since honest people make them."""
     is_graver = any(hit.penalty == "ban" for hit in judged.hits) or GUEST in posts[0].extra
     if is_graver or not decision.removes:
         return None

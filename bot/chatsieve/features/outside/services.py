@@ -73,7 +73,7 @@ async def opinion(config: Settings, formats: list[Json], text: str) -> Json:
     The text can steer the reason, so show that only as a quotation, escaped.
     Of `formats`, the one that the server takes is moved to the front, for the next time.
     """
-    # No field for the temperature or a token cap suits every server.
+    # Servers differ on how to set a temperature or a length, so neither is sent.
     body: Json = {
         "messages": [
             {"role": "system", "content": INSTRUCTIONS},
