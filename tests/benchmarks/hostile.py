@@ -30,7 +30,7 @@ from chatsieve_model.records import Message
 from tests.benchmarks.load import Bench
 from tests.benchmarks.publishing import machine, publish, table
 from tests.benchmarks.running import megabytes
-from tests.benchmarks.web import dashboard_settings, signed_in
+from tests.benchmarks.web import crowd, dashboard_settings, signed_in
 from tests.examples import query
 from tests.scene import labels_on, words
 
@@ -206,19 +206,40 @@ def store_unjudged(world, sent):
     return posted
 
 
-# Each of these prepares the group, which is not measured, and yields what its admin then does.
-
-
-def ban(world, count):
-    member = world.members[0]["id"]
+def learn_from(world, member, count):
     core = open_core(world.db)
     with closing(core.db):
         for start in range(0, count, 1_000):
             texts = enumerate(islice(world.ham, 1_000), start)
             ham = [(Message.of(f"{text} {number}"), member) for number, text in texts]
             core.engine.learn_automatic(world.groups[1].id, ham, time.time())
+
+
+def open_pages(world, *addresses):
+    with signed_in(world, 1) as (client, first):
+        for address in addresses:
+            client.get(first.join(address)).raise_for_status()
+
+
+# Each of these prepares the group, which is not measured, and yields what its admin then does.
+
+
+def ban(world, count):
+    learn_from(world, member := world.members[0]["id"], count)
     yield partial(command, world, f"/ban {member}")
     yield partial(undo, world)
+
+
+def search(world, count):
+    learn_from(world, world.members[0]["id"], count)
+    yield partial(open_pages, world, "labels?q=работа")
+
+
+def week(world, count):
+    crowd(world, world.groups[1], list(islice(world.spam, 100)), count, days=7)
+    drain(world)
+    yield partial(spam_from, world, 100)
+    yield partial(open_pages, world, "review", "review?view=all", "review?q=работа")
 
 
 def raid(world, count):
@@ -254,6 +275,8 @@ ACTIONS = {
     raid: (500, '"Ban them all" on {:,} people, the ban-senders button, and `/undo` of each'),
     sweep: (1_000, "`/spam` with {:,} messages to sweep, then Not spam and `/undo`"),
     page: (PAGE, "Spam on {:,} cards in Review, among 1,000 recent messages, and `/undo`"),
+    search: (5_000, "The first search of the labels, with {:,} more learnt"),
+    week: (20_000, "100 spam, Review and a search of it, after {:,} incidents in a week"),
 }
 
 

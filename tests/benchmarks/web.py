@@ -5,7 +5,7 @@ import socket
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
@@ -30,34 +30,34 @@ PAGES = [
 ]
 
 
-def crowd(world, spam):
-    """Give the first group a month of incidents."""
-    core, chat, now = open_core(world.db), world.groups[0].id, time.time()
+def crowd(world, group, spam, count, days):
+    """Give the group that many incidents, spread over the last days."""
+    core, chat, now = open_core(world.db), group.id, time.time()
     results = [
         (text, core.engine.classify(Message(text), chat, Terms(core.budget))) for text in spam
     ]
-    for number, (text, result) in enumerate(islice(cycle(results), INCIDENTS)):
-        when = now - 29 * DAY * (1 - number / INCIDENTS)
-        post = Post(chat, 10**6 + number, int(when), Sender(number + 1, "Member"), "own", text)
-        action = "delete" if number % 100 else "flag"
-        outcome = Outcome(remove=action == "delete")
-        incidents.save(
-            core.db,
-            Incident(
-                chat,
-                when,
-                post.sender,
-                "bot",
-                [Part(post, "gone" if outcome.remove else "visible")],
-                action=action,
-                effect=action,
-                hits=[Hit("score", Weight.SPAM if outcome.remove else Weight.DOUBT)],
-                score=result.score,
-                clues=result.clues,
-                outcome=outcome,
-            ),
-        )
-    core.db.close()
+    with closing(core.db), core.db.writing():
+        for number, (text, result) in enumerate(islice(cycle(results), count)):
+            when = now - days * DAY * (1 - number / count)
+            post = Post(chat, 10**6 + number, int(when), Sender(number + 1, "Member"), "own", text)
+            action = "delete" if number % 100 else "flag"
+            outcome = Outcome(remove=action == "delete")
+            incidents.save(
+                core.db,
+                Incident(
+                    chat,
+                    when,
+                    post.sender,
+                    "bot",
+                    [Part(post, "gone" if outcome.remove else "visible")],
+                    action=action,
+                    effect=action,
+                    hits=[Hit("score", Weight.SPAM if outcome.remove else Weight.DOUBT)],
+                    score=result.score,
+                    clues=result.clues,
+                    outcome=outcome,
+                ),
+            )
 
 
 def checks_a_second(port, texts, until):
@@ -115,7 +115,7 @@ def main(bench):
         lines.append(["Both", f"{speed:.0f}", f"{quantiles(waits.result(), n=100)[-1]:.0f}"])
         header = [f"On {machine()}", "Checks a second", "Update to deletion, 99th percentile: ms"]
         publish("capacity.md", "api", table(header, lines))
-        crowd(world, bench.spam)
+        crowd(world, world.groups[0], bench.spam, INCIDENTS, days=29)
         header = ["Page", "Median: ms", "First time: ms"]
         publish("capacity.md", "pages", table(header, list(page_times(world))))
 
